@@ -529,7 +529,7 @@ enum domlock_list_flags {
  * delay. Given a target, it visits just that key (or its group), in use or not,
  * which also tells who leads an election. Rules cannot be matched to a key that
  * a listing knows only in part, so it gets the limit of its latest grant and the
- * slowest pacing of any rule; ask by target for its own.
+ * slowest pacing of any rule that could match; ask by target for its own.
  */
 int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t flags,
                       domlock_key_visitor *visit, void *context);

@@ -20,6 +20,7 @@ struct straggler {
 struct rules_copy {
 	uint64_t generation;
 	struct ruleset *set;
+	struct settings slowest_suffix;
 	size_t straggler_count;
 	struct straggler *stragglers;
 };
@@ -174,8 +175,10 @@ ASIDE static int refresh(struct table *table)
 	int error = copy ? rules_fetch(table, &copy->set, &copy->generation) : error_plain(-ENOMEM);
 	int cancel_state;
 
-	if (!error)
+	if (!error) {
+		ruleset_slowest_suffix(copy->set, &copy->slowest_suffix);
 		error = find_stragglers(table, copy);
+	}
 	if (!error)
 		copy = atomic_exchange(&table->rules, copy);
 	if (!error && copy) {
@@ -304,21 +307,23 @@ HOT int rules_consult(struct table *table, const struct key *key, struct policy 
 
 int rules_settings(struct table *table, const struct name *name, struct settings *out)
 {
-	const struct ruleset *set;
+	const struct partial_key key = {shape_kind(name->shape), (const char *)name->words,
+	                                name_known_length(name), name_length(name)};
+	const struct rules_copy *copy;
 
 	*out = (struct settings){0};
 	/* Torn, or damaged. */
-	if (shape_kind(name->shape) > DOMLOCK_GROUP || !name_length(name))
+	if (key.kind > DOMLOCK_GROUP || !key.length)
 		return 0;
 
-	int error = rules_enter(table, &set);
+	int error = enter(table, &copy);
 
 	if (error)
 		return error;
 	if (name_is_whole(name))
-		match_name(set, name, out);
+		match_name(copy->set, name, out);
 	else
-		ruleset_slowest(set, shape_kind(name->shape), out);
+		ruleset_slowest(copy->set, &copy->slowest_suffix, &key, out);
 	out->group = NULL;
 	rules_exit();
 	return 0;

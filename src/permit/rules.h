@@ -45,7 +45,7 @@ static inline int rules_policy(struct table *table, const struct key *key, struc
 	return 0;
 }
 
-/* For an entry's name. Where only its start is known: the slowest pacing, and no limit set. */
+/* For an entry's name. Where only its start is known, see ruleset_slowest(). */
 int rules_settings(struct table *table, const struct name *name, struct settings *out);
 
 /* A copy of the rules for the caller to free(). */

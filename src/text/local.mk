@@ -23,6 +23,7 @@ text_sources = \
 	src/text/ruleset.h \
 	src/text/ruleset_check.c \
 	src/text/ruleset_layout.h \
+	src/text/ruleset_slowest.c \
 	src/text/ruleset_text.c \
 	src/text/shard.c \
 	src/text/shard.h \

@@ -164,14 +164,6 @@ void ruleset_describe(const struct ruleset *set, enum domlock_kind kind, const c
 	            out->group_rule);
 }
 
-void ruleset_slowest(const struct ruleset *set, enum domlock_kind kind, struct settings *out)
-{
-	*out = (struct settings){
-		.gap_ns = set->slowest[kind].gap_ns,
-		.interval_ns = set->slowest[kind].interval_ns,
-	};
-}
-
 size_t ruleset_size(const struct ruleset *set)
 {
 	return set->size;

@@ -37,8 +37,19 @@ size_t ruleset_size(const struct ruleset *set);
 uint32_t ruleset_count(const struct ruleset *set);
 bool ruleset_has_groups(const struct ruleset *set);
 
-/* The longest gap and interval that a key of this kind can get. */
-void ruleset_slowest(const struct ruleset *set, enum domlock_kind kind, struct settings *out);
+/* A key of which only the start and the length are known. */
+struct partial_key {
+	enum domlock_kind kind;
+	const char *start;
+	size_t known_length, length; /* neither is 0 */
+};
+
+/* The longest gap and interval of "*" and the suffix patterns. It reads them all, so keep it. */
+void ruleset_slowest_suffix(const struct ruleset *set, struct settings *out);
+
+/* The longest gap and interval of the rules that could match the key. It sets no limit. */
+void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_suffix,
+                     const struct partial_key *key, struct settings *out);
 
 /*
  * The settings of a key; if it is in a group, they are the group's. An unknown

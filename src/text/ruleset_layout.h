@@ -56,6 +56,7 @@ struct ruleset {
 	uint32_t kinds;      /* bit K: some record of kind K has a name */
 	/* Bit N: some name of this kind has N bytes. Most misses end here, with nothing hashed. */
 	uint64_t lengths[PATTERN_KINDS][PATTERN_SIZE / 64];
+	/* Of any rule for each kind of key. Release 1.0 paces long keys by these. */
 	struct {
 		int64_t gap_ns, interval_ns;
 	} slowest[KEY_KINDS];

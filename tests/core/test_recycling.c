@@ -76,3 +76,27 @@ TEST(tokens_rise_through_recycling)
 	finish(dl);
 }
 END_TEST
+
+TEST(long_keys_are_not_kept_for_an_unrelated_rules_pacing)
+{
+	static const char kept[] = "nightly/a-name-far-too-long-to-be-kept-whole-in-an-entry";
+	domlock *dl = OPEN(.max_keys = 8, .flags = DOMLOCK_EXACT_HOST,
+	                   .rules = "raw:https* interval=1ms\nraw:nightly* interval=24h\n"
+	                            "* interval=1ms\nslow.example interval=24h");
+
+	assert_ok(domlock_release(dl, ask(dl, REQUEST(RAW(kept))).permit));
+	for (int i = 0; i < 100; i++) {
+		const char *url = numbered(
+			"https://site%d.a-name-far-too-long-to-be-kept-whole-in-an-entry.example",
+			i);
+		struct domlock_result grant = ask(dl, REQUEST(RAW(url)));
+
+		assert_ok(grant.status);
+		assert_ok(domlock_release(dl, grant.permit));
+		assert_ok(domlock_release(dl, take(dl, url)));
+		clock_advance(MS);
+	}
+	ck_assert_uint_eq(ask(dl, REQUEST(RAW(kept))).reason, DOMLOCK_RESTING);
+	finish(dl);
+}
+END_TEST

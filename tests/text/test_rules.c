@@ -2,6 +2,7 @@
 /* What a set of rules gives each key. */
 #include "support/runner.h"
 #include "text/rule_checks.h"
+#include "text/ruleset_layout.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -136,12 +137,42 @@ TEST(the_slowest_pacing_is_known_for_each_kind_of_key)
 		[DOMLOCK_SITE] = {5, 3}, [DOMLOCK_RAW] = {1, 9}, [DOMLOCK_GROUP] = {1, 3}};
 
 	for (enum domlock_kind kind = DOMLOCK_SITE; kind <= DOMLOCK_GROUP; kind++) {
-		struct settings slowest;
-
-		ruleset_slowest(set, kind, &slowest);
-		ck_assert_int_eq(slowest.gap_ns, expected[kind][0]);
-		ck_assert_int_eq(slowest.interval_ns, expected[kind][1]);
+		ck_assert_int_eq(set->slowest[kind].gap_ns, expected[kind][0]);
+		ck_assert_int_eq(set->slowest[kind].interval_ns, expected[kind][1]);
 	}
+}
+END_TEST
+
+static int64_t slowest_interval(const struct ruleset *set, enum domlock_kind kind,
+                                const char *start, size_t length)
+{
+	struct settings suffix, slowest;
+
+	ruleset_slowest_suffix(set, &suffix);
+	ruleset_slowest(set, &suffix, &(struct partial_key){kind, start, strlen(start), length},
+	                &slowest);
+	return slowest.interval_ns;
+}
+
+TEST(partly_known_key_is_paced_by_just_the_rules_that_could_match_it)
+{
+	const struct ruleset *set =
+		load("raw:* interval=1ns\nraw:ab* interval=2ns\nraw:abcd interval=9ns\n"
+	             "raw:abcdef* interval=3ns\nraw:abcdefgh interval=4ns\nraw:abce* interval=9ns\n"
+	             "* interval=1ns\n*.org interval=2ns\nslow.com interval=5ns\n"
+	             "farm.com group=farms interval=6ns");
+
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_RAW, "xyzw", 8), 1);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_RAW, "abcd", 5), 2);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_RAW, "abcd", 6), 3);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_RAW, "abcd", 8), 4);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_RAW, "abcd", 9), 3);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_RAW, "abce", 9), 9);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_SITE, "fast", 8), 2);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_SITE, "slow", 8), 5);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_SITE, "slow", 9), 2);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_GROUP, "farm", 5), 6);
+	ck_assert_int_eq(slowest_interval(set, DOMLOCK_GROUP, "farm", 6), 1);
 }
 END_TEST
 
