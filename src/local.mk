@@ -39,6 +39,7 @@ core_sources = \
 	src/permit/key.h \
 	src/permit/lease.c \
 	src/permit/lease.h \
+	src/permit/limiter.h \
 	src/permit/line.c \
 	src/permit/line.h \
 	src/permit/pacing.c \
@@ -47,10 +48,16 @@ core_sources = \
 	src/permit/permit.h \
 	src/permit/place.c \
 	src/permit/place.h \
+	src/permit/policy.c \
+	src/permit/policy.h \
 	src/permit/row.c \
 	src/permit/row.h \
 	src/permit/rules.c \
 	src/permit/rules.h \
+	src/permit/rules_copy.c \
+	src/permit/rules_copy.h \
+	src/permit/straggler.c \
+	src/permit/straggler.h \
 	src/permit/survey.c \
 	src/permit/survey.h \
 	src/permit/sweep.c \

@@ -3,6 +3,7 @@
 #include "api/create.h"
 #include "api/handle.h"
 #include "permit/permit.h"
+#include "permit/rules_copy.h"
 #include "permit/sweep.h"
 #include "value/cell.h"
 #include "wait/keeper.h"
@@ -89,7 +90,7 @@ static int map_table(struct table *table, const struct domlock_options *options)
 
 static int join(domlock *dl, const char *label)
 {
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 	int error = 0;
 
 	/* What the last occupant left names this slot, and must go before we seem to own it. */
@@ -104,11 +105,11 @@ static int join(domlock *dl, const char *label)
 
 static int handle_open(domlock *dl, const char *name, const struct domlock_options *options)
 {
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 	const struct shm_constants *constants = &table->constants;
 	int error = file_init(&table->file, name);
 
-	lobby_init(&dl->lobby, table);
+	lobby_init(&dl->lobby, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);
 	if (error)
 		return error;
@@ -135,8 +136,8 @@ static void handle_free(domlock *dl)
 {
 	descriptor_close(&dl->lobby.signal);
 	sites_free(dl->sites);
-	rules_forget(&dl->table);
-	file_destroy(&dl->table.file);
+	rules_forget(&dl->limiter);
+	file_destroy(&dl->limiter.table.file);
 	if (dl->is_ours)
 		munmap(dl->is_ours, 1);
 	free(dl);
@@ -170,7 +171,7 @@ int domlock_open(const char *table, const struct domlock_options *options, domlo
 /* Dying anywhere in here is an ordinary death. */
 static void leave(domlock *dl)
 {
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 
 	domlock_shutdown(dl);
 	requests_abandon(&dl->lobby);
@@ -195,8 +196,8 @@ void domlock_close(domlock *dl)
 	 * thread may have been half-way through changing them.
 	 */
 	if (!*dl->is_ours)
-		dl->table.file.base = NULL;
-	else if (dl->table.me)
+		dl->limiter.table.file.base = NULL;
+	else if (dl->limiter.table.me)
 		leave(dl);
 	handle_free(dl);
 	pthread_setcancelstate(cancel_state, NULL);

@@ -19,9 +19,9 @@ static inline int check_may_ask(domlock *dl, int64_t timeout_ns, int64_t *out_co
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = check_timeout(timeout_ns)))
 		return error;
-	*out_coarse_now = table_coarse_now(&dl->table);
+	*out_coarse_now = table_coarse_now(&dl->limiter.table);
 	return atomic_load(&dl->lobby.is_shut) ? -ECANCELED
-	                                       : health_check(&dl->table, *out_coarse_now);
+	                                       : health_check(&dl->limiter.table, *out_coarse_now);
 }
 
 static int check_terms(const struct domlock_request *terms)
@@ -77,7 +77,7 @@ static int try_each(domlock *dl, const struct key *keys, size_t count, const str
                     struct answer *out, uint32_t *out_index)
 {
 	uint16_t *order = malloc(count * sizeof(*order));
-	uint64_t dice[2] = {(uint64_t)table_now(&dl->table) ^ dl->table.self, 0};
+	uint64_t dice[2] = {(uint64_t)table_now(&dl->limiter.table) ^ dl->limiter.table.self, 0};
 	int status = -EAGAIN;
 
 	if (!order)
@@ -88,7 +88,7 @@ static int try_each(domlock *dl, const struct key *keys, size_t count, const str
 		size_t pick = table_checksum(dice, sizeof(dice)) % left;
 		struct answer answer = {0};
 
-		status = grant_try(&dl->table, &keys[order[pick]], ask, &answer);
+		status = grant_try(&dl->limiter, &keys[order[pick]], ask, &answer);
 		if (status != -EAGAIN || left == count || hope(&answer) < hope(out)) {
 			*out = answer;
 			*out_index = order[pick];
@@ -120,11 +120,11 @@ static int first_try(domlock *dl, const struct domlock_request *request,
 	ask.ttl_ns = terms->ttl_ns;
 	ask.wants_token = terms->flags & DOMLOCK_TOKEN;
 	status = terms->count == 1
-	                 ? grant_try(&dl->table, batch->keys, &ask, &answer)
+	                 ? grant_try(&dl->limiter, batch->keys, &ask, &answer)
 	                 : try_each(dl, batch->keys, terms->count, &ask, &answer, &out->index);
-	result_note(&dl->table, out, status, &answer);
+	result_note(&dl->limiter.table, out, status, &answer);
 	if (status == -EAGAIN && terms->timeout_ns == 0)
-		table_count(&dl->table, COUNT_REFUSED + answer.reason);
+		table_count(&dl->limiter.table, COUNT_REFUSED + answer.reason);
 	return out->status = status;
 }
 
@@ -181,11 +181,11 @@ HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target,
 	    (status = target_key(dl, target, &scratch, &key)))
 		return status;
 
-	status = grant_try(&dl->table, key, &ask, &answer);
+	status = grant_try(&dl->limiter, key, &ask, &answer);
 	if (status == 0)
 		*out = answer.permit;
 	else if (status == -EAGAIN && timeout_ns == 0)
-		table_count(&dl->table, COUNT_REFUSED + answer.reason);
+		table_count(&dl->limiter.table, COUNT_REFUSED + answer.reason);
 	else if (status == -EAGAIN)
 		status = acquire_in_line(dl, target, timeout_ns, out);
 	return status;
@@ -226,8 +226,8 @@ int domlock_peek(domlock *dl, const struct domlock_target *target, struct domloc
 	if ((out && (status = sized_check(out, RESULT_LEAST))) ||
 	    (status = handle_key(dl, NEED_HEALTH, target, &scratch, &key)))
 		return status;
-	result.status = grant_peek(&dl->table, key, &answer);
-	result_note(&dl->table, &result, result.status, &answer);
+	result.status = grant_peek(&dl->limiter, key, false, &answer);
+	result_note(&dl->limiter.table, &result, result.status, &answer);
 	if (out)
 		sized_write(out, &result, sizeof(result));
 	return result.status;

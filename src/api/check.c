@@ -187,7 +187,7 @@ int domlock_check(domlock *dl, domlock_problem_visitor *visit, void *context)
 	if (error)
 		return error;
 
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 	struct checker checker = {table, visit, context, 0};
 
 	if (file_verify(&table->file) != 0)

@@ -14,7 +14,7 @@ int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t paus
 	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)) ||
 	    (error = pacing_check_pause(pause_ns)))
 		return error;
-	return pacing_pause(&dl->table, key, pause_ns);
+	return pacing_pause(&dl->limiter, key, pause_ns);
 }
 
 int domlock_resume(domlock *dl, const struct domlock_target *target)
@@ -23,7 +23,7 @@ int domlock_resume(domlock *dl, const struct domlock_target *target)
 	const struct key *key;
 	int error = handle_key(dl, NEED_ALL, target, &scratch, &key);
 
-	return error ? error : pacing_resume(&dl->table, key);
+	return error ? error : pacing_resume(&dl->limiter, key);
 }
 
 int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_t delay_ns,
@@ -39,7 +39,7 @@ int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_
 		return error_set(-EINVAL, "a learnt delay is from 0 to 24 hours");
 	if (keep_ns < 0 || keep_ns > PAUSE_MAX)
 		return error_set(-EINVAL, "a learnt delay is kept for 0 to 366 days");
-	return pacing_learn(&dl->table, key, delay_ns, keep_ns);
+	return pacing_learn(&dl->limiter, key, delay_ns, keep_ns);
 }
 
 /* Whose leases to revoke: a member's, or else those of a key and of its entry. */
@@ -95,10 +95,10 @@ int domlock_revoke(domlock *dl, const struct domlock_target *target, size_t *cou
 	int error;
 
 	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &victims.key)) ||
-	    (error = rules_policy(&dl->table, victims.key, &policy)))
+	    (error = policy_get(&dl->limiter, victims.key, &policy)))
 		return error;
 	victims.entry_name = policy.name;
-	return revoke_leases(&dl->table, &victims, count);
+	return revoke_leases(&dl->limiter.table, &victims, count);
 }
 
 int domlock_revoke_member(domlock *dl, uint64_t member, size_t *count)
@@ -107,9 +107,9 @@ int domlock_revoke_member(domlock *dl, uint64_t member, size_t *count)
 
 	if (error)
 		return error;
-	if (member_by_id(&dl->table, member) == MEMBERS_MAX)
+	if (member_by_id(&dl->limiter.table, member) == MEMBERS_MAX)
 		return error_set(-ESRCH, "no member has the id %llu", (unsigned long long)member);
-	return revoke_leases(&dl->table, &(struct victims){.member = member}, count);
+	return revoke_leases(&dl->limiter.table, &(struct victims){.member = member}, count);
 }
 
 int domlock_sweep(domlock *dl, struct domlock_swept *out)
@@ -123,7 +123,7 @@ int domlock_sweep(domlock *dl, struct domlock_swept *out)
 	/* Joining sweeps too, if it takes a dead member's slot. The first report includes that. */
 	if (!atomic_exchange(&dl->has_reported_sweep, true))
 		swept = dl->swept_at_open;
-	error = sweep(&dl->table, &swept);
+	error = sweep(&dl->limiter.table, &swept);
 	if (out)
 		sized_write(out, &swept, sizeof(swept));
 	return error;

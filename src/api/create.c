@@ -4,6 +4,9 @@
 #include "permit/rules.h"
 #include "table/plan.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { USUAL_MODE = 0600, MODE_BITS = 0777, RULES_CACHE_KEYS = 1024 };
 
 struct contents {

@@ -3,14 +3,14 @@
 #ifndef DOMLOCK_HANDLE_H
 #define DOMLOCK_HANDLE_H
 
-#include "permit/rules.h"
+#include "permit/policy.h"
 #include "table/health.h"
 #include "wait/lobby.h"
 
 struct domlock {
 	bool *is_ours; /* in a page that the kernel zeroes for a forked child */
 	struct sites *sites;
-	struct table table;
+	struct limiter limiter;
 	struct lobby lobby;
 	pthread_mutex_t rules_writer; /* LOCK_RULES does not keep one handle's threads apart */
 	struct domlock_swept swept_at_open;
@@ -30,9 +30,11 @@ static inline int handle_check(domlock *dl, enum need need)
 		return error_set(-EINVAL, "the handle is NULL");
 	if (!*dl->is_ours)
 		return -ECHILD;
-	if (need & NEED_MEMBER && !dl->table.me)
+	if (need & NEED_MEMBER && !dl->limiter.table.me)
 		return error_plain(-EROFS);
-	return need & NEED_HEALTH ? health_check(&dl->table, table_coarse_now(&dl->table)) : 0;
+	return need & NEED_HEALTH
+	               ? health_check(&dl->limiter.table, table_coarse_now(&dl->limiter.table))
+	               : 0;
 }
 
 #define require(pointer) ((pointer) ? 0 : error_set(-EINVAL, "`" #pointer "` is NULL"))
@@ -68,7 +70,7 @@ static inline int target_key(domlock *dl, const struct domlock_target *target,
 	const struct prepared *prepared =
 		target && target->kind == DOMLOCK_PREPARED ? target->data : NULL;
 
-	if (!prepared || prepared->table_checksum != dl->table.constants.checksum)
+	if (!prepared || prepared->table_checksum != dl->limiter.table.constants.checksum)
 		return target_resolve(dl, target, scratch, out);
 	*out = &prepared->key;
 	return 0;

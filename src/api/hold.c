@@ -8,7 +8,7 @@ int domlock_release(domlock *dl, domlock_permit permit)
 {
 	int error = handle_check(dl, NEED_MEMBER);
 
-	return error ? error : permit_release(&dl->table, permit, (struct parting){0});
+	return error ? error : permit_release(&dl->limiter.table, permit, (struct parting){0});
 }
 
 void domlock_guard_release(struct domlock_guard *guard)
@@ -25,7 +25,7 @@ int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = pacing_check_pause(pause_ns)))
 		return error;
-	return permit_release(&dl->table, permit, (struct parting){.pause_ns = pause_ns});
+	return permit_release(&dl->limiter.table, permit, (struct parting){.pause_ns = pause_ns});
 }
 
 int domlock_renew(domlock *dl, domlock_permit permit, int64_t ttl_ns)
@@ -36,7 +36,7 @@ int domlock_renew(domlock *dl, domlock_permit permit, int64_t ttl_ns)
 		return error;
 	if (ttl_ns <= 0)
 		return error_set(-EINVAL, "a renewed time to live is above zero");
-	return permit_renew(&dl->table, permit, ttl_ns);
+	return permit_renew(&dl->limiter.table, permit, ttl_ns);
 }
 
 int domlock_holds(domlock *dl, domlock_permit permit, int64_t *left_ns)
@@ -45,10 +45,10 @@ int domlock_holds(domlock *dl, domlock_permit permit, int64_t *left_ns)
 	int error;
 
 	if ((error = handle_check(dl, NEED_MEMBER)) ||
-	    (error = permit_check(&dl->table, permit, &expiry)))
+	    (error = permit_check(&dl->limiter.table, permit, &expiry)))
 		return error;
 	if (left_ns)
 		*left_ns = expiry == NEVER ? DOMLOCK_FOREVER
-		                           : later(expiry - table_now(&dl->table), 0);
+		                           : later(expiry - table_now(&dl->limiter.table), 0);
 	return handle_check(dl, NEED_HEALTH);
 }

@@ -3,6 +3,7 @@
 #include "api/handle.h"
 #include "permit/grant.h"
 #include "permit/lease.h"
+#include "permit/rules_copy.h"
 #include "permit/survey.h"
 #include "permit/tally.h"
 #include "value/cell.h"
@@ -150,7 +151,7 @@ static int draw_state(struct table *table, const struct spot *spot, const struct
 
 static int draw_target(domlock *dl, const struct domlock_target *target, struct portrait *portrait)
 {
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 	struct scratch scratch;
 	struct policy policy;
 	struct answer answer;
@@ -160,7 +161,7 @@ static int draw_target(domlock *dl, const struct domlock_target *target, struct 
 	int result;
 
 	if ((result = target_key(dl, target, &scratch, &key)) ||
-	    (result = rules_policy(table, key, &policy)))
+	    (result = policy_get(&dl->limiter, key, &policy)))
 		return result;
 	do {
 		if (policy.name == &key->name)
@@ -174,15 +175,16 @@ static int draw_target(domlock *dl, const struct domlock_target *target, struct 
 		                 : 0;
 	} while (result == MOVED);
 
-	if (!result && grant_peek(table, key, &answer) == -EAGAIN)
+	if (!result && grant_peek(&dl->limiter, key, false, &answer) == -EAGAIN)
 		portrait->info.reason = answer.reason;
 	return result;
 }
 
 /* MOVED: there is nothing to show. */
-static int draw_entry(struct table *table, struct shm_entry *entry, bool shows_idle,
+static int draw_entry(struct limiter *limiter, struct shm_entry *entry, bool shows_idle,
                       struct portrait *portrait)
 {
+	struct table *table = &limiter->table;
 	struct spot spot = spot_read(entry);
 	struct settings settings;
 	struct name name;
@@ -193,7 +195,7 @@ static int draw_entry(struct table *table, struct shm_entry *entry, bool shows_i
 	    shape_kind(spot.identity) > DOMLOCK_GROUP || (!shows_idle && entry_is_blank(&spot)))
 		return MOVED;
 	name_read(table, entry, &name);
-	if ((result = rules_settings(table, &name, &settings)))
+	if ((result = policy_settings(limiter, &name, &settings)))
 		return result;
 	if (!name_is_whole(&name))
 		settings.limit = (uint32_t)later(atomic_load(&entry->last_limit), 1);
@@ -213,14 +215,14 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
 		return error_set(-EINVAL, "unknown flags for listing keys");
 
 	struct portrait *portrait = malloc(sizeof(*portrait));
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 
 	if (!portrait)
 		return error_plain(-ENOMEM);
 	if (target && !(result = draw_target(dl, target, portrait)))
 		result = visit(&portrait->info, context);
 	for (uint32_t index = 0; !target && !result && index < table->keys.count; index++) {
-		int drawn = draw_entry(table, &table->keys.entries[index], flags, portrait);
+		int drawn = draw_entry(&dl->limiter, &table->keys.entries[index], flags, portrait);
 
 		if (drawn != MOVED)
 			result = drawn ? drawn : visit(&portrait->info, context);
@@ -236,26 +238,27 @@ int domlock_list_members(domlock *dl, domlock_member_visitor *visit, void *conte
 
 	if ((result = handle_check(dl, NEED_HEALTH)) || (result = require(visit)))
 		return result;
-	for (uint32_t member = 0; !result && member < members_end(&dl->table); member++)
-		if (member_is_alive(&dl->table, member) && member_read(&dl->table, member, &info))
+	for (uint32_t member = 0; !result && member < members_end(&dl->limiter.table); member++)
+		if (member_is_alive(&dl->limiter.table, member) &&
+		    member_read(&dl->limiter.table, member, &info))
 			result = visit(&info, context);
 	return result;
 }
 
 int domlock_get_stats(domlock *dl, struct domlock_stats *out)
 {
-	const struct ruleset *set;
+	const struct rules_copy *rules;
 	int error;
 
 	if ((error = handle_check(dl, NEED_HEALTH)) || (error = sized_check(out, SIZED_LEAST)) ||
-	    (error = rules_enter(&dl->table, &set)))
+	    (error = rules_enter(&dl->limiter, &rules)))
 		return error;
 
-	uint32_t rule_count = ruleset_count(set);
+	uint32_t rule_count = ruleset_count(rules->set);
 
 	rules_exit();
 
-	const struct table *table = &dl->table;
+	const struct table *table = &dl->limiter.table;
 	const struct shm_constants *constants = &table->constants;
 	struct domlock_stats stats = {
 		.path = table->file.path,

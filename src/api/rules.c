@@ -8,7 +8,7 @@ typedef int rules_edit(const struct ruleset *set, struct sites *sites, const cha
 /* With the lock held: publishes *fresh, or else what `edit` makes of the rules in force. */
 static int publish(domlock *dl, struct ruleset **fresh, rules_edit *edit, const char *text)
 {
-	struct table *table = &dl->table;
+	struct table *table = &dl->limiter.table;
 	struct ruleset *old = NULL;
 	uint64_t generation;
 	int error = 0;
@@ -35,11 +35,11 @@ static int change(domlock *dl, struct ruleset *fresh, rules_edit *edit, const ch
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&dl->rules_writer);
 
-	int error = file_lock(&dl->table.file, LOCK_RULES);
+	int error = file_lock(&dl->limiter.table.file, LOCK_RULES);
 
 	if (!error) {
 		error = publish(dl, &fresh, edit, text);
-		file_unlock(&dl->table.file, LOCK_RULES);
+		file_unlock(&dl->limiter.table.file, LOCK_RULES);
 	}
 	pthread_mutex_unlock(&dl->rules_writer);
 	pthread_setcancelstate(cancel_state, NULL);
@@ -79,7 +79,7 @@ int domlock_rules_dump(domlock *dl, char **out)
 	int error;
 
 	if ((error = handle_check(dl, NEED_HEALTH)) || (error = require(out)) ||
-	    (error = rules_fetch(&dl->table, &set, &generation)))
+	    (error = rules_fetch(&dl->limiter.table, &set, &generation)))
 		return error;
 	error = ruleset_dump(set, out);
 	free(set);

@@ -2,6 +2,7 @@
 /* From targets to keys. */
 #include "api/handle.h"
 
+#include "permit/rules_copy.h"
 #include "text/shard.h"
 
 static int group_key(const struct domlock_target *target, struct scratch *scratch)
@@ -49,7 +50,7 @@ int target_resolve(domlock *dl, const struct domlock_target *target, struct scra
 		return error;
 	key->kind = target->kind;
 	key->memo = NULL;
-	name_make(&dl->table, key->kind, key->bytes, key->length, &key->name);
+	name_make(&dl->limiter.table, key->kind, key->bytes, key->length, &key->name);
 	*out = key;
 	return 0;
 }
@@ -77,7 +78,7 @@ int domlock_prepare(domlock *dl, const struct domlock_target *target, struct dom
 	if (!prepared)
 		return error_plain(-ENOMEM);
 	prepared->target = (struct domlock_target){prepared, sizeof(*prepared), DOMLOCK_PREPARED};
-	prepared->table_checksum = dl->table.constants.checksum;
+	prepared->table_checksum = dl->limiter.table.constants.checksum;
 	atomic_init(&prepared->memo, 0);
 	prepared->key = *key;
 	prepared->key.bytes = memcpy(prepared->bytes, key->bytes, key->length);
@@ -95,16 +96,16 @@ int domlock_describe(domlock *dl, const struct domlock_target *target,
                      struct domlock_description *out)
 {
 	struct domlock_description description = {0};
-	const struct ruleset *set;
+	const struct rules_copy *rules;
 	struct scratch scratch;
 	const struct key *key;
 	int error;
 
 	if ((error = sized_check(out, SIZED_LEAST)) ||
 	    (error = handle_key(dl, NEED_HEALTH, target, &scratch, &key)) ||
-	    (error = rules_enter(&dl->table, &set)))
+	    (error = rules_enter(&dl->limiter, &rules)))
 		return error;
-	ruleset_describe(set, key->kind, key->bytes, key->length, &description);
+	ruleset_describe(rules->set, key->kind, key->bytes, key->length, &description);
 	rules_exit();
 	if (key->kind != DOMLOCK_RAW)
 		memcpy(description.key, key->bytes, key->length);
@@ -115,7 +116,7 @@ int domlock_describe(domlock *dl, const struct domlock_target *target,
 int domlock_shard(domlock *dl, const struct domlock_target *target, const char *const *nodes,
                   size_t count, size_t *out_index)
 {
-	const struct ruleset *set;
+	const struct rules_copy *rules;
 	struct settings settings;
 	struct scratch scratch;
 	const struct key *key;
@@ -123,9 +124,9 @@ int domlock_shard(domlock *dl, const struct domlock_target *target, const char *
 
 	if ((error = require(out_index)) ||
 	    (error = handle_key(dl, NEED_HEALTH, target, &scratch, &key)) ||
-	    (error = rules_enter(&dl->table, &set)))
+	    (error = rules_enter(&dl->limiter, &rules)))
 		return error;
-	ruleset_match(set, key->kind, key->bytes, key->length, &settings);
+	ruleset_match(rules->set, key->kind, key->bytes, key->length, &settings);
 	if (settings.group)
 		error = shard_pick(DOMLOCK_GROUP, settings.group, strlen(settings.group), nodes,
 		                   count, out_index);

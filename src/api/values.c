@@ -44,7 +44,7 @@ int domlock_value_set(domlock *dl, const char *name, const void *data, size_t le
 	if (length > DOMLOCK_VALUE_MAX)
 		return error_set(-EMSGSIZE, "a value has at most %d bytes, not %zu",
 		                 DOMLOCK_VALUE_MAX, length);
-	return value_set(&dl->table, name, data, length, &conditions, out_version);
+	return value_set(&dl->limiter.table, name, data, length, &conditions, out_version);
 }
 
 int domlock_value_delete(domlock *dl, const char *name, const struct domlock_write *how)
@@ -54,7 +54,7 @@ int domlock_value_delete(domlock *dl, const char *name, const struct domlock_wri
 
 	if ((error = check_name(dl, NEED_ALL, name)) || (error = read_conditions(how, &conditions)))
 		return error;
-	error = value_delete(&dl->table, name, &conditions);
+	error = value_delete(&dl->limiter.table, name, &conditions);
 	return error == -ENOENT ? no_such_value(name) : error;
 }
 
@@ -68,7 +68,7 @@ int domlock_value_get(domlock *dl, const char *name, void *buffer, size_t *lengt
 	/* Through our own buffer, so that the caller's never holds a torn or an unwanted copy. */
 	if ((error = check_name(dl, NEED_HEALTH, name)) || (error = require(length)) ||
 	    (*length && (error = require(buffer))) ||
-	    (error = value_get(&dl->table, name, &value, data)))
+	    (error = value_get(&dl->limiter.table, name, &value, data)))
 		return error;
 	if (out_version)
 		*out_version = value.version;
@@ -94,8 +94,9 @@ int domlock_list_values(domlock *dl, domlock_value_visitor *visit, void *context
 
 	if ((result = handle_check(dl, NEED_HEALTH)) || (result = require(visit)))
 		return result;
-	for (uint32_t index = 0; !result && index < dl->table.names.count; index++) {
-		result = value_get_at(&dl->table, &dl->table.names.entries[index], &value, data);
+	for (uint32_t index = 0; !result && index < dl->limiter.table.names.count; index++) {
+		result = value_get_at(&dl->limiter.table, &dl->limiter.table.names.entries[index],
+		                      &value, data);
 		if (!result && value.version)
 			result = visit(&(struct domlock_value_info){value.name, data, value.length,
 			                                            value.version, value.owner},

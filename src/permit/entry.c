@@ -2,14 +2,15 @@
 #include "permit/entry.h"
 
 #include "permit/line.h"
-#include "permit/rules.h"
+#include "permit/policy.h"
 #include "permit/survey.h"
 
 /* For this long, the news that a holder died is given up only if the table is full. */
 #define MISHAP_MEMORY (3600 * SECOND)
 
-static int judge_times(struct table *table, const struct spot *spot, struct survey *survey)
+static int judge_times(struct limiter *limiter, const struct spot *spot, struct survey *survey)
 {
+	struct table *table = &limiter->table;
 	int64_t granted = word_time(survey->granted_value);
 	struct settings settings;
 	struct name name;
@@ -18,7 +19,7 @@ static int judge_times(struct table *table, const struct spot *spot, struct surv
 		return VERDICT_IDLE;
 	name_read(table, spot->entry, &name);
 
-	int error = rules_settings(table, &name, &settings);
+	int error = policy_settings(limiter, &name, &settings);
 	int64_t now = table_now(table);
 
 	if (error)
@@ -31,8 +32,9 @@ static int judge_times(struct table *table, const struct spot *spot, struct surv
 }
 
 /* If the entry changes meanwhile, any verdict will do: the recycler's swap fails. */
-static int judge_key(struct table *table, const struct spot *spot)
+static int judge_key(struct limiter *limiter, const struct spot *spot)
 {
+	struct table *table = &limiter->table;
 	static const struct settings no_pacing;
 	struct survey survey = {.mends = true};
 	struct walk line = walk_start(table, spot, ROW_LINE);
@@ -43,20 +45,22 @@ static int judge_key(struct table *table, const struct spot *spot)
 		return result < 0 ? result : VERDICT_IN_USE;
 	if (survey.held || survey.paused_until || survey.delay_ns || line_next(&line, &place))
 		return VERDICT_IN_USE;
-	return line.result < 0 ? line.result : judge_times(table, spot, &survey);
+	return line.result < 0 ? line.result : judge_times(limiter, spot, &survey);
 }
 
-static int judge(struct table *table, const struct spot *spot)
+static int judge(const struct spot *spot, void *context)
 {
+	struct limiter *limiter = context;
+	struct table *table = &limiter->table;
 	struct spot owner;
 
 	if (shape_kind(spot->identity) != KIND_BLOCK)
-		return judge_key(table, spot);
+		return judge_key(limiter, spot);
 	if (!block_owner(table, spot, &owner))
 		return VERDICT_IDLE;
 
 	/* Otherwise a few idle keys with large limits could fill the table with their blocks. */
-	int verdict = judge_key(table, &owner);
+	int verdict = judge_key(limiter, &owner);
 
 	if (verdict < 0 || verdict == VERDICT_IN_USE)
 		return verdict;
@@ -66,15 +70,18 @@ static int judge(struct table *table, const struct spot *spot)
 	return VERDICT_IDLE;
 }
 
-int entry_insert(struct table *table, const struct name *name, struct spot *out)
+int entry_insert(struct limiter *limiter, const struct name *name, struct spot *out)
 {
-	int error = index_insert(table, &table->keys, name, judge, out);
+	struct table *table = &limiter->table;
+	int error =
+		index_insert(table, &table->keys, name, &(struct recycler){judge, limiter}, out);
 
 	return error == -ENOSPC ? table_full(table, "key") : error;
 }
 
-int entry_grow(struct table *table, const struct spot *spot, enum row row)
+int entry_grow(struct limiter *limiter, const struct spot *spot, enum row row)
 {
+	struct table *table = &limiter->table;
 	uint32_t most = row == ROW_PERMITS ? BITS(PERMIT_BLOCKS_BITS)
 	                                   : BITS(CONTROL_DETAIL_BITS - PERMIT_BLOCKS_BITS);
 	struct spot block;
@@ -86,7 +93,7 @@ int entry_grow(struct table *table, const struct spot *spot, enum row row)
 		return table_damaged(table, "a key has too many blocks");
 	block_name(table, spot, row, row_blocks(spot, row) + 1, &name);
 
-	int error = entry_get(table, &name, &block);
+	int error = entry_get(limiter, &name, &block);
 
 	if (error)
 		return error;

@@ -3,17 +3,18 @@
 #ifndef DOMLOCK_ENTRY_H
 #define DOMLOCK_ENTRY_H
 
+#include "permit/limiter.h"
 #include "permit/row.h"
 
-int entry_insert(struct table *table, const struct name *name, struct spot *out);
+int entry_insert(struct limiter *limiter, const struct name *name, struct spot *out);
 
 /* The key's entry, made if need be. It may be recycled until the caller commits on it. */
-static inline int entry_get(struct table *table, const struct name *name, struct spot *out)
+static inline int entry_get(struct limiter *limiter, const struct name *name, struct spot *out)
 {
-	return index_find(&table->keys, name, out) ? 0 : entry_insert(table, name, out);
+	return index_find(&limiter->table.keys, name, out) ? 0 : entry_insert(limiter, name, out);
 }
 
 /* Adds a block to a row: MOVED, or an error. */
-int entry_grow(struct table *table, const struct spot *spot, enum row row);
+int entry_grow(struct limiter *limiter, const struct spot *spot, enum row row);
 
 #endif

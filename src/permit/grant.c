@@ -37,40 +37,6 @@ static int refuse(struct answer *out, enum domlock_reason reason, int64_t retry_
 	return -EAGAIN;
 }
 
-/* A pause from before the key joined its group. */
-ASIDE static int check_own_pause(const struct table *table, const struct key *key,
-                                 struct answer *out)
-{
-	struct spot own;
-
-	if (!index_find(&table->keys, &key->name, &own))
-		return 0;
-
-	int64_t until = word_time(atomic_load(&own.entry->words[WORD_PAUSED]));
-
-	return until > table_now(table) && spot_is_same_name(&own)
-	               ? refuse(out, DOMLOCK_PAUSED, until, until)
-	               : 0;
-}
-
-/* Refusals that do not depend on the key's entry. */
-static int check_policy(const struct table *table, const struct key *key,
-                        const struct policy *policy, struct answer *out)
-{
-	if (policy->settings.limit == 0)
-		return refuse(out, DOMLOCK_BLOCKED, 0, NEVER);
-	if (policy->name != &key->name && check_own_pause(table, key, out)) {
-		out->is_keys_own = true;
-		return -EAGAIN;
-	}
-	if (policy->held_elsewhere >= policy->settings.limit) {
-		refuse(out, DOMLOCK_BUSY, 0, NEVER);
-		out->is_keys_own = policy->is_burdened_alone;
-		return -EAGAIN;
-	}
-	return 0;
-}
-
 /* Gives way to a waiter that came before the caller and has had its grace (G6). */
 static int check_line(struct table *table, const struct spot *spot, const struct ask *ask,
                       struct survey *survey, struct answer *out)
@@ -89,29 +55,105 @@ static int check_line(struct table *table, const struct spot *spot, const struct
 	return refuse(out, DOMLOCK_BUSY, 0, first.silent_at);
 }
 
+/* What the stragglers that count against a key come to. */
+struct debt {
+	struct table *table;
+	const struct ask *ask;
+	bool mends;            /* as in a survey */
+	uint32_t held, shared; /* all, and those that count against the whole group */
+	int64_t first_expiry;
+};
+
+static int add_to_debt(const struct slot *lease, bool is_shared, void *context)
+{
+	struct debt *debt = context;
+	struct holder holder;
+	int64_t moment = 0;
+
+	/* A late lease must be ended, not just passed over, or it could yet be renewed. */
+	if (debt->mends)
+		lease_settle(debt->table, lease, DOMLOCK_RELEASED);
+
+	int result = lease_judge(debt->table, record_word(debt->table, lease),
+	                         word_of_record(TAG_LEASE, lease), &moment, &holder);
+
+	if (result || (holder.ending != DOMLOCK_RELEASED && !debt->mends))
+		return result < 0 ? result : 0;
+	debt->held++;
+	debt->shared += is_shared;
+	debt->first_expiry = earlier(debt->first_expiry, deadline_time(holder.deadline));
+	if (debt->ask->awaited)
+		member_set_add(debt->ask->awaited, record_owner(holder.slot.state));
+	return 0;
+}
+
+/*
+ * A key in a group may have an entry of its own too: with a pause from before
+ * it joined, or with waiters who stand there so as not to hold up the group.
+ */
+ASIDE static int check_own_entry(struct table *table, const struct key *key, const struct ask *ask,
+                                 bool mends, struct answer *out)
+{
+	struct survey survey = {.mends = mends};
+	struct spot own;
+
+	if (!index_find(&table->keys, &key->name, &own))
+		return 0;
+
+	int64_t until = word_time(atomic_load(&own.entry->words[WORD_PAUSED]));
+	int result = until > table_moment(table, &survey.moment)
+	                     ? refuse(out, DOMLOCK_PAUSED, until, until)
+	                     : check_line(table, &own, ask, &survey, out);
+
+	out->is_keys_own = true;
+	return spot_is_same_name(&own) ? result : MOVED;
+}
+
+/* Refusals that do not depend on the key's entry. *debt starts with nothing held. */
+static int check_policy(struct limiter *limiter, const struct key *key, const struct policy *policy,
+                        struct debt *debt, struct answer *out)
+{
+	uint32_t limit = policy->settings.limit;
+	int result;
+
+	if (limit == 0)
+		return refuse(out, DOMLOCK_BLOCKED, 0, NEVER);
+	/* Before the pauses: a straggler's holder may pause the key and then release. */
+	if (policy->has_stragglers &&
+	    (result = policy_visit_stragglers(limiter, key, policy, add_to_debt, debt)))
+		return result;
+	if (policy->name != &key->name &&
+	    (result = check_own_entry(&limiter->table, key, debt->ask, debt->mends, out)))
+		return result;
+	if (debt->held < limit)
+		return 0;
+	refuse(out, DOMLOCK_BUSY, 0, debt->first_expiry);
+	out->is_keys_own = debt->shared < limit;
+	return -EAGAIN;
+}
+
 /* 0 if the caller may have a permit: else -EAGAIN, MOVED or an error. */
 ASIDE static int check_entry(struct table *table, const struct spot *spot,
-                             const struct policy *policy, const struct ask *ask,
+                             const struct policy *policy, const struct debt *debt,
                              struct survey *survey, struct answer *out)
 {
 	struct settings settings = policy->settings;
 
-	settings.limit -= policy->held_elsewhere;
+	settings.limit -= debt->held;
 
 	int result = survey_key(table, spot, &settings, survey);
 
 	if (result == 0 && survey->reason != DOMLOCK_READY) {
 		int64_t retry_at = survey_retry_at(survey);
+		int64_t first_expiry = earlier(survey->first_expiry, debt->first_expiry);
 
 		result = refuse(out, survey->reason, retry_at,
-		                earlier(survey->first_expiry, retry_at ? retry_at : NEVER));
-		out->is_keys_own = policy->is_burdened_alone;
-		if (!policy->held_elsewhere && survey->first_expiry == NEVER &&
-		    !row_blocks(spot, ROW_PERMITS))
+		                earlier(first_expiry, retry_at ? retry_at : NEVER));
+		if (!debt->held && first_expiry == NEVER && !row_blocks(spot, ROW_PERMITS))
 			out->sum = survey->sum;
 	}
 	if (result == 0 && line_may_have_places(spot))
-		result = check_line(table, spot, ask, survey, out);
+		result = check_line(table, spot, debt->ask, survey, out);
 	return spot_is_current(spot) ? result : MOVED;
 }
 
@@ -181,36 +223,39 @@ static int take(struct table *table, const struct spot *spot, const struct key *
 	return 0;
 }
 
-ASIDE static int survey_and_take(struct table *table, struct spot spot, const struct key *key,
-                                 const struct policy *policy, const struct ask *ask,
+ASIDE static int survey_and_take(struct limiter *limiter, struct spot spot, const struct key *key,
+                                 const struct policy *policy, const struct debt *debt,
                                  struct answer *out)
 {
-	struct survey survey = {.mends = true, .holders = ask->awaited};
-	int result = check_entry(table, &spot, policy, ask, &survey, out);
+	struct table *table = &limiter->table;
+	struct survey survey = {.mends = true, .holders = debt->ask->awaited};
+	int result = check_entry(table, &spot, policy, debt, &survey, out);
 
 	if (result)
 		return result;
 	if (!survey.ready)
-		return entry_grow(table, &spot, ROW_PERMITS);
-	return take(table, &spot, key, policy, ask,
+		return entry_grow(limiter, &spot, ROW_PERMITS);
+	return take(table, &spot, key, policy, debt->ask,
 	            &(struct opening){survey.ready, survey.ready_value, survey.granted_value,
 	                              survey.interval_ns != 0},
 	            out);
 }
 
-static int attempt(struct table *table, const struct key *key, const struct ask *ask,
+static int attempt(struct limiter *limiter, const struct key *key, const struct ask *ask,
                    struct answer *out)
 {
+	struct table *table = &limiter->table;
+	struct debt debt = {.table = table, .ask = ask, .mends = true, .first_expiry = NEVER};
 	struct policy policy;
 	struct spot spot;
 	int result;
 
-	if ((result = rules_policy(table, key, &policy)) ||
-	    (result = check_policy(table, key, &policy, out)) ||
-	    (result = entry_get(table, policy.name, &spot)))
+	if ((result = policy_get(limiter, key, &policy)) ||
+	    (result = check_policy(limiter, key, &policy, &debt, out)) ||
+	    (result = entry_get(limiter, policy.name, &spot)))
 		return result;
 	if (!entry_is_blank(&spot))
-		return survey_and_take(table, spot, key, &policy, ask, out);
+		return survey_and_take(limiter, spot, key, &policy, &debt, out);
 
 	uint64_t vacant = word_vacant(spot.identity);
 
@@ -220,33 +265,33 @@ static int attempt(struct table *table, const struct key *key, const struct ask 
 	            out);
 }
 
-HOT int grant_try(struct table *table, const struct key *key, const struct ask *ask,
+HOT int grant_try(struct limiter *limiter, const struct key *key, const struct ask *ask,
                   struct answer *out)
 {
 	int result;
 
 	do
-		result = attempt(table, key, ask, out);
+		result = attempt(limiter, key, ask, out);
 	while (result == MOVED);
 	return result;
 }
 
-int grant_peek(struct table *table, const struct key *key, struct answer *out)
+int grant_peek(struct limiter *limiter, const struct key *key, bool mends, struct answer *out)
 {
 	static const struct ask newcomer;
-	struct policy policy;
-	struct spot spot;
+	struct table *table = &limiter->table;
 	int result;
 
-	if ((result = rules_policy(table, key, &policy)) ||
-	    (result = check_policy(table, key, &policy, out)))
-		return result;
 	do {
-		struct survey survey = {.mends = false};
+		struct debt debt = {table, &newcomer, mends, .first_expiry = NEVER};
+		struct survey survey = {.mends = mends};
+		struct policy policy;
+		struct spot spot;
 
-		if (!index_find(&table->keys, policy.name, &spot))
-			return 0;
-		result = check_entry(table, &spot, &policy, &newcomer, &survey, out);
+		if (!(result = policy_get(limiter, key, &policy)) &&
+		    !(result = check_policy(limiter, key, &policy, &debt, out)) &&
+		    index_find(&table->keys, policy.name, &spot))
+			result = check_entry(table, &spot, &policy, &debt, &survey, out);
 	} while (result == MOVED);
 	return result;
 }

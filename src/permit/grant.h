@@ -3,7 +3,7 @@
 #ifndef DOMLOCK_GRANT_H
 #define DOMLOCK_GRANT_H
 
-#include "permit/rules.h"
+#include "permit/policy.h"
 #include "table/member.h"
 
 struct ask {
@@ -32,10 +32,10 @@ struct answer {
 };
 
 /* 0, -EAGAIN, or an error. */
-int grant_try(struct table *table, const struct key *key, const struct ask *ask,
+int grant_try(struct limiter *limiter, const struct key *key, const struct ask *ask,
               struct answer *out);
 
-/* What a newcomer would be told. Writes nothing. */
-int grant_peek(struct table *table, const struct key *key, struct answer *out);
+/* What a newcomer would be told. It writes nothing unless it `mends`, as a survey can. */
+int grant_peek(struct limiter *limiter, const struct key *key, bool mends, struct answer *out);
 
 #endif

@@ -15,6 +15,21 @@ struct key {
 	_Atomic uint64_t *memo; /* a prepared key's last policy, if that was a plain one */
 };
 
+/*
+ * The key that an entry is named after; it must not be moved. False, with only
+ * out->name set, if the entry does not spell one out. See name_read() on tearing.
+ */
+static inline bool key_read(const struct table *table, const struct shm_entry *entry,
+                            struct key *out)
+{
+	name_read(table, entry, &out->name);
+	out->bytes = (const char *)out->name.words;
+	out->length = name_length(&out->name);
+	out->kind = shape_kind(out->name.shape);
+	out->memo = NULL;
+	return out->kind <= DOMLOCK_GROUP && out->length && name_is_whole(&out->name);
+}
+
 /* A copy that owns its bytes, until key_drop(). It must not be moved. */
 static inline int key_copy(struct key *to, const struct key *from)
 {

@@ -23,6 +23,13 @@ static inline uint32_t terms_make(uint64_t rules_generation, bool has_gap)
 	return (uint32_t)(rules_generation << TERMS_GENERATION_SHIFT) | has_gap;
 }
 
+/* Whether it was granted under other rules than these. */
+static inline bool lease_predates(const struct slot *slot, uint64_t rules_generation)
+{
+	return (atomic_load(&lease_of(slot)->terms) & ~(uint32_t)TERMS_HAD_GAP) !=
+	       terms_make(rules_generation, false);
+}
+
 /* The tag keeps a swap that was prepared for one lease from succeeding on the record's next. */
 uint64_t deadline_make(const struct slot *slot, int64_t now, int64_t ttl_ns);
 

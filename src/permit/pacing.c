@@ -26,17 +26,18 @@ static bool extend_pause(const struct spot *spot, int64_t until)
 	                   word_of_time(later(word_time(seen), until), DOMLOCK_RELEASED));
 }
 
-int pacing_pause(struct table *table, const struct key *key, int64_t pause_ns)
+int pacing_pause(struct limiter *limiter, const struct key *key, int64_t pause_ns)
 {
+	struct table *table = &limiter->table;
 	int64_t until = table_now(table) + pause_ns;
 	struct policy policy;
 	struct spot spot;
-	int error = rules_policy(table, key, &policy);
+	int error = policy_get(limiter, key, &policy);
 
 	if (error || !pause_ns)
 		return error;
 	do
-		error = entry_get(table, policy.name, &spot);
+		error = entry_get(limiter, policy.name, &spot);
 	while (!error && !extend_pause(&spot, until));
 
 	if (!error)
@@ -83,10 +84,11 @@ static void end_pause(struct table *table, const struct name *name)
 	}
 }
 
-int pacing_resume(struct table *table, const struct key *key)
+int pacing_resume(struct limiter *limiter, const struct key *key)
 {
+	struct table *table = &limiter->table;
 	struct policy policy;
-	int error = rules_policy(table, key, &policy);
+	int error = policy_get(limiter, key, &policy);
 
 	if (error)
 		return error;
@@ -112,15 +114,16 @@ static int start_timing(struct table *table, const struct spot *spot, const stru
 	return result < 0 ? result : 0;
 }
 
-int pacing_learn(struct table *table, const struct key *key, int64_t delay_ns, int64_t keep_ns)
+int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_ns, int64_t keep_ns)
 {
+	struct table *table = &limiter->table;
 	uint64_t wanted = word_of_delay(keep_ns ? delay_ns : 0, table_now(table) + keep_ns);
 	struct policy policy;
 	struct spot spot;
-	int error = rules_policy(table, key, &policy);
+	int error = policy_get(limiter, key, &policy);
 
 	while (!error) {
-		error = entry_get(table, policy.name, &spot);
+		error = entry_get(limiter, policy.name, &spot);
 		if (!error && word_delay_ns(wanted))
 			error = start_timing(table, &spot, &policy);
 		if (!error && commit_word(&spot, WORD_DELAY,

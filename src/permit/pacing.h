@@ -6,7 +6,7 @@
 #ifndef DOMLOCK_PACING_H
 #define DOMLOCK_PACING_H
 
-#include "permit/rules.h"
+#include "permit/policy.h"
 #include "permit/word.h"
 
 #define PAUSE_MAX (366 * DAY)
@@ -19,9 +19,9 @@ static inline int pacing_check_pause(int64_t pause_ns)
 	               : error_set(-EINVAL, "a pause lasts from 0 to 366 days");
 }
 
-int pacing_pause(struct table *table, const struct key *key, int64_t pause_ns);
-int pacing_resume(struct table *table, const struct key *key);
-int pacing_learn(struct table *table, const struct key *key, int64_t delay_ns, int64_t keep_ns);
+int pacing_pause(struct limiter *limiter, const struct key *key, int64_t pause_ns);
+int pacing_resume(struct limiter *limiter, const struct key *key);
+int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_ns, int64_t keep_ns);
 
 /* Pauses the key of a lease. False if the lease no longer holds a permit. */
 bool pacing_pause_held(struct table *table, const struct slot *lease, int64_t pause_ns);

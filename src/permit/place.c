@@ -26,14 +26,15 @@ static shm_word *find_opening(struct walk *walk, uint64_t *value)
 	return NULL;
 }
 
-static int try_to_stand(struct table *table, const struct spot *spot, const struct slot *place)
+static int try_to_stand(struct limiter *limiter, const struct spot *spot, const struct slot *place)
 {
+	struct table *table = &limiter->table;
 	struct walk walk = walk_start(table, spot, ROW_LINE);
 	uint64_t mine = word_of_record(TAG_PLACE, place), value;
 	shm_word *word = find_opening(&walk, &value);
 
 	if (!word)
-		return walk.result ? walk.result : entry_grow(table, spot, ROW_LINE);
+		return walk.result ? walk.result : entry_grow(limiter, spot, ROW_LINE);
 	record_locate(table, place, spot->entry, word);
 	if (!spot_is_current(spot) || !shm_swap(word, value, mine))
 		return MOVED;
@@ -54,9 +55,10 @@ static int try_to_stand(struct table *table, const struct spot *spot, const stru
 	return MOVED;
 }
 
-int place_take(struct table *table, const struct name *name, int64_t since, struct slot *out,
+int place_take(struct limiter *limiter, const struct name *name, int64_t since, struct slot *out,
                struct shm_entry **out_entry)
 {
+	struct table *table = &limiter->table;
 	struct spot spot;
 	int result = record_take(table, &table->places, "place in line", out);
 
@@ -64,9 +66,9 @@ int place_take(struct table *table, const struct name *name, int64_t since, stru
 		return result;
 	place_update(out, since, 1);
 	do {
-		result = entry_get(table, name, &spot);
+		result = entry_get(limiter, name, &spot);
 		if (!result)
-			result = try_to_stand(table, &spot, out);
+			result = try_to_stand(limiter, &spot, out);
 	} while (result == MOVED);
 
 	if (result)

@@ -3,10 +3,11 @@
 #ifndef DOMLOCK_PLACE_H
 #define DOMLOCK_PLACE_H
 
+#include "permit/limiter.h"
 #include "permit/word.h"
 
 /* Returns 0 with the record and the key's entry. Look at the permits again afterwards. */
-int place_take(struct table *table, const struct name *name, int64_t since, struct slot *out,
+int place_take(struct limiter *limiter, const struct name *name, int64_t since, struct slot *out,
                struct shm_entry **out_entry);
 
 void place_update(const struct slot *place, int64_t since, uint32_t waiting);

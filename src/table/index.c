@@ -115,7 +115,7 @@ static bool claim_is_abandoned(const struct table *table, uint32_t claimer)
 	       atomic_load(&table->members[claimer].claims) == 0;
 }
 
-static int weigh(struct table *table, const struct spot *spot, index_judge *judge)
+static int weigh(struct table *table, const struct spot *spot, const struct recycler *recycler)
 {
 	uint32_t claimer = control_detail(spot->control);
 
@@ -129,13 +129,13 @@ static int weigh(struct table *table, const struct spot *spot, index_judge *judg
 	case ENTRY_CANDIDATE:
 		return VERDICT_LAST_RESORT;
 	default:
-		return judge(table, spot);
+		return recycler->judge(spot, recycler->context);
 	}
 }
 
 /* Of the first few idle entries, the one with the lowest version has seen the least use. */
 static int choose_victim(struct table *table, const struct index *index, const struct name *name,
-                         index_judge *judge, struct spot *victim, uint32_t *distance)
+                         const struct recycler *recycler, struct spot *victim, uint32_t *distance)
 {
 	struct probe probe = probe_start(index, name);
 	int best = VERDICT_IN_USE;
@@ -150,7 +150,7 @@ static int choose_victim(struct table *table, const struct index *index, const s
 		if (best == VERDICT_IDLE && spot.control >= victim->control)
 			continue;
 
-		int verdict = weigh(table, &spot, judge);
+		int verdict = weigh(table, &spot, recycler);
 
 		if (verdict < 0)
 			return verdict;
@@ -197,7 +197,7 @@ static void propose(struct table *table, const struct spot *victim, const struct
 }
 
 int index_insert(struct table *table, const struct index *index, const struct name *name,
-                 index_judge *judge, struct spot *out)
+                 const struct recycler *recycler, struct spot *out)
 {
 	struct probe probe = probe_start(index, name);
 
@@ -215,7 +215,7 @@ int index_insert(struct table *table, const struct index *index, const struct na
 		if (result == MOVED)
 			continue;
 
-		result = choose_victim(table, index, name, judge, &victim, &distance);
+		result = choose_victim(table, index, name, recycler, &victim, &distance);
 		/* A rival may have just given this very name the last entry. */
 		if (result < 0)
 			return index_find(index, name, out) ? 0 : result;

@@ -26,11 +26,14 @@ enum verdict {
 };
 
 /* Says whether a live entry may be recycled, or gives an error. */
-typedef int index_judge(struct table *table, const struct spot *spot);
+struct recycler {
+	int (*judge)(const struct spot *spot, void *context);
+	void *context;
+};
 
 /* -ENOSPC, with no cause recorded: every entry that the name could have is in use. */
 int index_insert(struct table *table, const struct index *index, const struct name *name,
-                 index_judge *judge, struct spot *out);
+                 const struct recycler *recycler, struct spot *out);
 
 bool index_find_further(const struct index *index, const struct name *name, struct spot *out);
 

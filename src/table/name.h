@@ -19,6 +19,11 @@ void name_make(const struct table *table, uint32_t kind, const void *bytes, size
 /* An entry's name. It may be torn, unless the entry is seen unchanged afterwards. */
 void name_read(const struct table *table, const struct shm_entry *entry, struct name *out);
 
+static inline void name_make_group(const struct table *table, const char *group, struct name *out)
+{
+	name_make(table, DOMLOCK_GROUP, group, strlen(group), out);
+}
+
 static inline uint32_t shape_kind(uint64_t identity)
 {
 	return (identity & BITS(IDENTITY_BIRTH_SHIFT)) >> IDENTITY_KIND_SHIFT;

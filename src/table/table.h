@@ -41,7 +41,6 @@ struct table {
 	_Atomic bool has_joined;
 	struct index keys, names;
 	struct pool leases, places, cells;
-	_Atomic(struct rules_copy *) rules; /* see permit/rules.h */
 	struct shm_constants constants;
 	struct file file;
 };

@@ -11,9 +11,9 @@
 #include "permit/sweep.h"
 #include "table/member.h"
 
-static int judge(struct table *table, const struct spot *spot)
+static int judge(const struct spot *spot, void *context)
 {
-	(void)table;
+	(void)context;
 	return control_detail(spot->control) ? VERDICT_IN_USE : VERDICT_IDLE;
 }
 
@@ -58,7 +58,8 @@ static int try_to_set(struct table *table, const char *text, const struct name *
 	struct value value;
 	struct spot spot;
 	struct slot old;
-	int result = index_insert(table, &table->names, name, judge, &spot);
+	int result =
+		index_insert(table, &table->names, name, &(struct recycler){judge, NULL}, &spot);
 
 	if (result)
 		return result == -ENOSPC ? table_full(table, "value") : result;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/keeper.h"
 
+#include "permit/rules_copy.h"
 #include "table/health.h"
 #include "wait/queue.h"
 #include "wait/watch.h"
@@ -57,7 +58,7 @@ static void keeper_round(struct lobby *lobby)
 		lobby->verify_at = now + HEALTH_PERIOD;
 		if (fault)
 			requests_finish_all(lobby, fault);
-		rules_tidy(table);
+		rules_tidy(lobby->limiter);
 	}
 	if (generation != lobby->filed_generation) {
 		lobby->filed_generation = generation;

@@ -8,9 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-void lobby_init(struct lobby *lobby, struct table *table)
+void lobby_init(struct lobby *lobby, struct limiter *limiter)
 {
-	lobby->table = table;
+	lobby->limiter = limiter;
+	lobby->table = &limiter->table;
 	pthread_mutex_init(&lobby->mutex, NULL);
 	for (int i = 0; i < LINE_BUCKETS; i++) {
 		list_init(&lobby->buckets[i].queues);

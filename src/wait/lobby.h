@@ -9,6 +9,7 @@
 #ifndef DOMLOCK_LOBBY_H
 #define DOMLOCK_LOBBY_H
 
+#include "permit/limiter.h"
 #include "permit/line.h"
 #include "table/events.h"
 #include "table/member.h"
@@ -27,7 +28,8 @@ struct ticket {
 };
 
 struct lobby {
-	struct table *table;
+	struct limiter *limiter;
+	struct table *table; /* the limiter's */
 	_Atomic bool is_shut;
 	pthread_mutex_t mutex;
 
@@ -63,7 +65,7 @@ struct lobby {
 	struct member_set armed;   /* whose it would hear of now */
 };
 
-void lobby_init(struct lobby *lobby, struct table *table);
+void lobby_init(struct lobby *lobby, struct limiter *limiter);
 
 static inline void lobby_lock(struct lobby *lobby)
 {

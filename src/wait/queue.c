@@ -57,7 +57,7 @@ static int create(struct lobby *lobby, const struct name *name, int64_t since, s
 		lobby->heartbeat_at = now + LINE_HEARTBEAT;
 	}
 
-	int error = place_take(table, name, since, &queue->place, &queue->entry);
+	int error = place_take(lobby->limiter, name, since, &queue->place, &queue->entry);
 
 	if (error) {
 		free(queue);
@@ -80,7 +80,7 @@ int queue_join(struct lobby *lobby, struct waiter *waiter)
 {
 	int64_t since = waiter->request->since;
 	struct policy policy;
-	int error = rules_policy(lobby->table, &waiter->key, &policy);
+	int error = policy_get(lobby->limiter, &waiter->key, &policy);
 
 	if (error)
 		return error;
@@ -162,7 +162,7 @@ static void serve(struct lobby *lobby, struct queue *queue)
 		int status = health_check(table, ask.coarse_now);
 
 		if (!status)
-			status = grant_try(table, &waiter->key, &ask, &answer);
+			status = grant_try(lobby->limiter, &waiter->key, &ask, &answer);
 		if (status == -EAGAIN && answer.is_keys_own != waiter->stands_apart &&
 		    !(status = change_line(lobby, waiter)))
 			continue;

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* A table, together with what one handle keeps in private in order to apply the rules to it. */
+#ifndef DOMLOCK_LIMITER_H
+#define DOMLOCK_LIMITER_H
+
+#include "table/table.h"
+
+struct limiter {
+	struct table table;
+	_Atomic(struct rules_copy *) rules; /* see rules_copy.h */
+};
+
+#endif
