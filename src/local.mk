@@ -36,6 +36,8 @@ core_sources = \
 	src/permit/entry.h \
 	src/permit/grant.c \
 	src/permit/grant.h \
+	src/permit/held_keys.c \
+	src/permit/held_keys.h \
 	src/permit/key.h \
 	src/permit/lease.c \
 	src/permit/lease.h \
@@ -50,6 +52,8 @@ core_sources = \
 	src/permit/place.h \
 	src/permit/policy.c \
 	src/permit/policy.h \
+	src/permit/revoke.c \
+	src/permit/revoke.h \
 	src/permit/row.c \
 	src/permit/row.h \
 	src/permit/rules.c \

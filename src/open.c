@@ -175,7 +175,8 @@ static void leave(domlock *dl)
 
 	domlock_shutdown(dl);
 	requests_abandon(&dl->lobby);
-	permit_release_all(table);
+	permit_release_all(&dl->limiter);
+	held_keys_free(&dl->limiter.held_keys);
 	member_leave(table);
 	keeper_stop(&dl->lobby);
 	cells_sweep(table);

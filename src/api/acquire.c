@@ -226,7 +226,7 @@ int domlock_peek(domlock *dl, const struct domlock_target *target, struct domloc
 	if ((out && (status = sized_check(out, RESULT_LEAST))) ||
 	    (status = handle_key(dl, NEED_HEALTH, target, &scratch, &key)))
 		return status;
-	result.status = grant_peek(&dl->limiter, key, false, &answer);
+	result.status = grant_peek(&dl->limiter, key, dl->limiter.table.me != NULL, &answer);
 	result_note(&dl->limiter.table, &result, result.status, &answer);
 	if (out)
 		sized_write(out, &result, sizeof(result));

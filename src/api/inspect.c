@@ -15,6 +15,8 @@ enum {
 
 /* Room for the largest key; only the pages that are used cost anything. */
 struct portrait {
+	const struct table *table;
+	int64_t now;
 	struct domlock_key_info info;
 	char name[DOMLOCK_RAW_MAX + 1];
 	const struct domlock_holder_info *holder_order[HOLDERS_MOST];
@@ -43,41 +45,53 @@ static int oldest_place_first(const void *a, const void *b)
 	return ((*x)->waited_ns < (*y)->waited_ns) - ((*x)->waited_ns > (*y)->waited_ns);
 }
 
-static int draw_holders(const struct table *table, const struct spot *spot, int64_t now,
-                        struct portrait *portrait)
+/* Adds the holder of the lease that `value`, just read from `word`, names, if it still stands. */
+static int draw_holder(const shm_word *word, uint64_t value, struct portrait *portrait)
 {
-	struct walk walk = walk_start(table, spot, ROW_PERMITS);
+	const struct table *table = portrait->table;
 	size_t *count = &portrait->info.holder_count;
+	struct holder holder;
+	int result = lease_judge(table, word, value, &portrait->now, &holder);
 
-	for (const shm_word *word; (word = walk_next(&walk));) {
+	if (result || holder.ending != DOMLOCK_RELEASED || *count == HOLDERS_MOST)
+		return result < 0 ? result : 0;
+
+	struct domlock_member_info *member = &portrait->holders[*count].member;
+
+	portrait->holders[*count].info = (struct domlock_holder_info){
+		.member = member,
+		.held_ns = later(portrait->now - lease_since(&holder.slot), 0),
+		.left_ns = holder.deadline ? deadline_time(holder.deadline) - portrait->now
+	                                   : DOMLOCK_FOREVER,
+		.token = atomic_load(&lease_of(&holder.slot)->token),
+	};
+	portrait->holder_order[*count] = &portrait->holders[*count].info;
+	*count += member_read(table, record_owner(holder.slot.state), member) &&
+	          atomic_load(word) == value;
+	return 0;
+}
+
+static int draw_holders(const struct spot *spot, struct portrait *portrait)
+{
+	struct walk walk = walk_start(portrait->table, spot, ROW_PERMITS);
+	int error = 0;
+
+	for (const shm_word *word; !error && (word = walk_next(&walk));) {
 		uint64_t value = atomic_load(word);
-		struct holder holder;
-		int result = word_tag(value) == TAG_LEASE
-		                     ? lease_judge(table, word, value, &now, &holder)
-		                     : MOVED;
 
-		if (result < 0)
-			return result;
-		if (result == MOVED || holder.ending != DOMLOCK_RELEASED)
-			continue;
-
-		const struct shm_lease *lease = lease_of(&holder.slot);
-		struct domlock_member_info *member = &portrait->holders[*count].member;
-		int64_t since = (int64_t)(atomic_load(&lease->since) & BITS(TAG_SHIFT));
-
-		portrait->holders[*count].info = (struct domlock_holder_info){
-			.member = member,
-			.held_ns = later(now - since, 0),
-			.left_ns = holder.deadline ? deadline_time(holder.deadline) - now
-		                                   : DOMLOCK_FOREVER,
-			.token = atomic_load(&lease->token),
-		};
-		portrait->holder_order[*count] = &portrait->holders[*count].info;
-		*count += member_read(table, record_owner(holder.slot.state), member) &&
-		          atomic_load(word) == value;
+		if (word_tag(value) == TAG_LEASE)
+			error = draw_holder(word, value, portrait);
 	}
-	qsort(portrait->holder_order, *count, sizeof(void *), oldest_holder_first);
-	return walk.result;
+	return error ? error : walk.result;
+}
+
+static int draw_straggler(const struct slot *lease, bool is_shared, void *context)
+{
+	struct portrait *portrait = context;
+
+	(void)is_shared;
+	return draw_holder(record_word(portrait->table, lease), word_of_record(TAG_LEASE, lease),
+	                   portrait);
 }
 
 static int draw_places(const struct table *table, const struct spot *spot, int64_t now,
@@ -101,13 +115,13 @@ static int draw_places(const struct table *table, const struct spot *spot, int64
 		    shown->waited_ns >= LINE_GRACE)
 			info->reason = DOMLOCK_BUSY;
 	}
-	qsort(portrait->place_order, info->place_count, sizeof(void *), oldest_place_first);
 	return walk.result;
 }
 
 static void draw_outline(const struct name *name, const void *bytes, size_t length,
                          const struct settings *settings, struct portrait *portrait)
 {
+	portrait->now = table_now(portrait->table);
 	memcpy(portrait->name, bytes, length);
 	portrait->name[length] = '\0';
 	portrait->info = (struct domlock_key_info){
@@ -129,7 +143,7 @@ static int draw_state(struct table *table, const struct spot *spot, const struct
                       struct portrait *portrait, bool *out_is_in_use)
 {
 	struct domlock_key_info *info = &portrait->info;
-	int64_t now = table_now(table);
+	int64_t now = portrait->now;
 	struct survey survey = {.moment = now};
 	int result = survey_key(table, spot, settings, &survey);
 
@@ -141,7 +155,7 @@ static int draw_state(struct table *table, const struct spot *spot, const struct
 	info->pause_left_ns = later(survey.paused_until - now, 0);
 	info->rest_left_ns = later(survey.rest_until - now, 0);
 	info->grants = atomic_load(&spot->entry->grants);
-	if ((result = draw_holders(table, spot, now, portrait)) ||
+	if ((result = draw_holders(spot, portrait)) ||
 	    (result = draw_places(table, spot, now, portrait)))
 		return result;
 	*out_is_in_use = info->holder_count || info->place_count || survey.resting ||
@@ -160,10 +174,11 @@ static int draw_target(domlock *dl, const struct domlock_target *target, struct 
 	bool is_in_use;
 	int result;
 
-	if ((result = target_key(dl, target, &scratch, &key)) ||
-	    (result = policy_get(&dl->limiter, key, &policy)))
+	if ((result = target_key(dl, target, &scratch, &key)))
 		return result;
 	do {
+		if ((result = policy_get(&dl->limiter, key, &policy)))
+			return result;
 		if (policy.name == &key->name)
 			draw_outline(policy.name, key->bytes, key->length, &policy.settings,
 			             portrait);
@@ -173,6 +188,9 @@ static int draw_target(domlock *dl, const struct domlock_target *target, struct 
 		result = index_find(&table->keys, policy.name, &spot)
 		                 ? draw_state(table, &spot, &policy.settings, portrait, &is_in_use)
 		                 : 0;
+		if (!result)
+			result = policy_visit_stragglers(&dl->limiter, key, &policy, draw_straggler,
+			                                 portrait);
 	} while (result == MOVED);
 
 	if (!result && grant_peek(&dl->limiter, key, false, &answer) == -EAGAIN)
@@ -204,6 +222,15 @@ static int draw_entry(struct limiter *limiter, struct shm_entry *entry, bool sho
 	return result == 0 && !is_in_use && !shows_idle ? MOVED : result;
 }
 
+static int present(struct portrait *portrait, domlock_key_visitor *visit, void *context)
+{
+	const struct domlock_key_info *info = &portrait->info;
+
+	qsort(portrait->holder_order, info->holder_count, sizeof(void *), oldest_holder_first);
+	qsort(portrait->place_order, info->place_count, sizeof(void *), oldest_place_first);
+	return visit(info, context);
+}
+
 int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t flags,
                       domlock_key_visitor *visit, void *context)
 {
@@ -219,13 +246,14 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
 
 	if (!portrait)
 		return error_plain(-ENOMEM);
+	portrait->table = table;
 	if (target && !(result = draw_target(dl, target, portrait)))
-		result = visit(&portrait->info, context);
+		result = present(portrait, visit, context);
 	for (uint32_t index = 0; !target && !result && index < table->keys.count; index++) {
 		int drawn = draw_entry(&dl->limiter, &table->keys.entries[index], flags, portrait);
 
 		if (drawn != MOVED)
-			result = drawn ? drawn : visit(&portrait->info, context);
+			result = drawn ? drawn : present(portrait, visit, context);
 	}
 	free(portrait);
 	return result;

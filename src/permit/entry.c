@@ -48,26 +48,18 @@ static int judge_key(struct limiter *limiter, const struct spot *spot)
 	return line.result < 0 ? line.result : judge_times(limiter, spot, &survey);
 }
 
-static int judge(const struct spot *spot, void *context)
+/* A block goes with its key, or a few idle keys with large limits could fill the table. */
+static int judge(const struct spot *spot, struct spot *out_owner, void *context)
 {
 	struct limiter *limiter = context;
-	struct table *table = &limiter->table;
 	struct spot owner;
 
 	if (shape_kind(spot->identity) != KIND_BLOCK)
 		return judge_key(limiter, spot);
-	if (!block_owner(table, spot, &owner))
+	if (!block_owner(&limiter->table, spot, &owner))
 		return VERDICT_IDLE;
-
-	/* Otherwise a few idle keys with large limits could fill the table with their blocks. */
-	int verdict = judge_key(limiter, &owner);
-
-	if (verdict < 0 || verdict == VERDICT_IN_USE)
-		return verdict;
-	if (!spot_empty(&owner))
-		return VERDICT_IN_USE;
-	table_count(table, COUNT_RECYCLED);
-	return VERDICT_IDLE;
+	*out_owner = owner;
+	return judge_key(limiter, &owner);
 }
 
 int entry_insert(struct limiter *limiter, const struct name *name, struct spot *out)

@@ -190,10 +190,11 @@ static bool permit_commit(struct table *table, const struct spot *spot, const st
 	return false;
 }
 
-static int take(struct table *table, const struct spot *spot, const struct key *key,
+static int take(struct limiter *limiter, const struct spot *spot, const struct key *key,
                 const struct policy *policy, const struct ask *ask, const struct opening *opening,
                 struct answer *out)
 {
+	struct table *table = &limiter->table;
 	struct shm_entry *entry = spot->entry;
 	struct slot slot;
 	int error = record_take(table, &table->leases, "lease", &slot);
@@ -205,9 +206,11 @@ static int take(struct table *table, const struct spot *spot, const struct key *
 
 	record_locate(table, &slot, entry, opening->word);
 	fill_lease(table, &slot, key, policy, ask, out);
-	if (!permit_commit(table, spot, policy, opening, mine)) {
+	if (shape_kind(policy->name->shape) == DOMLOCK_GROUP)
+		error = held_keys_note(&limiter->held_keys, &table->leases, &slot, key);
+	if (error || !permit_commit(table, spot, policy, opening, mine)) {
 		pool_give_back(&table->leases, &slot);
-		return MOVED;
+		return error ? error : MOVED;
 	}
 
 	out->permit = permit_of_word(table, mine);
@@ -235,7 +238,7 @@ ASIDE static int survey_and_take(struct limiter *limiter, struct spot spot, cons
 		return result;
 	if (!survey.ready)
 		return entry_grow(limiter, &spot, ROW_PERMITS);
-	return take(table, &spot, key, policy, debt->ask,
+	return take(limiter, &spot, key, policy, debt->ask,
 	            &(struct opening){survey.ready, survey.ready_value, survey.granted_value,
 	                              survey.interval_ns != 0},
 	            out);
@@ -244,8 +247,8 @@ ASIDE static int survey_and_take(struct limiter *limiter, struct spot spot, cons
 static int attempt(struct limiter *limiter, const struct key *key, const struct ask *ask,
                    struct answer *out)
 {
-	struct table *table = &limiter->table;
-	struct debt debt = {.table = table, .ask = ask, .mends = true, .first_expiry = NEVER};
+	struct debt debt = {
+		.table = &limiter->table, .ask = ask, .mends = true, .first_expiry = NEVER};
 	struct policy policy;
 	struct spot spot;
 	int result;
@@ -259,7 +262,7 @@ static int attempt(struct limiter *limiter, const struct key *key, const struct 
 
 	uint64_t vacant = word_vacant(spot.identity);
 
-	return take(table, &spot, key, &policy, ask,
+	return take(limiter, &spot, key, &policy, ask,
 	            &(struct opening){&spot.entry->words[WORD_PERMITS], vacant, vacant,
 	                              policy.settings.interval_ns != 0},
 	            out);

@@ -18,6 +18,12 @@ static inline struct shm_lease *lease_of(const struct slot *slot)
 	return (struct shm_lease *)(void *)slot->record;
 }
 
+/* When it was granted, by the coarse clock, and so no later than it really was. */
+static inline int64_t lease_since(const struct slot *slot)
+{
+	return (int64_t)(atomic_load(&lease_of(slot)->since) & BITS(TAG_SHIFT));
+}
+
 static inline uint32_t terms_make(uint64_t rules_generation, bool has_gap)
 {
 	return (uint32_t)(rules_generation << TERMS_GENERATION_SHIFT) | has_gap;

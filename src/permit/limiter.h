@@ -3,11 +3,12 @@
 #ifndef DOMLOCK_LIMITER_H
 #define DOMLOCK_LIMITER_H
 
-#include "table/table.h"
+#include "permit/held_keys.h"
 
 struct limiter {
 	struct table table;
 	_Atomic(struct rules_copy *) rules; /* see rules_copy.h */
+	struct held_keys held_keys;
 };
 
 #endif

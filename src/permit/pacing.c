@@ -99,16 +99,19 @@ int pacing_resume(struct limiter *limiter, const struct key *key)
 }
 
 /*
- * Grants are timed only while a key has an interval. If it is in use now, as by
- * the fetch of robots.txt, the first delay is counted from here.
+ * Grants are timed only while a key has an interval, so the first delay has no
+ * grant to count from. It counts from now if the key has a holder who was not
+ * timed, as the fetch of robots.txt is not, or if a grant `may_have_raced` us.
  */
-static int start_timing(struct table *table, const struct spot *spot, const struct policy *policy)
+static int time_latest_grant(struct table *table, const struct spot *spot, bool may_have_raced)
 {
-	struct settings count_all = {.interval_ns = policy->settings.interval_ns};
+	static const struct settings count_all;
 	struct survey survey = {.mends = true};
 	int result = survey_key(table, spot, &count_all, &survey);
 
-	if (result == 0 && survey.held && !survey.interval_ns && spot_is_current(spot))
+	if (result == 0 &&
+	    (may_have_raced || survey.last_taken > word_time(survey.granted_value)) &&
+	    spot_is_current(spot))
 		shm_swap(&spot->entry->words[WORD_GRANTED], survey.granted_value,
 		         word_of_time(table_now(table), DOMLOCK_RELEASED));
 	return result < 0 ? result : 0;
@@ -122,10 +125,10 @@ int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_n
 	struct spot spot;
 	int error = policy_get(limiter, key, &policy);
 
-	while (!error) {
+	for (bool is_retry = false; !error; is_retry = true) {
 		error = entry_get(limiter, policy.name, &spot);
-		if (!error && word_delay_ns(wanted))
-			error = start_timing(table, &spot, &policy);
+		if (!error && word_delay_ns(wanted) && !policy.settings.interval_ns)
+			error = time_latest_grant(table, &spot, is_retry);
 		if (!error && commit_word(&spot, WORD_DELAY,
 		                          atomic_load(&spot.entry->words[WORD_DELAY]), wanted)) {
 			line_ring(table, spot.entry); /* the delay may have become shorter */

@@ -22,66 +22,121 @@ static bool still_stands(struct table *table, struct slot slot)
 	return lease_is_named(table, &slot);
 }
 
-ASIDE static bool free_word_in_full(struct table *table, struct slot slot, struct parting parting,
-                                    bool may_have_gap)
+/* Where the rules now file a lease's key. */
+struct move {
+	struct key spelt; /* room for the key, if its entry spells it out */
+	const struct key *key;
+	struct policy policy;
+};
+
+/* Whether that is another entry than the lease's. Good if the lease is named afterwards. */
+static bool key_has_moved(struct limiter *limiter, const struct slot *lease, struct move *out)
 {
+	const struct table *table = &limiter->table;
+
+	if (!rules_have_had_groups(table) || !lease_predates(lease, rules_generation(table)))
+		return false;
+
+	bool is_spelt = key_read(table, record_entry(table, lease), &out->spelt);
+
+	if (out->spelt.kind == DOMLOCK_GROUP)
+		out->key = held_keys_find(&limiter->held_keys, lease);
+	else
+		out->key = is_spelt ? &out->spelt : NULL;
+	return out->key && policy_get(limiter, out->key, &out->policy) == 0 &&
+	       !name_equals(out->policy.name, &out->spelt.name);
+}
+
+static void ring_by_name(const struct table *table, const struct name *name)
+{
+	struct spot spot;
+
+	if (index_find(&table->keys, name, &spot))
+		line_ring(table, spot.entry);
+}
+
+/* -ESTALE if the permit was not held. After any other error it is free, but nothing is paused. */
+ASIDE static int free_word_in_full(struct limiter *limiter, struct slot slot,
+                                   struct parting parting, bool may_have_gap)
+{
+	struct table *table = &limiter->table;
 	uint64_t mine = word_of_record(TAG_LEASE, &slot);
 	shm_word *word = record_word(table, &slot);
+	struct move move;
+	bool has_moved = key_has_moved(limiter, &slot, &move);
+	int error = 0;
 
-	if (!still_stands(table, slot) ||
-	    (parting.pause_ns && !pacing_pause_held(table, &slot, parting.pause_ns)))
-		return false;
-	if (!may_have_gap && parting.ending == DOMLOCK_RELEASED)
-		return word_clear(table, word, mine);
-	return shm_swap(word, mine, word_of_time(table_now(table), parting.ending));
+	if (!still_stands(table, slot))
+		return -ESTALE;
+	if (parting.pause_ns && has_moved)
+		error = pacing_pause(limiter, move.key, parting.pause_ns);
+	else if (parting.pause_ns && !pacing_pause_held(table, &slot, parting.pause_ns))
+		return -ESTALE;
+
+	if (may_have_gap || parting.ending != DOMLOCK_RELEASED
+	            ? !shm_swap(word, mine, word_of_time(table_now(table), parting.ending))
+	            : !word_clear(table, word, mine))
+		return -ESTALE;
+	if (has_moved) {
+		ring_by_name(table, move.policy.name);
+		ring_by_name(table, &move.key->name);
+	}
+	return error;
 }
 
 /* Commit. The precise clock is read only if some reader may want the time. */
-static bool free_word(struct table *table, struct slot slot, struct parting parting)
+static int free_word(struct limiter *limiter, struct slot slot, struct parting parting)
 {
+	const struct table *table = &limiter->table;
 	const struct shm_lease *lease = lease_of(&slot);
 	bool may_have_gap =
 		atomic_load(&lease->terms) != terms_make(rules_generation(table), false);
 
 	if (may_have_gap || atomic_load(&lease->deadline) || parting.pause_ns || parting.ending)
-		return free_word_in_full(table, slot, parting, may_have_gap);
-	return word_clear(table, record_word(table, &slot), word_of_record(TAG_LEASE, &slot));
+		return free_word_in_full(limiter, slot, parting, may_have_gap);
+	return word_clear(table, record_word(table, &slot), word_of_record(TAG_LEASE, &slot))
+	               ? 0
+	               : -ESTALE;
 }
 
-HOT int permit_release(struct table *table, domlock_permit permit, struct parting parting)
+HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct parting parting)
 {
+	struct table *table = &limiter->table;
 	struct slot slot;
 
 	/* Of two threads that release one permit, this lets one through. */
 	if (!find_own(table, permit, &slot) ||
 	    !shm_swap(&slot.record->state, slot.state, record_with_phase(slot.state, RECORD_BUSY)))
 		return -ESTALE;
-	if (!free_word(table, slot, parting)) {
+
+	int error = free_word(limiter, slot, parting);
+
+	if (error == -ESTALE) {
 		pool_give_back(&table->leases, &slot);
-		return -ESTALE;
+		return error;
 	}
 	/* Dying here loses only the wake; waiters look again on a timer (G5). */
 	line_ring(table, record_entry(table, &slot));
 
-	struct shm_lease *lease = lease_of(&slot);
-	int64_t held_ns =
-		table_coarse_now(table) - (int64_t)(atomic_load(&lease->since) & BITS(TAG_SHIFT));
+	int64_t held_ns = table_coarse_now(table) - lease_since(&slot);
 
 	if (held_ns)
 		tally_time(table, COUNT_HOLDS, held_ns);
 	else
-		tally_own(&lease->instant_releases);
+		tally_own(&lease_of(&slot)->instant_releases);
 	pool_give_back(&table->leases, &slot);
-	return 0;
+	return error;
 }
 
-void permit_release_all(struct table *table)
+void permit_release_all(struct limiter *limiter)
 {
+	const struct table *table = &limiter->table;
+
 	for (uint32_t index = 0, end = pool_end(&table->leases); index < end; index++) {
 		struct slot slot = pool_read(&table->leases, index);
 
 		if (record_owner(slot.state) == table->self)
-			permit_release(table,
+			permit_release(limiter,
 			               permit_of_word(table, word_of_record(TAG_LEASE, &slot)),
 			               (struct parting){0});
 	}

@@ -3,6 +3,7 @@
 #ifndef DOMLOCK_PERMIT_H
 #define DOMLOCK_PERMIT_H
 
+#include "permit/limiter.h"
 #include "permit/word.h"
 
 /* A permit is its word, masked so that another table's permit means nothing here. */
@@ -16,8 +17,9 @@ struct parting {
 	enum domlock_ending ending; /* what the next holder is told */
 };
 
-int permit_release(struct table *table, domlock_permit permit, struct parting parting);
-void permit_release_all(struct table *table);
+/* After any other error the permit is released all the same, but its key is not paused. */
+int permit_release(struct limiter *limiter, domlock_permit permit, struct parting parting);
+void permit_release_all(struct limiter *limiter);
 
 /* *out_expiry, if given, may be NEVER. */
 int permit_check(struct table *table, domlock_permit permit, int64_t *out_expiry);

@@ -4,6 +4,16 @@
 #include "permit/lease.h"
 
 /*
+ * The gap of a lost permit starts when a member ends its lease. A look that does
+ * not must count from a fixed time, or whoever polls it would wait for ever.
+ */
+static int64_t earliest_loss(const struct holder *holder)
+{
+	return holder->ending == DOMLOCK_EXPIRED ? deadline_time(holder->deadline)
+	                                         : lease_since(&holder->slot);
+}
+
+/*
  * Reads a permit word that may name a lease. Returns 0 with *value free, or
  * naming a lease that stands; else -EUCLEAN.
  */
@@ -21,12 +31,13 @@ static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
 		if (holder.ending == DOMLOCK_RELEASED) {
 			survey->first_expiry =
 				earlier(survey->first_expiry, deadline_time(holder.deadline));
+			survey->last_taken = later(survey->last_taken, lease_since(&holder.slot));
 			if (survey->holders)
 				member_set_add(survey->holders, record_owner(holder.slot.state));
 			break;
 		}
 		if (!survey->mends) {
-			*value = word_of_time(table_moment(table, &survey->moment), holder.ending);
+			*value = word_of_time(earliest_loss(&holder), holder.ending);
 			break;
 		}
 		lease_end(table, word, &holder);
@@ -129,7 +140,7 @@ int survey_key(struct table *table, const struct spot *spot, const struct settin
 	survey->ready = NULL;
 	survey->held = survey->resting = 0;
 	survey->first_rest_end = survey->first_expiry = NEVER;
-	survey->last_return = 0;
+	survey->last_taken = survey->last_return = 0;
 	survey->has_mishap = false;
 
 	int result = count_permits(table, spot, settings, survey);

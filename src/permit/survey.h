@@ -21,6 +21,7 @@ struct survey {
 	uint64_t ready_value;
 	uint32_t held, resting;
 	int64_t first_rest_end, first_expiry; /* or NEVER */
+	int64_t last_taken;                   /* of the permits held, or 0 */
 	int64_t last_return;                  /* or 0 */
 	bool has_mishap;                      /* a free permit was not released, but lost */
 

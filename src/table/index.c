@@ -115,8 +115,16 @@ static bool claim_is_abandoned(const struct table *table, uint32_t claimer)
 	       atomic_load(&table->members[claimer].claims) == 0;
 }
 
-static int weigh(struct table *table, const struct spot *spot, const struct recycler *recycler)
+/* An entry that an insert could take. */
+struct victim {
+	struct spot spot;
+	struct spot owner; /* see struct recycler; its entry is NULL for none */
+	uint32_t distance; /* in probes */
+};
+
+static int weigh(struct table *table, struct victim *victim, const struct recycler *recycler)
 {
+	const struct spot *spot = &victim->spot;
 	uint32_t claimer = control_detail(spot->control);
 
 	switch (control_state(spot->control)) {
@@ -129,35 +137,35 @@ static int weigh(struct table *table, const struct spot *spot, const struct recy
 	case ENTRY_CANDIDATE:
 		return VERDICT_LAST_RESORT;
 	default:
-		return recycler->judge(spot, recycler->context);
+		return recycler->judge(spot, &victim->owner, recycler->context);
 	}
 }
 
 /* Of the first few idle entries, the one with the lowest version has seen the least use. */
 static int choose_victim(struct table *table, const struct index *index, const struct name *name,
-                         const struct recycler *recycler, struct spot *victim, uint32_t *distance)
+                         const struct recycler *recycler, struct victim *victim)
 {
 	struct probe probe = probe_start(index, name);
 	int best = VERDICT_IN_USE;
 
 	for (; probe.number < probes_allowed(index); probe_advance(&probe)) {
 		if (best == VERDICT_IDLE &&
-		    (probe.number >= CHOICES || control_state(victim->control) == ENTRY_EMPTY))
+		    (probe.number >= CHOICES || control_state(victim->spot.control) == ENTRY_EMPTY))
 			break;
 
-		struct spot spot = spot_read(probe_entry(&probe));
+		struct victim next = {.spot = spot_read(probe_entry(&probe)),
+		                      .distance = probe.number};
 
-		if (best == VERDICT_IDLE && spot.control >= victim->control)
+		if (best == VERDICT_IDLE && next.spot.control >= victim->spot.control)
 			continue;
 
-		int verdict = weigh(table, &spot, recycler);
+		int verdict = weigh(table, &next, recycler);
 
 		if (verdict < 0)
 			return verdict;
 		if (verdict > best || verdict == VERDICT_IDLE) {
 			best = verdict;
-			*victim = spot;
-			*distance = probe.number;
+			*victim = next;
 		}
 	}
 	return best == VERDICT_IN_USE ? -ENOSPC : 0;
@@ -206,8 +214,7 @@ int index_insert(struct table *table, const struct index *index, const struct na
 		__builtin_prefetch(probe_entry(&probe)->words);
 	}
 	for (;;) {
-		struct spot victim = {0};
-		uint32_t distance = 0;
+		struct victim victim = {0};
 		int result = settle(index, name, out);
 
 		if (result == 0)
@@ -215,12 +222,17 @@ int index_insert(struct table *table, const struct index *index, const struct na
 		if (result == MOVED)
 			continue;
 
-		result = choose_victim(table, index, name, recycler, &victim, &distance);
+		result = choose_victim(table, index, name, recycler, &victim);
 		/* A rival may have just given this very name the last entry. */
 		if (result < 0)
 			return index_find(index, name, out) ? 0 : result;
+		if (victim.owner.entry) {
+			if (!spot_empty(&victim.owner))
+				continue;
+			table_count(table, COUNT_RECYCLED);
+		}
 		/* Before the candidate shows, so that whoever settles a rival looks this far. */
-		raise_reach(&index->entries[index_home(index, name)].reach, distance);
-		propose(table, &victim, name);
+		raise_reach(&index->entries[index_home(index, name)].reach, victim.distance);
+		propose(table, &victim.spot, name);
 	}
 }

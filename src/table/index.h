@@ -25,9 +25,13 @@ enum verdict {
 	VERDICT_IDLE,
 };
 
-/* Says whether a live entry may be recycled, or gives an error. */
+/*
+ * `judge` says whether a live entry may be recycled, or gives an error. If the
+ * entry belongs to another, it sets *out_owner to that one as it judged it: an
+ * insert that takes the entry first empties its owner.
+ */
 struct recycler {
-	int (*judge)(const struct spot *spot, void *context);
+	int (*judge)(const struct spot *spot, struct spot *out_owner, void *context);
 	void *context;
 };
 

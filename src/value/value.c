@@ -11,9 +11,9 @@
 #include "permit/sweep.h"
 #include "table/member.h"
 
-static int judge(const struct spot *spot, void *context)
+static int judge(const struct spot *spot, struct spot *out_owner, void *context)
 {
-	(void)context;
+	(void)out_owner, (void)context;
 	return control_detail(spot->control) ? VERDICT_IN_USE : VERDICT_IDLE;
 }
 

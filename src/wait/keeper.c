@@ -147,11 +147,10 @@ static void *keeper_main(void *argument)
 	struct lobby *lobby = launch->lobby;
 	int error = launch->error = robust_arm(lobby->robust);
 
+	prctl(PR_SET_NAME, "domlock");
 	sem_post(&launch->is_armed);
-	if (!error) {
-		prctl(PR_SET_NAME, "domlock");
+	if (!error)
 		keep(lobby);
-	}
 	return NULL;
 }
 

@@ -165,7 +165,7 @@ static int join_queues(struct lobby *lobby, struct request *request, int64_t tim
 static void give_back(struct lobby *lobby, const struct domlock_result *result)
 {
 	if (result->permit)
-		permit_release(lobby->table, result->permit,
+		permit_release(lobby->limiter, result->permit,
 		               (struct parting){.ending = result->previous});
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/fixture.h"
 
+#include <dirent.h>
 #include <poll.h>
 #include <sched.h>
 
@@ -212,6 +213,40 @@ struct child start_holder(const char *site)
 struct child start_waiters(const char *site, int count)
 {
 	return start(stand_in_line, (struct job){site, count});
+}
+
+static bool first_line_of(const char *thread, const char *name, char *out, int size)
+{
+	char path[300];
+
+	snprintf(path, sizeof(path), "/proc/self/task/%s/%s", thread, name);
+
+	FILE *file = fopen(path, "r");
+	bool has_line = file && fgets(out, size, file);
+
+	if (file)
+		fclose(file);
+	return has_line;
+}
+
+/* While the test's thread is here, a keeper has no mutex to sleep on: only its bell. */
+static bool is_awake_keeper(const char *thread)
+{
+	char line[256];
+
+	return first_line_of(thread, "comm", line, sizeof(line)) && !strcmp(line, "domlock\n") &&
+	       first_line_of(thread, "stat", line, sizeof(line)) && !strstr(line, ") S ");
+}
+
+void await_keepers_asleep(void)
+{
+	DIR *threads = opendir("/proc/self/task");
+
+	ck_assert_ptr_nonnull(threads);
+	for (const struct dirent *entry; (entry = readdir(threads));)
+		while (is_awake_keeper(entry->d_name))
+			sched_yield();
+	closedir(threads);
 }
 
 static void fail_on_problem(const char *problem, const char *cure, void *context)

@@ -67,6 +67,9 @@ struct child start_holder(const char *site);
 /* A process that stands in line `count` times until it is killed. */
 struct child start_waiters(const char *site, int count);
 
+/* Returns once each keeper in this process has been seen asleep. */
+void await_keepers_asleep(void);
+
 /* Checks the table, and closes the handle. */
 void finish(domlock *dl);
 

@@ -13,6 +13,7 @@ core_tests = \
 	tests/core/test_pacing \
 	tests/core/test_permits \
 	tests/core/test_recycling \
+	tests/core/test_regrouping \
 	tests/core/test_table \
 	tests/core/test_values
 check_PROGRAMS += $(core_tests)
@@ -30,6 +31,8 @@ tests_core_test_permits_CPPFLAGS = $(test_cppflags)
 tests_core_test_permits_LDADD = $(fake_clock_libs)
 tests_core_test_recycling_CPPFLAGS = $(test_cppflags)
 tests_core_test_recycling_LDADD = $(fake_clock_libs)
+tests_core_test_regrouping_CPPFLAGS = $(test_cppflags)
+tests_core_test_regrouping_LDADD = $(fake_clock_libs)
 tests_core_test_table_CPPFLAGS = $(test_cppflags)
 tests_core_test_table_LDADD = $(fake_clock_libs)
 tests_core_test_values_CPPFLAGS = $(test_cppflags)

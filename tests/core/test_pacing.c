@@ -45,6 +45,48 @@ TEST(dead_holders_gap_starts_when_the_death_is_noticed)
 }
 END_TEST
 
+TEST(polling_peek_outlasts_the_gap_of_a_dead_or_late_holder)
+{
+	domlock *dl = OPEN(.rules = "* limit=1 gap=10s");
+	struct child holder = start_holder("dead.example");
+	static const char *const sites[] = {"dead.example", "late.example"};
+
+	ask(dl, REQUEST(SITE("late.example"), .ttl_ns = MS));
+	child_kill(&holder);
+	clock_advance(SECOND);
+	for (int64_t left = 10 * SECOND; left; left -= SECOND, clock_advance(SECOND))
+		for (int i = 0; i < 2; i++)
+			ck_assert_int_eq(peek(dl, sites[i]).retry_ns, left);
+	for (int i = 0; i < 2; i++) {
+		ck_assert_uint_eq(peek(dl, sites[i]).reason, DOMLOCK_READY);
+		take(dl, sites[i]);
+	}
+	finish(dl);
+}
+END_TEST
+
+TEST(reader_counts_an_unnoticed_gap_from_the_earliest_it_can_have_begun)
+{
+	domlock *dl = OPEN(.rules = "* limit=1 gap=10s"),
+		*reader = OPEN(.flags = DOMLOCK_READ_ONLY);
+	struct child holder = start_holder("dead.example");
+
+	ask(dl, REQUEST(SITE("late.example"), .ttl_ns = 2 * SECOND));
+	child_kill(&holder);
+	clock_advance(3 * SECOND);
+	ck_assert_int_eq(peek(reader, "dead.example").retry_ns, 7 * SECOND);
+	ck_assert_int_eq(key_state(dl, "dead.example").rest_left_ns, 7 * SECOND);
+	ck_assert_int_eq(peek(reader, "late.example").retry_ns / MS, 9000);
+	clock_advance(10 * SECOND);
+	ck_assert_uint_eq(peek(reader, "dead.example").reason, DOMLOCK_READY);
+	ck_assert_uint_eq(key_state(dl, "late.example").reason, DOMLOCK_READY);
+	/* That is only a hint: the site still gets its whole gap. */
+	ck_assert_int_eq(ask(dl, REQUEST(SITE("dead.example"))).retry_ns, 10 * SECOND);
+	domlock_close(reader);
+	finish(dl);
+}
+END_TEST
+
 TEST(interval_spaces_grants_whoever_holds)
 {
 	domlock *dl = OPEN(.rules = "* limit=5 interval=2s");
@@ -149,6 +191,19 @@ TEST(delay_learnt_while_fetching_robots_txt_spaces_the_next_fetch)
 	assert_refused(dl, DOMLOCK_RESTING, 10 * SECOND);
 	assert_ok(domlock_learn_delay(dl, SITE(HOST), 0, 0));
 	ck_assert_int_eq(free_permits(dl, HOST), 2);
+	finish(dl);
+}
+END_TEST
+
+TEST(delay_learnt_on_an_idle_key_lets_the_first_fetch_go)
+{
+	domlock *dl = OPEN();
+
+	assert_ok(domlock_learn_delay(dl, SITE(HOST), 10 * SECOND, 3600 * SECOND));
+	take(dl, HOST);
+	clock_advance(4 * SECOND);
+	assert_ok(domlock_learn_delay(dl, SITE(HOST), 20 * SECOND, 3600 * SECOND));
+	assert_refused(dl, DOMLOCK_RESTING, 16 * SECOND);
 	finish(dl);
 }
 END_TEST

@@ -58,6 +58,23 @@ TEST(news_of_a_death_outlasts_recycling_around_it)
 }
 END_TEST
 
+TEST(news_of_deaths_outlasts_probes_of_the_keys_blocks)
+{
+	enum { HOLDERS = 5 };
+	domlock *dl = OPEN(.max_keys = 8, .rules = "wide.example limit=5");
+	struct child holders[HOLDERS];
+
+	for (int i = 0; i < HOLDERS; i++)
+		holders[i] = start_holder("wide.example");
+	for (int i = 0; i < HOLDERS; i++)
+		child_kill(&holders[i]);
+	for (int i = 0; i < 1000; i++)
+		free_permits(dl, numbered("site%d.example", i));
+	ck_assert_uint_eq(ask(dl, REQUEST(SITE("wide.example"))).previous, DOMLOCK_DIED);
+	finish(dl);
+}
+END_TEST
+
 TEST(tokens_rise_through_recycling)
 {
 	domlock *dl = OPEN(.max_keys = 2);

@@ -53,6 +53,57 @@ static void delay_is_learnt(const struct trial *trial)
 SCENARIO(learn_a_delay, .before = {{RIVAL, take}}, .operation = learn_delay,
          .expect = delay_is_learnt)
 
+static void take_one(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT_OK(take(rival()));
+}
+
+/* No time has passed. */
+static void next_grant_is_spaced(const struct trial *trial)
+{
+	EXPECT(!has_succeeded(trial) || key_info().reason == DOMLOCK_RESTING,
+	       "a grant during the learning went untimed");
+}
+
+static const struct meddling take_key_once = {"took the key once", take_one, next_grant_is_spaced};
+
+static void take_and_learn(const struct trial *trial)
+{
+	take_one(trial);
+	EXPECT_OK(learn_delay(rival()));
+	EXPECT(key_info().reason == DOMLOCK_RESTING, "a second learner left a grant untimed");
+}
+
+static const struct meddling learn_it_too = {"took the key and learnt the delay", take_and_learn};
+
+SCENARIO(learn_a_delay_on_an_idle_key, .before = {{RIVAL, take}, {RIVAL, give_back}},
+         .operation = learn_delay, .meddlings = {&take_key_once, &learn_it_too},
+         .expect = delay_is_learnt)
+
+static int leave_group(struct party *self)
+{
+	return domlock_rules_remove(self->dl, KEY);
+}
+
+static void try_once(const struct trial *trial)
+{
+	(void)trial;
+	take_with_token(rival());
+}
+
+static const struct meddling try_key = {"tried the key once", try_once};
+
+static void paused_before_any_grant(const struct trial *trial)
+{
+	EXPECT(!rival()->token, "the key was granted between the release and the pause");
+	key_is_paused(trial);
+}
+
+SCENARIO(release_and_pause_a_key_that_left_its_group, .rules = "* limit=1\n" KEY " group=g",
+         .before = {{VICTIM, take}, {VICTIM, leave_group}}, .operation = give_back_and_pause,
+         .stake = 1, .pauses = true, .meddlings = {&try_key}, .expect = paused_before_any_grant)
+
 static int raise_limit(struct party *self)
 {
 	return domlock_rules_set(self->dl, "* limit=3");

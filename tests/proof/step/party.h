@@ -27,6 +27,7 @@ struct party {
 	struct domlock_result result; /* of its latest request */
 	uint64_t token;               /* of its latest grant */
 	uint64_t version;             /* of VALUE, as it last wrote or read it */
+	uint64_t holder;              /* of KEY, as it last looked */
 	struct domlock_target *prepared;
 };
 

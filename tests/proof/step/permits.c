@@ -106,6 +106,41 @@ SCENARIO(acquire_after_a_rule_change,
          .before = {{RIVAL, take}, {RIVAL, give_back}, {RIVAL, change_rules}}, .operation = take,
          .stake = 1, .meddlings = {&rewrite_rules})
 
+static const struct domlock_target former_key = {"former", 6, DOMLOCK_RAW};
+
+static int use_former_key(struct party *self)
+{
+	domlock_permit permit;
+	int status = domlock_acquire_target(self->dl, &former_key, 0, &permit);
+
+	return status ? status : domlock_release(self->dl, permit);
+}
+
+static int group_former_key(struct party *self)
+{
+	return domlock_rules_set(self->dl, "raw:former group=g");
+}
+
+static void read_rules(const struct trial *trial)
+{
+	(void)trial;
+	key_info();
+}
+
+static void former_key_is_free(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT(domlock_peek(rival()->dl, &former_key, NULL) == 0,
+	       "a lease counts against the key of its record's last use");
+}
+
+static const struct meddling learn_of_regrouping = {"read the new rules", read_rules,
+                                                    former_key_is_free};
+
+SCENARIO(acquire_with_a_regrouped_keys_record,
+         .before = {{VICTIM, use_former_key}, {VICTIM, group_former_key}}, .operation = take,
+         .stake = 1, .meddlings = {&learn_of_regrouping})
+
 static void token_is_the_latest(const struct trial *trial)
 {
 	(void)trial;
@@ -231,6 +266,56 @@ static void neighbour_has_lost(const struct trial *trial)
 
 SCENARIO(revoke, .before = {{NEIGHBOUR, take}}, .operation = revoke_key, .revokes = true,
          .expect = neighbour_has_lost)
+
+/* So that the successor's lease is one that a scan of the pool has yet to reach. */
+static int use_the_next_lease(struct party *self)
+{
+	(void)self;
+	hold_another_key();
+	empty_table();
+	return 0;
+}
+
+static void do_nothing(const struct trial *trial)
+{
+	(void)trial;
+}
+
+static const struct meddling let_keepers_run = {"let their keepers run", do_nothing};
+
+static void successor_holds(const struct trial *trial)
+{
+	EXPECT(trial->is_killed || held_from(RIVAL) == 1, "the successor was revoked too");
+}
+
+SCENARIO(revoke_for_a_successor, .rules = "* limit=1",
+         .before = {{NEIGHBOUR, take}, {RIVAL, use_the_next_lease}, {RIVAL, stand_in_line}},
+         .operation = revoke_key, .revokes = true, .meddlings = {&let_keepers_run},
+         .expect = successor_holds)
+
+static int note_holder(const struct domlock_key_info *info, void *id)
+{
+	*(uint64_t *)id = info->holders[0]->member->id;
+	return 0;
+}
+
+static int find_holder(struct party *self)
+{
+	return domlock_list_keys(self->dl, &key, 0, note_holder, &self->holder);
+}
+
+static int revoke_holder(struct party *self)
+{
+	return domlock_revoke_member(self->dl, self->holder, NULL);
+}
+
+SCENARIO(revoke_a_member_that_waits_too, .rules = "* limit=1",
+         .before = {{NEIGHBOUR, take},
+                    {RIVAL, use_the_next_lease},
+                    {NEIGHBOUR, stand_in_line},
+                    {VICTIM, find_holder}},
+         .operation = revoke_holder, .revokes = true, .meddlings = {&let_keepers_run},
+         .expect = successor_holds)
 
 SCENARIO(sweep_up_after_a_death, .rules = "* limit=1",
          .before = {{DOOMED, take},

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+#include "permit/held_keys.h"
+
+int held_keys_note(struct held_keys *held, const struct pool *leases, const struct slot *lease,
+                   const struct key *key)
+{
+	struct key *keys = atomic_load(&held->by_lease);
+
+	if (!keys) {
+		struct key *fresh = calloc(leases->count, sizeof(*fresh));
+
+		if (!fresh)
+			return error_plain(-ENOMEM);
+		if (atomic_compare_exchange_strong(&held->by_lease, &keys, fresh))
+			keys = fresh;
+		else
+			free(fresh);
+	}
+	mark_raise(&held->mark, lease->index);
+
+	struct key former = keys[lease->index];
+	int error = key_copy(&keys[lease->index], key);
+
+	if (!error)
+		key_drop(&former);
+	return error;
+}
+
+const struct key *held_keys_find(const struct held_keys *held, const struct slot *lease)
+{
+	const struct key *keys = atomic_load(&held->by_lease);
+
+	return keys && keys[lease->index].length ? &keys[lease->index] : NULL;
+}
+
+void held_keys_free(struct held_keys *held)
+{
+	struct key *keys = atomic_load(&held->by_lease);
+
+	for (uint32_t index = 0; index < atomic_load(&held->mark); index++)
+		key_drop(&keys[index]);
+	free(keys);
+}

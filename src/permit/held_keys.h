@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The keys behind this member's permits in groups. The table records only the
+ * group and a hash, but a release must find its key again if the rules have
+ * moved it. A key belongs to whichever thread has its lease busy.
+ */
+#ifndef DOMLOCK_HELD_KEYS_H
+#define DOMLOCK_HELD_KEYS_H
+
+#include "permit/key.h"
+#include "table/pool.h"
+
+/* Starts zeroed, and costs nothing until a key is noted. */
+struct held_keys {
+	_Atomic(struct key *) by_lease;
+	_Atomic uint32_t mark; /* no key has been noted at or past it */
+};
+
+int held_keys_note(struct held_keys *held, const struct pool *leases, const struct slot *lease,
+                   const struct key *key);
+
+/* The key last noted for the lease's record, or NULL. */
+const struct key *held_keys_find(const struct held_keys *held, const struct slot *lease);
+
+void held_keys_free(struct held_keys *held);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Ending each lease as a scan finds it would also end its successor's: the
+ * first ending wakes a waiter, whose lease may lie further on. So all victims
+ * are chosen before any is ended.
+ */
+#include "permit/revoke.h"
+
+#include "permit/lease.h"
+#include "permit/policy.h"
+#include "table/member.h"
+
+/* Each lease as it was when chosen. One that has come back since is never named again. */
+struct victims {
+	struct slot *leases;
+	size_t count, room;
+};
+
+static int add_victim(struct victims *victims, const struct slot *lease)
+{
+	if (victims->count == victims->room) {
+		size_t room = 2 * victims->room + 16;
+		struct slot *leases = reallocarray(victims->leases, room, sizeof(*leases));
+
+		if (!leases)
+			return error_plain(-ENOMEM);
+		victims->leases = leases;
+		victims->room = room;
+	}
+	victims->leases[victims->count++] = *lease;
+	return 0;
+}
+
+static int add_straggler(const struct slot *lease, bool is_shared, void *victims)
+{
+	(void)is_shared;
+	return add_victim(victims, lease);
+}
+
+/* Revokes the victims, unless choosing them gave `error`, and frees them. */
+static int revoke_victims(struct table *table, struct victims *victims, int error,
+                          size_t *out_count)
+{
+	size_t revoked = 0;
+
+	for (size_t i = 0; i < victims->count && !error; i++) {
+		int ended = lease_settle(table, &victims->leases[i], DOMLOCK_REVOKED);
+
+		revoked += ended > 0;
+		error = ended < 0 ? ended : 0;
+	}
+	free(victims->leases);
+	/* A straggler's waiters stand in another line than the one that its ending rings. */
+	if (revoked && rules_have_had_groups(table))
+		member_ring_all(table);
+	if (out_count)
+		*out_count = revoked;
+	return error;
+}
+
+/* 0, MOVED or an error. */
+static int choose_by_key(struct limiter *limiter, const struct key *key, struct victims *victims)
+{
+	struct table *table = &limiter->table;
+	struct policy policy;
+	int error = policy_get(limiter, key, &policy);
+
+	victims->count = 0;
+	for (uint32_t index = 0, end = pool_end(&table->leases); index < end && !error; index++) {
+		struct slot lease = pool_read(&table->leases, index);
+		struct name name;
+
+		if (!lease_is_named(table, &lease))
+			continue;
+		name_read(table, record_entry(table, &lease), &name);
+		if (name_equals(&name, policy.name))
+			error = add_victim(victims, &lease);
+	}
+	return error ? error
+	             : policy_visit_stragglers(limiter, key, &policy, add_straggler, victims);
+}
+
+int revoke_key(struct limiter *limiter, const struct key *key, size_t *out_count)
+{
+	struct victims victims = {0};
+	int result;
+
+	do
+		result = choose_by_key(limiter, key, &victims);
+	while (result == MOVED);
+	return revoke_victims(&limiter->table, &victims, result, out_count);
+}
+
+int revoke_member(struct table *table, uint64_t member, size_t *out_count)
+{
+	struct victims victims = {0};
+	int error = 0;
+
+	for (uint32_t index = 0, end = pool_end(&table->leases); index < end && !error; index++) {
+		struct slot lease = pool_read(&table->leases, index);
+		uint32_t owner = record_owner(lease.state);
+
+		if (lease_is_named(table, &lease) && owner < table->member_count &&
+		    member_id(table, owner) == member)
+			error = add_victim(&victims, &lease);
+	}
+	return revoke_victims(table, &victims, error, out_count);
+}
