@@ -4,10 +4,12 @@
 #define DOMLOCK_LIMITER_H
 
 #include "permit/held_keys.h"
+#include "sys/grace.h"
 
 struct limiter {
 	struct table table;
 	_Atomic(struct rules_copy *) rules; /* see rules_copy.h */
+	struct retired_list old_rules;
 	struct held_keys held_keys;
 };
 

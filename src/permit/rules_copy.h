@@ -2,7 +2,7 @@
 /*
  * A handle's private copy of the rules. It is made and checked once for each
  * change, so that matching a key need not distrust the table, and the handle's
- * threads read it under RCU.
+ * threads read it in read sections.
  */
 #ifndef DOMLOCK_RULES_COPY_H
 #define DOMLOCK_RULES_COPY_H
@@ -11,9 +11,8 @@
 #include "permit/rules.h"
 #include "permit/straggler.h"
 
-#include <urcu/urcu-bp.h>
-
 struct rules_copy {
+	struct retired retired;
 	uint64_t generation;
 	struct ruleset *set;
 	struct settings slowest_suffix;
@@ -25,14 +24,14 @@ int rules_refresh(struct limiter *limiter);
 
 static inline void rules_exit(void)
 {
-	urcu_bp_read_unlock();
+	grace_read_unlock();
 }
 
 /* The copy is up to date, and stays valid until rules_exit(). Do not block in between. */
 static inline int rules_enter(struct limiter *limiter, const struct rules_copy **out)
 {
 	for (;;) {
-		urcu_bp_read_lock();
+		grace_read_lock();
 		*out = atomic_load(&limiter->rules);
 		if (*out && (*out)->generation == rules_generation(&limiter->table))
 			return 0;

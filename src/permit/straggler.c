@@ -62,6 +62,7 @@ int stragglers_find(const struct table *table, const struct ruleset *set, uint64
 	out->chains = calloc(out->count + 1, sizeof(const struct straggler *));
 	if (!out->chains)
 		return error_plain(-ENOMEM);
+	out->bytes = end * sizeof(*out->all) + out->count * sizeof(const struct straggler *);
 	for (struct straggler *each = out->all; each < out->all + out->count; each++) {
 		each->next = *chain_of(out, each->owed_by);
 		*chain_of(out, each->owed_by) = each;

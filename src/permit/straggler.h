@@ -21,6 +21,7 @@ struct straggler {
 /* Those found when a copy of the rules was made, in a chained hash table by `owed_by`. */
 struct stragglers {
 	uint32_t count;
+	size_t bytes; /* allocated */
 	struct straggler *all;
 	const struct straggler **chains; /* as many as `count` */
 };

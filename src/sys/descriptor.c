@@ -3,7 +3,15 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
+
+/*
+ * An inode cannot tell our open files from the program's: all eventfds share
+ * one. So we mark ours with an I/O signal that nobody would choose, and that is
+ * never sent, as they are not O_ASYNC.
+ */
+enum { OUR_MARK = SIGWINCH };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct link open_descriptors = {&open_descriptors, &open_descriptors};
@@ -18,9 +26,17 @@ void forks_allow(void)
 	pthread_mutex_unlock(&mutex);
 }
 
+int descriptor_get(const struct descriptor *descriptor)
+{
+	bool is_ours = descriptor->fd >= 0 && fcntl(descriptor->fd, F_GETSIG) == OUR_MARK &&
+	               !atomic_load(&descriptor->is_superseded);
+
+	return is_ours ? descriptor->fd : -1;
+}
+
 static void drop(struct descriptor *descriptor)
 {
-	if (descriptor->fd >= 0)
+	if (descriptor_get(descriptor) >= 0)
 		close(descriptor->fd);
 	descriptor->fd = -1;
 	list_remove(&descriptor->link);
@@ -59,7 +75,18 @@ int descriptor_adopt(struct descriptor *descriptor, int fd)
 	}
 	if (fd < 0)
 		return -1;
+	LIST_EACH (link, &open_descriptors) {
+		struct descriptor *other = LIST_ITEM(link, struct descriptor, link);
+
+		if (other->fd == fd)
+			atomic_store(&other->is_superseded, true);
+	}
+	if (fcntl(fd, F_SETSIG, OUR_MARK) < 0) {
+		close(fd);
+		return -1;
+	}
 	descriptor->fd = fd;
+	atomic_store(&descriptor->is_superseded, false);
 	list_insert_after(&open_descriptors, &descriptor->link);
 	return 0;
 }

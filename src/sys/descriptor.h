@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * File descriptors that a forked child must not keep. A child that shared a
+ * The library's file descriptors. A forked child must not keep them: sharing a
  * table's open file would keep its parent's locks alive after the parent died.
+ * And a program may close them and reuse their numbers, so a number is checked
+ * before anything is written, locked or closed through it.
  */
 #ifndef DOMLOCK_DESCRIPTOR_H
 #define DOMLOCK_DESCRIPTOR_H
 
 #include "sys/list.h"
 
+#include <stdatomic.h>
+
 struct descriptor {
-	int fd; /* -1 when closed, as it is in a child */
+	int fd;                    /* -1 when closed, as it is in a child */
+	atomic_bool is_superseded; /* the number has gone to another of ours */
 	struct link link;
 };
 
@@ -21,6 +26,9 @@ void forks_allow(void);
 
 /* Takes over `fd`, which was opened under forks_hold(). -1 with errno set if `fd` is -1. */
 int descriptor_adopt(struct descriptor *descriptor, int fd);
+
+/* The number, or -1 if it is closed or no longer the file that was adopted. */
+int descriptor_get(const struct descriptor *descriptor);
 
 void descriptor_close(struct descriptor *descriptor);
 

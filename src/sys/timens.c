@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* Times in a table are the host's, so a process in a time namespace subtracts its offset. */
+/*
+ * Times in a table are the host's, so a process in a time namespace subtracts its
+ * offset. It asks as the calling thread, because /proc/self is the main thread's,
+ * and shows no namespaces once that has ended.
+ */
 #include "sys/clock.h"
 #include "sys/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,8 +18,15 @@
 
 static int read_offset(int64_t *out_ns)
 {
-	static const char path[] = "/proc/self/timens_offsets", name[] = "monotonic";
-	char text[256];
+	static const char name[] = "monotonic";
+	char self[32] = "", path[64], text[256];
+
+	/* "PID/task/TID", in /proc's own numbers. The offsets are not under task/, but TID works as
+	 * a PID. */
+	if (readlink("/proc/thread-self", self, sizeof(self) - 1) < 0)
+		return error_from_errno("read", "/proc/thread-self");
+	snprintf(path, sizeof(path), "/proc/%s/timens_offsets", basename(self));
+
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
@@ -40,13 +53,14 @@ int clock_offset(int64_t *out_ns)
 	struct stat own, children;
 
 	*out_ns = 0;
-	if (stat("/proc/self/ns/time", &own) < 0) {
-		if (errno == ENOENT && access("/proc/self/ns", F_OK) == 0)
+	if (stat("/proc/thread-self/ns/time", &own) < 0) {
+		if (errno == ENOENT && access("/proc/thread-self/ns", F_OK) == 0)
 			return 0; /* a kernel without time namespaces */
 		return error_set(-ETIME, "cannot find this process's clock offset; mount /proc");
 	}
 	/* The kernel shows only the offsets of the namespace that children get. */
-	if (stat("/proc/self/ns/time_for_children", &children) < 0 || children.st_ino != own.st_ino)
+	if (stat("/proc/thread-self/ns/time_for_children", &children) < 0 ||
+	    children.st_ino != own.st_ino)
 		return error_set(-ETIME, "cannot find this process's clock offset after "
 		                         "unshare(CLONE_NEWTIME); open the table before it, or in "
 		                         "a child");

@@ -194,7 +194,8 @@ int file_verify(const struct file *file)
 	else if (errno == ENOENT || errno == ENOTDIR)
 		is_current = false;
 	else /* out of sight, as after giving up root */
-		is_current = fstat(file->descriptor.fd, &status) == 0 && status.st_nlink > 0;
+		is_current = fstat(descriptor_get(&file->descriptor), &status) == 0 &&
+		             status.st_nlink > 0;
 	return is_current ? 0 : -EIDRM;
 }
 
@@ -208,14 +209,20 @@ bool file_try_lock(const struct file *file, off_t start, off_t length)
 {
 	struct flock lock = range(F_WRLCK, start, length);
 
-	return fcntl(file->descriptor.fd, F_OFD_SETLK, &lock) == 0;
+	return fcntl(descriptor_get(&file->descriptor), F_OFD_SETLK, &lock) == 0;
 }
 
 int file_lock(const struct file *file, off_t byte)
 {
 	struct flock lock = range(F_WRLCK, byte, 1);
+	int fd = descriptor_get(&file->descriptor);
 
-	while (fcntl(file->descriptor.fd, F_OFD_SETLKW, &lock) < 0)
+	if (fd < 0)
+		return error_set(
+			-EBADF,
+			"this program has closed the descriptor of %.300s; open the table again",
+			file->path);
+	while (fcntl(fd, F_OFD_SETLKW, &lock) < 0)
 		if (errno != EINTR)
 			return error_from_errno("lock", file->path);
 	return 0;
@@ -225,16 +232,14 @@ void file_unlock(const struct file *file, off_t byte)
 {
 	struct flock lock = range(F_UNLCK, byte, 1);
 
-	fcntl(file->descriptor.fd, F_OFD_SETLK, &lock);
+	fcntl(descriptor_get(&file->descriptor), F_OFD_SETLK, &lock);
 }
 
 bool file_is_locked(const struct file *file, off_t start, off_t length)
 {
 	struct flock lock = range(F_WRLCK, start, length);
-	struct stat status;
 
-	if (fcntl(file->descriptor.fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK)
-		return true;
-	/* The program may have closed our descriptor, and another file has no members' locks. */
-	return fstat(file->descriptor.fd, &status) < 0 || !is_this_file(file, &status);
+	/* Another file, under a reused number, would show no members' locks. */
+	return fcntl(file->descriptor.fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK ||
+	       descriptor_get(&file->descriptor) < 0;
 }

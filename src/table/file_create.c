@@ -21,7 +21,7 @@ enum { TURN_WAIT_MS = 2000 };
 
 static int fill_and_link(int fd, const char *path, const struct blueprint *blueprint)
 {
-	char own_path[32];
+	char own_path[sizeof("/proc/thread-self/fd/2147483647")];
 	int error = file_reserve(fd, blueprint->size, path);
 
 	if (error)
@@ -39,7 +39,7 @@ static int fill_and_link(int fd, const char *path, const struct blueprint *bluep
 	if (fchmod(fd, blueprint->mode) < 0)
 		return error_from_errno("set the mode of", path);
 	/* Commit. */
-	snprintf(own_path, sizeof(own_path), "/proc/self/fd/%d", fd);
+	snprintf(own_path, sizeof(own_path), "/proc/thread-self/fd/%d", fd);
 	if (linkat(AT_FDCWD, own_path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) < 0)
 		return error_from_errno("create", path);
 	return 0;

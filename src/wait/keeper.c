@@ -2,12 +2,12 @@
 #include "wait/keeper.h"
 
 #include "permit/rules_copy.h"
+#include "sys/thread.h"
 #include "table/health.h"
 #include "wait/queue.h"
 #include "wait/watch.h"
 
 #include <semaphore.h>
-#include <signal.h>
 #include <sys/prctl.h>
 
 /* How often to look for deaths where futex_waitv() is refused. */
@@ -157,17 +157,13 @@ static void *keeper_main(void *argument)
 int keeper_start(struct lobby *lobby)
 {
 	struct launch launch = {.lobby = lobby};
-	sigset_t all, before;
 	int error = robust_new(&lobby->table->me->life, &lobby->robust);
 
 	if (error)
 		return error;
 	lobby->verify_at = table_now(lobby->table) + HEALTH_PERIOD;
 	sem_init(&launch.is_armed, 0, 0);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&lobby->keeper, NULL, keeper_main, &launch);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	error = thread_start(&lobby->keeper, keeper_main, &launch);
 
 	if (error) {
 		error_record(-ENOMEM, "cannot start a thread: %s", strerror(error));

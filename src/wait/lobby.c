@@ -44,7 +44,8 @@ static void update_signal(struct lobby *lobby)
 	if (lobby->signal.fd < 0 || has_news == lobby->is_signalled)
 		return;
 	/* libc's read() and write() are cancellation points. */
-	syscall(has_news ? SYS_write : SYS_read, lobby->signal.fd, &count, sizeof(count));
+	syscall(has_news ? SYS_write : SYS_read, descriptor_get(&lobby->signal), &count,
+	        sizeof(count));
 	lobby->is_signalled = has_news;
 }
 
@@ -68,8 +69,10 @@ int lobby_fd(struct lobby *lobby)
 	int result = 0, cancel_state;
 
 	lobby_lock(lobby);
-	if (lobby->signal.fd < 0) {
+	if (descriptor_get(&lobby->signal) < 0) {
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+		descriptor_close(&lobby->signal);
+		lobby->is_signalled = false;
 		forks_hold();
 		if (descriptor_adopt(&lobby->signal, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
 			result = error_from_errno("create", "an eventfd");

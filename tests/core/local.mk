@@ -7,6 +7,7 @@ tests_core_libfakeclock_la_CPPFLAGS = $(test_cppflags)
 fake_clock_libs = tests/core/libfixture.la src/libcore.la tests/core/libfakeclock.la $(test_libs)
 
 core_tests = \
+	tests/core/test_host_program \
 	tests/core/test_kernel \
 	tests/core/test_layout \
 	tests/core/test_line \
@@ -19,6 +20,8 @@ core_tests = \
 check_PROGRAMS += $(core_tests)
 TESTS += $(core_tests)
 
+tests_core_test_host_program_CPPFLAGS = $(test_cppflags)
+tests_core_test_host_program_LDADD = $(fake_clock_libs)
 tests_core_test_kernel_CPPFLAGS = $(test_cppflags)
 tests_core_test_kernel_LDADD = tests/core/libfixture.la libdomlock.la $(test_libs)
 tests_core_test_layout_CPPFLAGS = $(test_cppflags)

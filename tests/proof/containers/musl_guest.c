@@ -46,9 +46,6 @@ void psl_free(psl_ctx_t *psl)
 		abort(); \
 	}
 
-UNSERVED(urcu_bp_before_fork)
-UNSERVED(urcu_bp_after_fork_parent)
-UNSERVED(urcu_bp_after_fork_child)
 UNSERVED(psl_builtin_filename)
 UNSERVED(psl_dist_filename)
 UNSERVED(psl_is_public_suffix2)

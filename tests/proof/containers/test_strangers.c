@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -157,11 +158,18 @@ static int64_t host_now(void)
 	return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-static void serve_with_offset(int line, void *offset)
+struct shifted {
+	const char *offset;
+	void (*serve)(int line);
+};
+
+static void serve_with_offset(int line, void *argument)
 {
+	const struct shifted *shifted = argument;
+
 	exit_if_refused(line, enter_namespaces(CLONE_NEWTIME));
-	exit_if_refused(line, write_file("/proc/self/timens_offsets", offset));
-	go_inside(line, guest_serve);
+	exit_if_refused(line, write_file("/proc/self/timens_offsets", shifted->offset));
+	go_inside(line, shifted->serve);
 }
 
 /* An hour began after `start`. Exact bounds, but for the rounding up of an expiry. */
@@ -178,9 +186,9 @@ static int note_time_left(const struct domlock_key_info *key, void *left_ns)
 	return 0;
 }
 
-static void assert_times_agree(char *offset, int64_t offset_ns)
+static void assert_times_agree(struct shifted shifted, int64_t offset_ns)
 {
-	struct guest guest = guest_start(serve_with_offset, offset, "make a time namespace");
+	struct guest guest = guest_start(serve_with_offset, &shifted, "make a time namespace");
 	domlock *dl = OPEN(.rules = "* limit=1");
 	int64_t start = host_now(), unshifted = guest_tell(&guest, GUEST_CLOCK) - offset_ns,
 		left_ns;
@@ -213,13 +221,56 @@ static void assert_times_agree(char *offset, int64_t offset_ns)
 
 TEST(clock_that_is_ahead_agrees_on_pauses_and_expiries)
 {
-	assert_times_agree((char[]){"monotonic 86400 250000000"}, 24 * HOUR + 250 * MS);
+	assert_times_agree((struct shifted){"monotonic 86400 250000000", guest_serve},
+	                   24 * HOUR + 250 * MS);
 }
 END_TEST
 
 TEST(clock_that_is_behind_agrees_on_pauses_and_expiries)
 {
-	assert_times_agree((char[]){"monotonic -3 250000000"}, -3 * SECOND + 250 * MS);
+	assert_times_agree((struct shifted){"monotonic -3 250000000", guest_serve},
+	                   -3 * SECOND + 250 * MS);
+}
+END_TEST
+
+static void *serve_once_main_is_gone(void *line)
+{
+	while (access("/proc/self/ns/mnt", F_OK) == 0)
+		sched_yield();
+	guest_serve(*(int *)line);
+}
+
+static void serve_without_main_thread(int line)
+{
+	static int kept_line;
+	pthread_t thread;
+
+	kept_line = line;
+	REQUIRE(pthread_create(&thread, NULL, serve_once_main_is_gone, &kept_line) == 0);
+	pthread_exit(NULL);
+}
+
+TEST(clock_offset_is_found_after_the_main_thread_has_ended)
+{
+	assert_times_agree((struct shifted){"monotonic 86400 0", serve_without_main_thread},
+	                   24 * HOUR);
+}
+END_TEST
+
+static void greet_and_serve_without_main_thread(int line, void *argument)
+{
+	(void)argument;
+	line_send(line, getpid());
+	serve_without_main_thread(line);
+}
+
+TEST(table_can_be_created_after_the_main_thread_has_ended)
+{
+	struct guest guest = guest_start(greet_and_serve_without_main_thread, NULL, "start");
+
+	assert_ok(guest_do(&guest, GUEST_CREATE, "", getegid()));
+	guest_finish(&guest);
+	finish(OPEN(.flags = DOMLOCK_EXISTING));
 }
 END_TEST
 

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+/* Programs that use liburcu themselves, or that close descriptors which are not theirs. */
+#include "core/fixture.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+#include <urcu/urcu-bp.h>
+
+#define HOST "example.com"
+
+/* ---- liburcu ---- */
+
+/* Each change retires a copy of about 100 KB. */
+static void change_rules(domlock *dl, int times)
+{
+	static char text[1000 * 64];
+	size_t length = 0;
+	domlock_permit permit;
+
+	for (int i = 0; i < 1000; i++)
+		length += (size_t)sprintf(text + length, "raw:a-fairly-long-name-%d limit=3\n", i);
+	while (times--) {
+		REQUIRE(domlock_rules_load(dl, text, length, NULL) == 0);
+		REQUIRE(domlock_acquire(dl, HOST, 0, &permit) == 0);
+		REQUIRE(domlock_release(dl, permit) == 0);
+	}
+}
+
+static void join_and_change_rules(int line, void *argument)
+{
+	domlock *dl = child_open("child");
+
+	(void)line, (void)argument;
+	change_rules(dl, 30);
+	domlock_close(dl);
+}
+
+TEST_WITHIN(program_with_liburcus_fork_hooks_can_fork, 20)
+{
+	pthread_atfork(urcu_bp_before_fork, urcu_bp_after_fork_parent, urcu_bp_after_fork_child);
+
+	domlock *dl = OPEN();
+
+	change_rules(dl, 1);
+
+	struct child child = child_start(join_and_change_rules, NULL);
+
+	child_finish(&child);
+	finish(dl);
+}
+END_TEST
+
+TEST_WITHIN(calls_inside_the_programs_read_section_do_not_wait_for_it, 20)
+{
+	domlock *dl = OPEN(), *other = OPEN();
+
+	urcu_bp_read_lock();
+	change_rules(dl, 30);
+
+	/* Nor does a keeper, which reads the new rules too. */
+	assert_ok(domlock_rules_set(dl, HOST " limit=0"));
+
+	domlock_ticket waiter = queue_for(other, HOST);
+
+	assert_ok(domlock_rules_set(dl, HOST " limit=1"));
+	assert_ok(outcome(other, waiter, DOMLOCK_FOREVER).status);
+	finish(other);
+	finish(dl);
+	urcu_bp_read_unlock();
+}
+END_TEST
+
+static size_t heap_in_use(void)
+{
+	struct mallinfo2 heap = mallinfo2();
+
+	return heap.uordblks + heap.hblkhd;
+}
+
+/* The thread that frees them may lag, so this goes on until it has caught up. */
+static void require_old_rules_to_be_freed(int line, void *argument)
+{
+	domlock *dl = child_open("reader");
+
+	(void)line, (void)argument;
+	change_rules(dl, 1);
+
+	size_t before = heap_in_use();
+
+	change_rules(dl, 100);
+	while (heap_in_use() > before + (2 << 20))
+		change_rules(dl, 1);
+	domlock_close(dl);
+}
+
+TEST_WITHIN(old_rules_are_freed_while_the_handle_is_open_and_in_a_forked_child, 20)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+	test_skip("a sanitizer's allocator keeps no such count");
+#endif
+	finish(OPEN());
+	require_old_rules_to_be_freed(-1, NULL);
+
+	struct child child = child_start(require_old_rules_to_be_freed, NULL);
+
+	child_finish(&child);
+}
+END_TEST
+
+/* ---- Descriptors ---- */
+
+enum { DESCRIPTORS = 2 }; /* the table's, and domlock_fd() */
+
+/* Opens a handle, and gives the numbers of its descriptors. */
+static domlock *open_with_descriptors(int numbers[DESCRIPTORS])
+{
+	finish(OPEN(.rules = "* limit=1"));
+	numbers[0] = dup(STDOUT_FILENO); /* the lowest free number, which the table gets next */
+	close(numbers[0]);
+
+	domlock *dl = OPEN();
+
+	numbers[1] = domlock_fd(dl);
+	return dl;
+}
+
+static void reuse_number(int number, int fd)
+{
+	ck_assert_int_eq(dup2(fd, number), number);
+	close(fd);
+}
+
+static int open_own_file(void)
+{
+	char path[256];
+
+	snprintf(path, sizeof(path), "%s/own", test_directory());
+	return open(path, O_RDWR | O_CREAT, 0600);
+}
+
+static void require_open(int line, void *numbers)
+{
+	(void)line;
+	for (int i = 0; i < DESCRIPTORS; i++)
+		REQUIRE(fcntl(((int *)numbers)[i], F_GETFD) >= 0);
+}
+
+TEST(reused_descriptors_survive_a_fork_and_the_close)
+{
+	int numbers[DESCRIPTORS];
+	domlock *dl = open_with_descriptors(numbers);
+
+	reuse_number(numbers[0], open(test_table(), O_RDWR));
+	reuse_number(numbers[1], eventfd(0, 0));
+
+	struct child child = child_start(require_open, numbers);
+
+	child_finish(&child);
+	domlock_close(dl);
+	require_open(-1, numbers);
+	assert_ok(domlock_remove(NULL, 0));
+}
+END_TEST
+
+TEST_WITHIN(programs_file_is_neither_locked_nor_written_under_a_reused_number, 20)
+{
+	struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+	int numbers[DESCRIPTORS];
+	domlock *dl = open_with_descriptors(numbers);
+	int locked = open_own_file();
+	domlock_ticket ticket;
+
+	ck_assert_int_eq(fcntl(locked, F_OFD_SETLK, &lock), 0);
+	for (int i = 0; i < DESCRIPTORS; i++)
+		reuse_number(numbers[i], open_own_file());
+	assert_cause(domlock_rules_set(dl, "* limit=3"), -EBADF, "closed");
+	assert_ok(domlock_submit(dl, REQUEST(SITE(HOST)), &ticket));
+	ck_assert_int_eq(lseek(locked, 0, SEEK_END), 0);
+
+	/* Asking again gives a new descriptor, which tells of the result. */
+	ck_assert_int_ne(domlock_fd(dl), numbers[1]);
+	assert_ok(next_result(dl).status);
+	domlock_close(dl);
+}
+END_TEST
+
+TEST(handle_whose_descriptors_were_closed_leaves_a_later_handle_its_own)
+{
+	int numbers[DESCRIPTORS];
+	domlock *first = open_with_descriptors(numbers);
+
+	for (int i = 0; i < DESCRIPTORS; i++)
+		close(numbers[i]);
+
+	domlock *second = OPEN();
+
+	ck_assert_int_eq(domlock_fd(second), numbers[1]);
+	domlock_close(first);
+	require_open(-1, numbers);
+	assert_ok(domlock_rules_set(second, "* limit=3"));
+	finish(second);
+}
+END_TEST
