@@ -15,6 +15,7 @@ tools_libtools_la_SOURCES = \
 	tools/common/targets.c tools/common/targets.h \
 	tools/common/text.c tools/common/text.h \
 	tools/run/descendants.c tools/run/descendants.h \
+	tools/run/ending.c tools/run/ending.h \
 	tools/run/guard.c tools/run/guard.h \
 	tools/run/permit.h tools/run/table_permit.c \
 	tools/run/run.c tools/run/run.h \

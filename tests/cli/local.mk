@@ -1,12 +1,13 @@
 cli_tests = \
 	tests/cli/test_changing.py \
+	tests/cli/test_ending.py \
 	tests/cli/test_run.py \
 	tests/cli/test_seeing.py \
 	tests/cli/test_targets.py \
 	tests/cli/test_terminal.py \
 	tests/cli/test_usage.py
 TESTS += $(cli_tests)
-EXTRA_DIST += $(cli_tests) tests/cli/conftest.py tests/cli/driver.py
+EXTRA_DIST += $(cli_tests) tests/cli/conftest.py tests/cli/driver.py tests/cli/family.py
 
 check_PROGRAMS += tests/cli/member
 tests_cli_member_LDADD = libdomlock.la

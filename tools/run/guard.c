@@ -5,6 +5,7 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "run/descendants.h"
+#include "run/ending.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -20,7 +21,7 @@
 #define KILL_AGAIN_NS (10 * NS_PER_MS)
 
 struct order {
-	enum { SIGNAL, SIGNAL_IF_APART, END, KILL_AT } action;
+	enum { SIGNAL, SIGNAL_IF_APART, END, KILL_AT, CAUGHT_UP } action;
 	int signal;
 	int64_t time_ns;
 };
@@ -29,8 +30,9 @@ struct order {
 struct watch {
 	pid_t command; /* 0 once it has been reaped */
 	pid_t job;     /* the process group of `run` */
-	int status;
+	int status;    /* the command's, from waitpid() */
 	int orders;
+	sigset_t heard; /* the signals that `run` has passed on */
 	int64_t grace_ns;
 	int64_t kill_at_ns;
 	bool is_ending;
@@ -126,7 +128,7 @@ static bool reap(struct watch *watch)
 	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
 		if (pid == watch->command) {
 			watch->command = 0;
-			watch->status = shell_status(status);
+			watch->status = status;
 			/* When the whole job is killed, the command may be gone before `run` is. */
 			if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
 				end_without_grace(watch);
@@ -146,17 +148,26 @@ static bool signal_all(const struct watch *watch, int number)
 	return descendants_signal(number) > 0 || signal_command(watch, number);
 }
 
+static void end_with_grace(struct watch *watch)
+{
+	if (watch->is_ending)
+		return;
+	watch->is_ending = true;
+	watch->ending_since_ns = monotonic_ns();
+	signal_all(watch, SIGTERM);
+	signal_all(watch, SIGCONT); /* a stopped process cannot act on SIGTERM */
+}
+
 static void obey(struct watch *watch, struct order order)
 {
 	if (order.action == END) {
-		watch->is_ending = true;
-		watch->ending_since_ns = monotonic_ns();
-		signal_all(watch, SIGTERM);
-		signal_all(watch, SIGCONT); /* a stopped process cannot act on SIGTERM */
+		end_with_grace(watch);
 	} else if (order.action == KILL_AT) {
 		watch->kill_at_ns = order.time_ns;
-	} else if (order.action == SIGNAL || getpgid(watch->command) != watch->job) {
-		signal_command(watch, order.signal);
+	} else {
+		sigaddset(&watch->heard, order.signal);
+		if (order.action == SIGNAL || getpgid(watch->command) != watch->job)
+			signal_command(watch, order.signal);
 	}
 }
 
@@ -174,6 +185,33 @@ static void read_orders(struct watch *watch)
 		watch->orders = -1;
 		end_without_grace(watch);
 	}
+}
+
+/*
+ * A signal to the whole job, such as Ctrl-C, can end the command before `run` has
+ * told us of it. But the kernel signals all of a group before any of it can exit,
+ * so `run` has that signal by now, and need only be asked.
+ */
+static void catch_up_with_run(struct watch *watch)
+{
+	struct order order;
+
+	if (send(watch->orders, "?", 1, MSG_NOSIGNAL) < 0)
+		return;
+	kill(getppid(), SIGCHLD); /* wakes it */
+	/* A permit that is lost from here on was not lost under the command. */
+	while (recv(watch->orders, &order, sizeof(order), 0) > 0 && order.action != CAUGHT_UP)
+		if (order.action != END)
+			obey(watch, order);
+}
+
+/* For a command that has been reaped. Blocks while `run` is stopped, unless the answer is plain. */
+static bool ended_by_itself(struct watch *watch)
+{
+	if (ending_was_by_signal(watch->status, &watch->heard))
+		return false;
+	catch_up_with_run(watch);
+	return !ending_was_by_signal(watch->status, &watch->heard);
 }
 
 /* Starts the killing if its time has come. Returns how long the guard may sleep. */
@@ -196,8 +234,13 @@ static void keep_watch(struct watch *watch, int children)
 
 		signals_next(children, &unused);
 		read_orders(watch);
-		if (!reap(watch) || (!watch->command && !watch->is_ending))
+		if (!reap(watch))
 			return;
+		if (!watch->command && !watch->is_ending) {
+			if (ended_by_itself(watch))
+				return;
+			end_with_grace(watch);
+		}
 		if (watch->is_ending)
 			sleep_ns = watch->grace_ns - (monotonic_ns() - watch->ending_since_ns);
 		if (watch->kill_at_ns)
@@ -223,6 +266,7 @@ static noreturn void guard_main(const struct launch *launch, int orders)
 	                      .kill_at_ns = launch->kill_at_ns};
 	sigset_t set;
 
+	sigemptyset(&watch.heard);
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
 	int children = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -234,7 +278,7 @@ static noreturn void guard_main(const struct launch *launch, int orders)
 	setsid();
 	prctl(PR_SET_NAME, "domlock-guard");
 	keep_watch(&watch, children);
-	_exit(watch.status);
+	_exit(shell_status(watch.status));
 }
 
 struct guard guard_start(const struct launch *launch)
@@ -281,6 +325,18 @@ void guard_end_command(const struct guard *guard)
 void guard_kill_at(const struct guard *guard, int64_t time_ns)
 {
 	send_order(guard, (struct order){.action = KILL_AT, .time_ns = time_ns});
+}
+
+bool guard_asks_for_signals(const struct guard *guard)
+{
+	char question;
+
+	return recv(guard->orders, &question, 1, MSG_DONTWAIT) > 0;
+}
+
+void guard_tell_caught_up(const struct guard *guard)
+{
+	send_order(guard, (struct order){.action = CAUGHT_UP});
 }
 
 bool guard_is_done(const struct guard *guard, int *status)

@@ -7,6 +7,9 @@
  * process group could be killed whole, but a group of its own takes the command
  * out of the shell's job, and a child can leave it. So the command stays in the
  * job, and the guard adopts its orphans and outlives `run` to kill them all.
+ *
+ * It also ends them when a signal has ended the command. `run` keeps the permit
+ * until the guard has exited, and so until they are gone.
  */
 #ifndef TOOLS_GUARD_H
 #define TOOLS_GUARD_H
@@ -40,7 +43,14 @@ void guard_end_command(const struct guard *guard);
 /* Sets or moves the time of a SIGKILL for them all. It comes even if `run` is stopped by then. */
 void guard_kill_at(const struct guard *guard, int64_t time_ns);
 
-/* Whether the command has ended; if so, gives its exit status as a shell would. */
+/*
+ * Look after each SIGCHLD. If the guard asks, forward every signal that is
+ * pending after the question, and then tell it so: it waits for that.
+ */
+bool guard_asks_for_signals(const struct guard *guard);
+void guard_tell_caught_up(const struct guard *guard);
+
+/* Whether the permit can go back; if so, gives the command's exit status as a shell would. */
 bool guard_is_done(const struct guard *guard, int *status);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/fail.h"
 #include "common/signals.h"
 #include "common/text.h"
+#include "run/ending.h"
 #include "run/guard.h"
 
 #include <errno.h>
@@ -15,9 +16,6 @@
 
 /* The news of a lost permit can itself be lost. */
 #define LOOK_AGAIN_NS NS_PER_SECOND
-
-/* These end a wait, and are passed on to a running command. */
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 static int typed_signal; /* the last that the terminal sent, if any */
 static int exit_status;
@@ -64,6 +62,13 @@ static void export_permit(const struct permit *permit)
 		fail(EXIT_FAILURE, "cannot set the environment: %s", strerror(errno));
 }
 
+static void forward_signals(const struct guard *guard, int signals)
+{
+	for (struct signalfd_siginfo info; next_signal(signals, &info);)
+		if (info.ssi_signo != SIGCHLD && info.ssi_signo != SIGPIPE)
+			guard_forward(guard, (int)info.ssi_signo, is_typed(&info));
+}
+
 static int supervise(const struct permit_source *source, struct permit *permit,
                      const struct launch *launch, int signals)
 {
@@ -83,9 +88,11 @@ static int supervise(const struct permit_source *source, struct permit *permit,
 		if (permit->kill_at_ns)
 			guard_kill_at(&guard, permit->kill_at_ns);
 		await_either(signals, is_held ? permit->fd : -1, sleep_ns);
-		for (struct signalfd_siginfo info; next_signal(signals, &info);)
-			if (info.ssi_signo != SIGCHLD && info.ssi_signo != SIGPIPE)
-				guard_forward(&guard, (int)info.ssi_signo, is_typed(&info));
+		forward_signals(&guard, signals);
+		if (guard_asks_for_signals(&guard)) {
+			forward_signals(&guard, signals);
+			guard_tell_caught_up(&guard);
+		}
 	} while (!guard_is_done(&guard, &status));
 
 	/* If `run` was stopped, the guard may have acted alone. */
@@ -118,7 +125,7 @@ int run_with_permit(const struct permit_source *source, const struct run_setting
 	atexit(pass_interrupt_on);
 	pthread_sigmask(SIG_SETMASK, NULL, &launch.mask);
 	sigemptyset(&set);
-	signals_add(&set, ending_signals, COUNT_OF(ending_signals));
+	ending_add_signals(&set);
 
 	int signals = signals_open(&set);
 	struct permit_request request = {
