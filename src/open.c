@@ -76,10 +76,7 @@ static int map_table(struct table *table, const struct domlock_options *options)
 		    file_is_locked(&table->file, LOCK_REMOVAL, 1))
 			return error_set(-EIDRM, "%.300s is being removed", table->file.path);
 		if (error == -EUSERS || (error == -EAGAIN && waited == SLOT_WAIT_MS))
-			return error_set(
-				-ENOSPC,
-				"%.300s has no room for another member; create it with more",
-				table->file.path);
+			return table_lacks(table, ROOM_MEMBERS);
 		if (error != -EAGAIN)
 			return error;
 		table->me = NULL;
@@ -121,7 +118,9 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 	dl->is_ours = page;
 	*dl->is_ours = true;
 	if (madvise(page, 1, MADV_WIPEONFORK) < 0)
-		return error_set(-ENOSYS, "domlock needs MADV_WIPEONFORK, from Linux 4.14");
+		return error_set(-ENOSYS,
+		                 "MADV_WIPEONFORK is refused here; use Linux 4.14 or later, "
+		                 "outside any sandbox that lacks it, such as gVisor");
 
 	if ((error = clock_offset(&table->clock_offset)) || (error = map_table(table, options)) ||
 	    (error = sites_new(table_item(table, SECTION_SUFFIXES, 0),

@@ -68,7 +68,7 @@ int entry_insert(struct limiter *limiter, const struct name *name, struct spot *
 	int error =
 		index_insert(table, &table->keys, name, &(struct recycler){judge, limiter}, out);
 
-	return error == -ENOSPC ? table_full(table, "key") : error;
+	return error == -ENOSPC ? table_full(table, ROOM_KEYS) : error;
 }
 
 int entry_grow(struct limiter *limiter, const struct spot *spot, enum row row)

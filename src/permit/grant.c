@@ -197,7 +197,7 @@ static int take(struct limiter *limiter, const struct spot *spot, const struct k
 	struct table *table = &limiter->table;
 	struct shm_entry *entry = spot->entry;
 	struct slot slot;
-	int error = record_take(table, &table->leases, "lease", &slot);
+	int error = record_take(table, &table->leases, ROOM_LEASES, &slot);
 
 	if (error)
 		return error;

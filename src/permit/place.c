@@ -60,7 +60,7 @@ int place_take(struct limiter *limiter, const struct name *name, int64_t since, 
 {
 	struct table *table = &limiter->table;
 	struct spot spot;
-	int result = record_take(table, &table->places, "place in line", out);
+	int result = record_take(table, &table->places, ROOM_PLACES, out);
 
 	if (result)
 		return result;

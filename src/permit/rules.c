@@ -19,16 +19,12 @@ static size_t buffer_room(const struct shm_constants *constants)
 int rules_check_room(const struct shm_constants *constants, const struct ruleset *set)
 {
 	if (ruleset_count(set) > constants->max_rules)
-		return error_set(-ENOSPC,
-		                 "%u rules do not fit in a table with room for %u; create it with "
-		                 "more",
-		                 ruleset_count(set), constants->max_rules);
+		return error_set(-ENOSPC, "%u rules do not fit in a table with room for %u; %s",
+		                 ruleset_count(set), constants->max_rules, room_cure(ROOM_RULES));
 	if (ruleset_size(set) > buffer_room(constants))
-		return error_set(
-			-ENOSPC,
-			"the rules take %zu bytes and the table has %zu for them; create it "
-			"with room for more rules",
-			ruleset_size(set), buffer_room(constants));
+		return error_set(-ENOSPC,
+		                 "the rules take %zu bytes and the table has %zu for them; %s",
+		                 ruleset_size(set), buffer_room(constants), room_cure(ROOM_RULES));
 	return 0;
 }
 

@@ -74,11 +74,11 @@ int sweep(struct table *table, struct domlock_swept *swept)
 	return error;
 }
 
-int sweep_and_take(struct table *table, struct pool *pool, const char *what, struct slot *out)
+int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room, struct slot *out)
 {
 	int error = sweep(table, NULL);
 
 	if (error)
 		return error;
-	return pool_take(pool, table->self, out) ? 0 : table_full(table, what);
+	return pool_take(pool, table->self, out) ? 0 : table_full(table, room);
 }

@@ -45,6 +45,17 @@ static int fill_and_link(int fd, const char *path, const struct blueprint *bluep
 	return 0;
 }
 
+static int explain_create_failure(const char *path)
+{
+	/* Linux has O_TMPFILE on every tmpfs, so this is something that stands in for it. */
+	if (errno == EOPNOTSUPP)
+		return error_set(-EOPNOTSUPP,
+		                 "cannot create %.300s: O_TMPFILE is refused here; create it "
+		                 "outside any sandbox that lacks it, such as gVisor",
+		                 path);
+	return error_from_errno("create", path);
+}
+
 static int build(int directory, const char *path, const struct blueprint *blueprint)
 {
 	struct descriptor file;
@@ -55,7 +66,7 @@ static int build(int directory, const char *path, const struct blueprint *bluepr
 	int error = descriptor_adopt(&file,
 	                             openat(directory, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
 
-	error = error ? error_from_errno("create", path) : 0;
+	error = error ? explain_create_failure(path) : 0;
 	forks_allow();
 	if (!error)
 		error = fill_and_link(file.fd, path, blueprint);

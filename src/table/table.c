@@ -114,3 +114,27 @@ int table_attach(struct table *table)
 	attach_pool(table, &table->cells, SECTION_CELLS, &header->cells_mark);
 	return 0;
 }
+
+/* Programs and operators both create tables, so a cure names the option of each. */
+#define LARGER(field, option) "create it with a larger " field " (domlockctl create " option ")"
+
+static const struct {
+	const char *item, *cure;
+} rooms[] = {
+	[ROOM_KEYS] = {"key", LARGER("max_keys", "--keys")},
+	[ROOM_MEMBERS] = {"member", LARGER("max_members", "--members")},
+	[ROOM_LEASES] = {"lease", LARGER("max_leases", "--leases")},
+	[ROOM_PLACES] = {"place in line", LARGER("max_places", "--places")},
+	[ROOM_RULES] = {"rule", LARGER("max_rules", "--max-rules")},
+	[ROOM_VALUES] = {"value", LARGER("max_values", "--values")},
+};
+
+const char *room_item(enum room_kind room)
+{
+	return rooms[room].item;
+}
+
+const char *room_cure(enum room_kind room)
+{
+	return rooms[room].cure;
+}

@@ -109,9 +109,17 @@ static inline void table_count(const struct table *table, unsigned counter)
 	error_set(-EUCLEAN, "%.300s is damaged (%s); run domlockctl check", (table)->file.path, \
 	          what)
 
-#define table_full(table, what) \
-	(table_count(table, COUNT_FULL), \
-	 error_set(-ENOSPC, "%.300s has no room for another %s; create it with more", \
-	           (table)->file.path, what))
+/* What a table has a fixed amount of. */
+enum room_kind { ROOM_KEYS, ROOM_MEMBERS, ROOM_LEASES, ROOM_PLACES, ROOM_RULES, ROOM_VALUES };
+
+/* For messages: what one is called, and how to get more. */
+const char *room_item(enum room_kind room);
+const char *room_cure(enum room_kind room);
+
+#define table_lacks(table, room) \
+	error_set(-ENOSPC, "%.300s has no room for another %s; %s", (table)->file.path, \
+	          room_item(room), room_cure(room))
+
+#define table_full(table, room) (table_count(table, COUNT_FULL), table_lacks(table, room))
 
 #endif

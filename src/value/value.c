@@ -49,7 +49,7 @@ static int check_room(struct table *table)
 	if (pool_end(&table->cells) <= most || cells_named(table) < most)
 		return 0;
 	cells_sweep(table);
-	return cells_named(table) < most ? 0 : table_full(table, "value");
+	return cells_named(table) < most ? 0 : table_full(table, ROOM_VALUES);
 }
 
 static int try_to_set(struct table *table, const char *text, const struct name *name,
@@ -62,7 +62,7 @@ static int try_to_set(struct table *table, const char *text, const struct name *
 		index_insert(table, &table->names, name, &(struct recycler){judge, NULL}, &spot);
 
 	if (result)
-		return result == -ENOSPC ? table_full(table, "value") : result;
+		return result == -ENOSPC ? table_full(table, ROOM_VALUES) : result;
 	if ((result = check_write(table, &spot, how, &old, &value)))
 		return result;
 	/* Once, because the count is long enough for a polling reader to come between each time. */
@@ -83,7 +83,7 @@ int value_set(struct table *table, const char *name, const void *data, size_t le
 	struct name packed;
 	struct slot fresh;
 	bool has_room = false;
-	int result = record_take(table, &table->cells, "value", &fresh);
+	int result = record_take(table, &table->cells, ROOM_VALUES, &fresh);
 
 	if (result)
 		return result;

@@ -166,7 +166,10 @@ int keeper_start(struct lobby *lobby)
 	error = thread_start(&lobby->keeper, keeper_main, &launch);
 
 	if (error) {
-		error_record(-ENOMEM, "cannot start a thread: %s", strerror(error));
+		error_record(-ENOMEM,
+		             "cannot start a thread: %s; see the limits on tasks and memory "
+		             "(ulimit -u and -v, a cgroup's pids.max) and any seccomp filter",
+		             strerror(error));
 		error = -ENOMEM;
 	} else {
 		while (sem_wait(&launch.is_armed) < 0)
@@ -174,7 +177,8 @@ int keeper_start(struct lobby *lobby)
 		if (launch.error) {
 			pthread_join(lobby->keeper, NULL);
 			error = error_set(-ENOSYS, "set_robust_list() is refused here, so a dead "
-			                           "process's permits could not come back");
+			                           "process's permits could not come back; allow "
+			                           "it in the sandbox or seccomp filter");
 		}
 	}
 	sem_destroy(&launch.is_armed);
