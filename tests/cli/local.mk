@@ -1,4 +1,5 @@
 cli_tests = \
+	tests/cli/test_advice.py \
 	tests/cli/test_changing.py \
 	tests/cli/test_ending.py \
 	tests/cli/test_run.py \
@@ -9,5 +10,5 @@ cli_tests = \
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) tests/cli/conftest.py tests/cli/driver.py tests/cli/family.py
 
-check_PROGRAMS += tests/cli/member
+check_PROGRAMS += tests/cli/member tests/cli/refuse
 tests_cli_member_LDADD = libdomlock.la

@@ -49,8 +49,10 @@ static void look_inside(struct found *table)
 	table->snapshot.stats.size = sizeof(table->snapshot.stats);
 	if (code == 0)
 		code = domlock_get_stats(dl, &table->snapshot.stats);
+	/* The short text has no path to repeat, but cannot tell what the kernel refused. */
 	if (code < 0)
-		table->problem = text_format("%s", domlock_strerror(code));
+		table->problem = text_format("%s", code == -ENOSYS ? domlock_explain(code)
+		                                                   : domlock_strerror(code));
 	domlock_close(dl);
 }
 
@@ -117,8 +119,8 @@ static int list(char **operands)
 
 	(void)operands;
 	if (entry_count < 0)
-		fail(EXIT_FAILURE, "cannot read %s: %s; mount a tmpfs there", TABLE_DIRECTORY,
-		     strerror(errno));
+		fail_errno("read " TABLE_DIRECTORY, errno,
+		           errno == ENOENT ? "mount a tmpfs there" : NULL);
 
 	struct found *tables = allocated(calloc((size_t)entry_count + 1, sizeof(*tables)));
 	size_t count = 0;

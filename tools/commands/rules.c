@@ -13,8 +13,6 @@
 
 static void must_change(int code)
 {
-	if (code == -ENOSPC)
-		fail_call_with_options(code, "create --max-rules");
 	if (code == -EINVAL || code == -EFBIG)
 		fail(EXIT_FAILURE, "%s; no rule was changed", domlock_explain(code));
 	must(code);

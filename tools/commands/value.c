@@ -41,8 +41,6 @@ static void must_succeed(int code, const char *name)
 		fail(EXIT_TRY_AGAIN,
 		     "the value '%s' is not at version %" PRIu64 "; read it again with --json",
 		     name, how.version);
-	if (code == -ENOSPC)
-		fail_call(code, "delete a value, or create the table with more --values");
 	must(code);
 }
 

@@ -71,8 +71,11 @@ void helper_exec(const char *name)
 
 	snprintf(path, sizeof(path), "%s/%s", HELPER_DIRECTORY, name);
 	execv(path, command_line);
-	fail(EXIT_FAILURE, "cannot run %s: %s; build and install domlock with this optional part",
-	     path, strerror(errno));
+
+	int error = errno;
+
+	fail_errno(text_format("run %s", path), error,
+	           error == ENOENT ? "build and install domlock with this optional part" : NULL);
 }
 
 /* ---- Help ---- */

@@ -48,11 +48,43 @@ void fail(int status, const char *format, ...)
 	exit(only_status && status != EXIT_USAGE ? only_status : status);
 }
 
+static const char *fitting_cure(int error, const char *otherwise)
+{
+	switch (error) {
+	case EMFILE:
+		return "raise 'ulimit -n'";
+	case ENFILE:
+		return "raise the sysctl fs.file-max";
+	case ENOMEM:
+		return "free some memory, or raise 'ulimit -v'";
+	default:
+		return otherwise;
+	}
+}
+
+static const char *word_errno(const char *action, int error, const char *cure)
+{
+	static char message[MESSAGE_SIZE];
+
+	cure = fitting_cure(error, cure);
+	snprintf(message, sizeof(message), "cannot %s: %s%s%s", action, strerror(error),
+	         cure ? "; " : "", cure ? cure : "");
+	return message;
+}
+
+void complain_of_errno(const char *action, int error, const char *cure)
+{
+	complain("%s", word_errno(action, error, cure));
+}
+
+void fail_errno(const char *action, int error, const char *cure)
+{
+	fail(EXIT_FAILURE, "%s", word_errno(action, error, cure));
+}
+
 static const char *usual_cure(int code)
 {
 	switch (code) {
-	case -ENOSPC:
-		return "see the room in 'domlockctl status', and create a larger table";
 	case -EUCLEAN:
 		return "'domlockctl check' tells what to do";
 	case -EINVAL:
@@ -65,13 +97,19 @@ static const char *usual_cure(int code)
 	}
 }
 
+/* Where the library knows a cure, it follows the cause after a semicolon. */
+bool call_names_cure(int code)
+{
+	return strstr(domlock_explain(code), "; ") != NULL;
+}
+
 void fail_call(int code, const char *cure)
 {
 	int status = code == -ENOENT || code == -ESRCH ? EXIT_MISSING : EXIT_FAILURE;
 	const char *cause = domlock_explain(code);
 
-	/* Where the library knows a cure, it follows the cause after a semicolon. */
-	if (!cure || strstr(cause, "; "))
+	cure = fitting_cure(-code, cure);
+	if (!cure || call_names_cure(code))
 		fail(status, "%s", cause);
 	fail(status, "%s; %s", cause, cure);
 }

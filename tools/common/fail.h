@@ -3,6 +3,7 @@
 #ifndef TOOLS_FAIL_H
 #define TOOLS_FAIL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdnoreturn.h>
 
@@ -24,10 +25,21 @@ void complain(const char *format, ...) PRINTF_LIKE(1);
 
 noreturn void fail(int status, const char *format, ...) PRINTF_LIKE(2);
 
-/* Fails with the cause of the library's latest error, and `cure` if the library names none. */
+/*
+ * "cannot ACTION: ERROR; CURE" for an errno. A shortage of descriptors or memory
+ * has the same cure everywhere. Any other error gets `cure`, which may be NULL:
+ * no advice is better than advice for another fault.
+ */
+void complain_of_errno(const char *action, int error, const char *cure);
+noreturn void fail_errno(const char *action, int error, const char *cure);
+
+/* The same for the library's latest error, unless the library names a cure itself. */
 noreturn void fail_call(int code, const char *cure);
 
-/* The same where the library names the cure, but not the options that apply it. */
+/* Whether it does. */
+bool call_names_cure(int code);
+
+/* For where it does, but not the options that apply the cure. */
 noreturn void fail_call_with_options(int code, const char *options);
 
 /* Fails if `code`, which a library call has just returned, is an error. */

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,7 +24,7 @@ int signals_open(const sigset_t *set)
 	int fd = signalfd(-1, set, SFD_CLOEXEC | SFD_NONBLOCK);
 
 	if (fd < 0)
-		fail(EXIT_FAILURE, "cannot receive signals: %s; see 'ulimit -n'", strerror(errno));
+		fail_errno("receive signals", errno, NULL);
 	pthread_sigmask(SIG_BLOCK, set, NULL);
 	return fd;
 }

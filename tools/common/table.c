@@ -37,17 +37,41 @@ int table_try_open(struct domlock_options options, domlock **out)
 	return code;
 }
 
+static const char *table_cure(int code)
+{
+	switch (code) {
+	case -ENOENT:
+		return is_creating ? "check the table's path"
+		                   : "make it with 'domlockctl create', or name another with -t";
+	case -ENOTDIR:
+	case -ENAMETOOLONG:
+	case -ELOOP:
+	case -EPROTO:
+		return "check the table's path";
+	case -EACCES:
+		return "check the permissions of its directory";
+	case -EROFS:
+		return "mount its tmpfs for writing";
+	case -ENOSPC:
+	case -EDQUOT:
+		return "make room on its tmpfs";
+	case -EEXIST:
+		return "use it as it is, or delete it first with 'domlockctl remove'";
+	case -EINVAL:
+		return "correct it and try again";
+	default:
+		return NULL;
+	}
+}
+
 void table_fail(int code)
 {
-	if (code == -EBUSY)
+	/* The same codes come from system calls too, which these options would not help. */
+	if (code == -EBUSY && call_names_cure(code))
 		fail_call_with_options(code, "'domlockctl members', --force");
-	if (code == -EACCES)
+	if (code == -EACCES && call_names_cure(code))
 		fail_call_with_options(code, "create --mode and --group, --any-owner");
-	if (code == -EEXIST)
-		fail_call(code, "use it as it is, or delete it first with 'domlockctl remove'");
-	if (code == -ENOENT && !is_creating)
-		fail_call(code, "make it with 'domlockctl create', or name another with -t");
-	fail_call(code, code == -EINVAL ? "correct it and try again" : "check the table's path");
+	fail_call(code, table_cure(code));
 }
 
 domlock *table_open(struct domlock_options options)

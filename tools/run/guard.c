@@ -45,10 +45,15 @@ static int shell_status(int wait_status)
 	                                : WEXITSTATUS(wait_status);
 }
 
+static const char *cure_for_tasks(int error)
+{
+	return error == EAGAIN ? "raise 'ulimit -u', or the cgroup's pids.max" : NULL;
+}
+
 /* The guard must not run the exit handlers of `run`, so it cannot use fail(). */
 static noreturn void give_up(const char *action)
 {
-	complain("cannot %s: %s; see 'ulimit -a'", action, strerror(errno));
+	complain_of_errno(action, errno, cure_for_tasks(errno));
 	_exit(EXIT_RUN_FAILED);
 }
 
@@ -81,13 +86,31 @@ static bool is_on_path(const char *name)
 	return false;
 }
 
+static const char *cure_for_command(int error)
+{
+	switch (error) {
+	case ENOENT:
+	case ENOTDIR:
+	case ENAMETOOLONG:
+	case ELOOP:
+		return "check its name and $PATH";
+	case EACCES:
+	case ENOEXEC:
+		return "check its type and permissions";
+	default:
+		return cure_for_tasks(error);
+	}
+}
+
 static noreturn void fail_to_run(const char *name, int error)
 {
+	char action[PATH_MAX];
+
 	/* execvp() blames permissions if any directory of $PATH is closed to us. Shells do not. */
 	if (error == EACCES && !strchr(name, '/') && !is_on_path(name))
 		error = ENOENT;
-	complain("cannot run %s: %s; check its %s", name, strerror(error),
-	         error == ENOENT ? "name and $PATH" : "type and permissions");
+	snprintf(action, sizeof(action), "run %s", name);
+	complain_of_errno(action, error, cure_for_command(error));
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 
@@ -287,7 +310,7 @@ struct guard guard_start(const struct launch *launch)
 	sigset_t all, before;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		fail(EXIT_FAILURE, "cannot make a socket: %s; see 'ulimit -n'", strerror(errno));
+		fail_errno("make a socket", errno, NULL);
 
 	/* The guard is born deaf to every signal that can be blocked. */
 	sigfillset(&all);
@@ -299,7 +322,7 @@ struct guard guard_start(const struct launch *launch)
 		guard_main(launch, ends[1]);
 	}
 	if (pid < 0)
-		fail(EXIT_FAILURE, "cannot fork: %s; see 'ulimit -u'", strerror(errno));
+		fail_errno("fork", errno, cure_for_tasks(errno));
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	close(ends[1]);
 	return (struct guard){pid, ends[0]};
