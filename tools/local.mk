@@ -6,6 +6,7 @@ tool_libs = tools/libtools.la libdomlock.la $(JANSSON_LIBS) $(UNISTRING_LIBS)
 noinst_LTLIBRARIES += tools/libtools.la
 tools_libtools_la_SOURCES = \
 	tools/common/command.c tools/common/command.h \
+	tools/common/escape.c tools/common/escape.h \
 	tools/common/fail.c tools/common/fail.h \
 	tools/common/file.c tools/common/file.h \
 	tools/common/flags.c tools/common/flags.h \

@@ -2,6 +2,7 @@
 /* check and sweep. */
 #include "commands/commands.h"
 
+#include "common/escape.h"
 #include "common/flags.h"
 #include "common/json.h"
 #include "common/table.h"
@@ -25,10 +26,10 @@ static void add_problem(const char *problem, const char *cure, void *problems)
 static void print_problem(const char *problem, const char *cure, void *unused)
 {
 	char *line = text_format("%s; %s", problem, cure);
-	char *printable = allocated(malloc(TEXT_SIZE(strlen(line))));
+	char *printable = allocated(malloc(ESCAPED_SIZE(strlen(line))));
 
 	(void)unused;
-	text_make_printable(printable, line);
+	escape_message(printable, line);
 	puts(printable);
 	free(printable);
 	free(line);

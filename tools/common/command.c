@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/command.h"
 
-#include "common/flags.h"
 #include "common/table.h"
 #include "common/text.h"
 
@@ -10,7 +9,6 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <libgen.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,17 +36,6 @@ static const struct flag global_flags[] = {
 	{"version", 'V', NULL, read_switch, &wants_version, "print the version"},
 	{0},
 };
-
-void fail_usage(const char *format, ...)
-{
-	char cause[512];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), format, arguments);
-	va_end(arguments);
-	fail(EXIT_USAGE, "%s; see 'domlockctl %s%s--help'", cause, topic, *topic ? " " : "");
-}
 
 void helper_exec(const char *name)
 {
@@ -228,6 +215,7 @@ static const struct command *follow(const struct command *const *commands, const
 
 		if (is_whole || is_in_family(*commands, name)) {
 			memcpy(topic, name, sizeof(topic));
+			fail_usage_of(topic);
 			return is_whole ? *commands : NULL;
 		}
 	}

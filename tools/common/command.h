@@ -4,18 +4,10 @@
 #define TOOLS_COMMAND_H
 
 #include "common/fail.h"
+#include "common/flags.h"
 
 #include <limits.h>
 #include <stdbool.h>
-
-struct flag {
-	const char *name;
-	char letter;          /* or 0 */
-	const char *argument; /* its name in --help; NULL if there is none */
-	void (*read)(const char *text, void *out);
-	void *out;
-	const char *help;
-};
 
 enum { ANY_NUMBER = INT_MAX };
 
@@ -33,9 +25,6 @@ struct command {
 
 /* Parses the command line, runs one of `commands` (NULL ends them), and returns its status. */
 int command_main(const struct command *const *commands, int argc, char **argv);
-
-/* Fails, and points to the current command's --help. */
-noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
 /*
  * Replaces this process with a program from libexec, on the same command line.

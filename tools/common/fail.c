@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/fail.h"
 
-#include "common/text.h"
+#include "common/escape.h"
 
 #include <domlock.h>
 #include <errno.h>
@@ -13,6 +13,7 @@
 enum { MESSAGE_SIZE = 2048 };
 
 static int only_status;
+static const char *topic = "";
 static void (*preparation)(void);
 
 static void __attribute__((format(printf, 1, 0))) say(const char *format, va_list arguments)
@@ -21,9 +22,9 @@ static void __attribute__((format(printf, 1, 0))) say(const char *format, va_lis
 
 	vsnprintf(message, sizeof(message), format, arguments);
 	/* One write, so that lines from many processes that share a log do not mix. */
-	char line[TEXT_SIZE(MESSAGE_SIZE)];
+	char line[ESCAPED_SIZE(MESSAGE_SIZE)];
 
-	text_make_printable(line, message);
+	escape_message(line, message);
 	fprintf(stderr, "domlockctl: %s\n", line);
 }
 
@@ -46,6 +47,17 @@ void fail(int status, const char *format, ...)
 	say(format, arguments);
 	va_end(arguments);
 	exit(only_status && status != EXIT_USAGE ? only_status : status);
+}
+
+void fail_usage(const char *format, ...)
+{
+	char cause[512];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+	fail(EXIT_USAGE, "%s; see 'domlockctl %s%s--help'", cause, topic, *topic ? " " : "");
 }
 
 static const char *fitting_cure(int error, const char *otherwise)
@@ -128,6 +140,11 @@ void must(int code)
 void fail_only_with(int status)
 {
 	only_status = status;
+}
+
+void fail_usage_of(const char *name)
+{
+	topic = name;
 }
 
 void fail_after(void (*prepare)(void))

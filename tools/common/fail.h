@@ -25,6 +25,9 @@ void complain(const char *format, ...) PRINTF_LIKE(1);
 
 noreturn void fail(int status, const char *format, ...) PRINTF_LIKE(2);
 
+/* Fails, and points to the current command's --help. */
+noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
+
 /*
  * "cannot ACTION: ERROR; CURE" for an errno. A shortage of descriptors or memory
  * has the same cure everywhere. Any other error gets `cure`, which may be NULL:
@@ -47,6 +50,9 @@ void must(int code);
 
 /* From now on every failure but a usage error gives this status. */
 void fail_only_with(int status);
+
+/* From now on a usage error points to the help of this command or family. Keeps the pointer. */
+void fail_usage_of(const char *name);
 
 /* From now on a failure calls this before it prints. */
 void fail_after(void (*prepare)(void));

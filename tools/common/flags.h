@@ -1,12 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Readers for options and operands. Each fails with a usage error on bad text. */
+/* Options, and readers for them and for operands. Each fails with a usage error on bad text. */
 #ifndef TOOLS_FLAGS_H
 #define TOOLS_FLAGS_H
 
-#include "common/command.h"
+#include "common/fail.h"
 
 #include <domlock.h>
+#include <stdbool.h>
 #include <stdint.h>
+
+struct flag {
+	const char *name;
+	char letter;          /* or 0 */
+	const char *argument; /* its name in --help; NULL if there is none */
+	void (*read)(const char *text, void *out);
+	void *out;
+	const char *help;
+};
 
 void read_switch(const char *text, void *out);   /* bool */
 void read_text(const char *text, void *out);     /* const char * */

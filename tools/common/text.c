@@ -1,51 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/text.h"
 
+#include "common/escape.h"
+
 #include <domlock.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unictype.h>
 #include <unistd.h>
 #include <unistr.h>
 #include <uniwidth.h>
 
-/* Rules out controls, bidi overrides, and all else that a reader would take for nothing. */
-static bool is_visible(ucs4_t point)
-{
-	if (point < 0x80)
-		return point >= ' ' && point != 0x7f;
-	return !uc_is_general_category_withtable(point, UC_CATEGORY_MASK_C | UC_CATEGORY_MASK_Z) &&
-	       !uc_is_property_default_ignorable_code_point(point);
-}
-
-static void escape(char *out, const uint8_t *bytes, size_t length, bool double_backslashes)
-{
-	for (const uint8_t *end = bytes + length; bytes < end;) {
-		ucs4_t point = 0;
-		int size = u8_mbtoucr(&point, bytes, (size_t)(end - bytes));
-
-		if (size < 0 || !is_visible(point)) {
-			out += snprintf(out, TEXT_SIZE(1), "\\x%02x", *bytes++);
-			continue;
-		}
-		if (point == '\\' && double_backslashes)
-			*out++ = '\\';
-		out = mempcpy(out, bytes, (size_t)size);
-		bytes += size;
-	}
-	*out = '\0';
-}
-
 char *text_escape(const void *bytes, size_t length)
 {
-	char *text = allocated(malloc(TEXT_SIZE(length)));
+	char *text = allocated(malloc(ESCAPED_SIZE(length)));
 
-	escape(text, bytes, length, true);
+	escape_bytes(text, bytes, length);
 	return text;
 }
 
@@ -57,11 +30,6 @@ char *text_of_key(uint32_t kind, const char *name, size_t length, size_t full_le
 
 	free(escaped);
 	return text;
-}
-
-void text_make_printable(char *out, const char *message)
-{
-	escape(out, (const uint8_t *)message, strlen(message), false);
 }
 
 void print_data(const void *bytes, size_t length, const char *ending)

@@ -12,20 +12,11 @@
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_SECOND INT64_C(1000000000)
 
-/* Room for `length` bytes once they are escaped. */
-#define TEXT_SIZE(length) (4 * (length) + 1)
-
-/*
- * Keeps visible UTF-8 and spaces, doubles backslashes, and writes every other
- * byte as \xNN, so different inputs give different results. Free the result.
- */
+/* escape_bytes() into new memory. Free the result. */
 char *text_escape(const void *bytes, size_t length);
 
 /* text_escape() of a key, after "raw:" or "group:", and before "..." if it is cut short. */
 char *text_of_key(uint32_t kind, const char *name, size_t length, size_t full_length);
-
-/* Like text_escape() but leaves backslashes alone, for messages that quote escaped text. */
-void text_make_printable(char *out, const char *message);
 
 /* Prints bytes exactly, then `ending`; but on a terminal, as one escaped line. */
 void print_data(const void *bytes, size_t length, const char *ending);
