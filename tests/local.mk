@@ -8,7 +8,7 @@ AM_TESTS_ENVIRONMENT = \
 	export DOMLOCK_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 	CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
-EXTRA_DIST += tests/conftest.py tests/support/pytest_tap.py
+EXTRA_DIST += tests/conftest.py tests/support/polling.py tests/support/pytest_tap.py
 
 test_cppflags = $(core_cppflags) -I$(srcdir)/tests $(CHECK_CFLAGS)
 test_libs = tests/libsupport.la $(CHECK_LIBS)

@@ -5,8 +5,9 @@ import json
 import os
 import select
 import subprocess
-import time
 from subprocess import PIPE
+
+from polling import until
 
 PATIENCE = 20  # seconds; only a failing test waits this long
 
@@ -15,15 +16,6 @@ HOSTILE = [
     "bidi\u202egpj.exe".encode(), "line\u2028separator".encode(), b"invalid\xff\xc0\xaf",
     b"surrogate\xed\xa0\x80", b'quote"},x="', b"%s%n", b"back\\slash",
 ]
-
-
-def until(look, wanted=bool):
-    """Watches some state until it is as wanted, and returns it."""
-    deadline = time.monotonic() + PATIENCE
-    while not wanted(state := look()):
-        assert time.monotonic() < deadline, f"gave up waiting; last saw {state}"
-        time.sleep(0.005)
-    return state
 
 
 def read_line(process):

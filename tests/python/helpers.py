@@ -7,16 +7,10 @@ from concurrent.futures import Future
 from threading import Thread
 
 import manual
+from polling import until  # noqa: F401
 
 SITE = "example.com"
 PATIENCE = 30  # seconds; only a failure waits this long
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.001)
 
 
 async def until_async(condition):

@@ -6,10 +6,10 @@ from __future__ import annotations
 import itertools
 import subprocess
 import threading
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Callable, NamedTuple, Sequence
 
+from polling import until  # noqa: F401
 from zookeeper_server import die_with_parent
 
 HUNG_SECONDS = 30
@@ -17,14 +17,6 @@ FOREVER = -1
 SITE, RAW, GROUP = range(3)
 PREPARE_FIRST = 1 << 4
 CONNECTING, CONNECTED, IN_DOUBT, LOST = range(4)
-
-
-def until(condition: Callable[[], object]) -> None:
-    """Returns once the condition is seen to hold."""
-    deadline = time.monotonic() + HUNG_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "the state never came"
-        time.sleep(0.005)
 
 
 class Answer(NamedTuple):
