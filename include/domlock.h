@@ -61,7 +61,7 @@ typedef uint64_t domlock_ticket; /* a submitted request; never 0 */
 
 /* ---- Errors and small helpers ---- */
 
-/* The library's version, such as "1.0.0". */
+/* The library's version, such as "1.1.0". */
 const char *domlock_version(void);
 
 /* What a code means in this library's terms. The text is static. */

@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive whole programs."""
 
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -18,6 +19,11 @@ def source():
 @pytest.fixture(scope="session")
 def build():
     return Path(os.environ["DOMLOCK_BUILD"])
+
+
+@pytest.fixture(scope="session")
+def version(source):
+    return re.search(r"AC_INIT\(\[domlock\], \[(.*?)\]", (source / "configure.ac").read_text())[1]
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ AS_IF([test "$have_java" = yes], [
 		[AC_MSG_NOTICE([leaving out the Java binding's tests, which need JUnit (Debian: junit5)])])
 ])
 
+AC_CONFIG_FILES([bindings/java/manifest.txt])
 AC_SUBST([JDK])
 AC_SUBST([JDK_ARCH])
 AM_CONDITIONAL([JAVA_BINDING], [test "$have_java" = yes])

@@ -3,7 +3,7 @@ java_out = bindings/java/out
 domlock_jar = bindings/java/domlock.jar
 run_javac = $(JDK)/bin/javac --release 17 -encoding UTF-8 -g -Xlint:all -Werror
 
-EXTRA_DIST += $(java_sources) bindings/java/manifest.txt bench/BindingBench.java
+EXTRA_DIST += $(java_sources) bench/BindingBench.java
 CLEANFILES += $(domlock_jar)
 
 if JAVA_BINDING
@@ -34,7 +34,7 @@ $(bindings_java_jni_so_OBJECTS): $(java_out)/stamp
 
 $(domlock_jar): $(java_out)/stamp bindings/java/jni.so bindings/java/manifest.txt
 	$(AM_V_GEN)cp bindings/java/jni.so $(java_out)/classes/domlock/Linux-$(JDK_ARCH).so && \
-	$(JDK)/bin/jar --create --file $@ --manifest $(srcdir)/bindings/java/manifest.txt \
+	$(JDK)/bin/jar --create --file $@ --manifest bindings/java/manifest.txt \
 		-C $(java_out)/classes .
 endif
 

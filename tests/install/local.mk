@@ -4,7 +4,8 @@ install_tests = \
 	tests/install/test_deploy.py \
 	tests/install/test_header.py \
 	tests/install/test_install.py \
-	tests/install/test_manual.py
+	tests/install/test_manual.py \
+	tests/install/test_version.py
 TESTS += $(install_tests)
 EXTRA_DIST += $(install_tests) \
 	tests/install/header.py tests/install/manual.py tests/install/programs.py

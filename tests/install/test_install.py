@@ -94,6 +94,11 @@ def test_installed_command_runs(installed, table):
     assert output == "held\n"
 
 
+def test_news_is_installed(installed):
+    news = installed.prefix / "share/doc/domlock/NEWS"
+    assert news.read_text() == (installed.tree / "NEWS").read_text()
+
+
 def test_each_calls_name_finds_its_man_page(installed):
     for name in prototypes(installed.prefix / "include/domlock.h"):
         page = installed.prefix / f"share/man/man3/{name}.3"

@@ -86,6 +86,12 @@ def test_the_jar_does_not_look_for_libraries_in_the_build_tree(build, tmp_path):
     assert "libdomlock.so" in dynamic and ".libs" not in dynamic
 
 
+def test_the_jar_states_its_version(build, version):
+    with zipfile.ZipFile(build / "bindings/java/domlock.jar") as jar:
+        manifest = jar.read("META-INF/MANIFEST.MF").decode().splitlines()
+    assert f"Implementation-Version: {version}" in manifest
+
+
 def jdk_with_virtual_threads():
     for release in [Path(os.environ["JDK"], "release"), *Path("/usr/lib/jvm").glob("*/release")]:
         version = release.exists() and re.search(r'JAVA_VERSION="(\d+)', release.read_text())
