@@ -12,6 +12,7 @@ import pytest
 from driver import HOSTILE, PATIENCE, read_line, state_of, until
 
 SITE = "example.com"
+FIXED_SIZE = {"LINES": "24", "COLUMNS": "80"}  # ncurses believes these rather than the window
 
 
 class Terminal:
@@ -20,7 +21,10 @@ class Terminal:
         self.command = ["tmux", "-u", "-f", "/dev/null", "-S", socket]
 
     def tmux(self, *words):
-        return subprocess.check_output([*self.command, *words], timeout=PATIENCE).decode()
+        # Never inherited, since readline exports a size without os.environ showing it.
+        environment = {name: os.environ[name] for name in os.environ if name not in FIXED_SIZE}
+        return subprocess.check_output([*self.command, *words], env=environment,
+                                       timeout=PATIENCE).decode()
 
     def open(self, *command, width=100):
         self.tmux("new-session", "-d", "-x", str(width), "-y", "24", *command)
@@ -110,7 +114,9 @@ def test_value_is_escaped_for_a_terminal(ctl, terminal):
     terminal.shows(re.escape(r"\x1b[2J\x1b]0;title\x07") + "$")
 
 
-def test_top_follows_the_table_and_the_window(ctl, terminal):
+def test_top_follows_the_table_and_the_window(ctl, terminal, monkeypatch):
+    for name, value in FIXED_SIZE.items():
+        monkeypatch.setenv(name, value)  # the size of whatever runs the tests must not matter
     terminal.open_shell()
     terminal.enter("domlockctl top -d 20ms; echo status=$?")
     terminal.shows("KEY +HELD +WAITING +GRANTS/S +STATE +WAITED +AGE +HOLDERS")
