@@ -5,6 +5,9 @@
 
 #include "proof/chaos/witness.h"
 
+/* Plays the role that goes with the process's index, with that stream of dice. */
+_Noreturn void run_role(int index, uint32_t stream);
+
 /* Its first thread waits only for short times, so no stopped process may hold it up. */
 _Noreturn void run_worker(struct post *post, struct dice dice);
 _Noreturn void run_ruler(struct post *post, struct dice dice);

@@ -2,6 +2,7 @@
 #include "proof/chaos/storm.h"
 
 #include "core/fixture.h"
+#include "proof/chaos/mixed.h"
 #include "proof/chaos/roles.h"
 
 #include <signal.h>
@@ -45,15 +46,12 @@ static void let_run(int index)
 static void live(int line, void *argument)
 {
 	int index = *(int *)argument;
-	struct post *post = witness_enter(index);
-	struct dice own = dice_make(roll(&dice, UINT32_MAX));
+	uint32_t stream = roll(&dice, UINT32_MAX);
 
 	(void)line;
-	if (index == RULER)
-		run_ruler(post, own);
-	if (index == AUDITOR)
-		run_auditor(post, own);
-	run_worker(post, own);
+	if (mixed_is_on() && roll(&dice, 2))
+		mixed_run_role(index, stream);
+	run_role(index, stream);
 }
 
 static void start(int index)
@@ -64,6 +62,7 @@ static void start(int index)
 		for (int seat = 0; seat < SEATS_PER_THREAD; seat++)
 			post->seats[thread][seat].tag = 0;
 	post->is_doomed = false;
+	post->has_other_library = false;
 	let_run(index);
 	processes[index].child = child_start(live, &index);
 }

@@ -3,8 +3,10 @@
  * Multi-threaded processes on a tiny table, under kills, stops and changing
  * rules. CHAOS_KILLS sets the length of the run. CHAOS_SEED fixes the rules and
  * each thread's choices; the scheduler decides how they interleave.
+ * CHAOS_OTHER_LIBRARY names a second libdomlock, for half of the processes.
  */
 #include "core/fixture.h"
+#include "proof/chaos/mixed.h"
 #include "proof/chaos/roles.h"
 #include "proof/chaos/room.h"
 #include "proof/chaos/storm.h"
@@ -111,7 +113,7 @@ TEST_WITHIN(limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes, 
 
 	printf("# CHAOS_SEED=%" PRIu64 "\n", seed);
 	plan_init(seed);
-	witness_init();
+	mixed_init(getenv("CHAOS_OTHER_LIBRARY"), seed, witness_init());
 	finish(OPEN(.max_keys = 14, .max_members = PROCESSES + 2, .max_leases = 40,
 	            .max_places = 16, .max_rules = 32, .max_values = 2 * VALUES));
 
@@ -134,5 +136,7 @@ TEST_WITHIN(limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes, 
 	finish(dl);
 	assert_room_is(&room);
 	report(&toll, &stats);
+	if (mixed_is_on())
+		mixed_report();
 }
 END_TEST

@@ -16,10 +16,18 @@ enum { PERMITS_IN_AN_ENTRY = 3 };
 struct witness *witness;
 static struct post *own_post;
 
-void witness_init(void)
+int witness_init(void)
 {
-	witness = mmap(NULL, sizeof(*witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
-	               -1, 0);
+	int fd = memfd_create("witness", 0);
+
+	REQUIRE(fd >= 0 && ftruncate(fd, sizeof(*witness)) == 0);
+	witness_attach(fd);
+	return fd;
+}
+
+void witness_attach(int fd)
+{
+	witness = mmap(NULL, sizeof(*witness), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	REQUIRE(witness != MAP_FAILED);
 }
 
@@ -180,4 +188,5 @@ void witness_grant(struct seat *seat, int key, const struct prior *prior, uint64
 		complain("key %d had the token %" PRIu64 " after %" PRIu64, key, token, floor);
 	raise_to(&witness->tokens[key], token);
 	witness->sights[SAW_GRANT]++;
+	witness->grants_by_library[own_post->has_other_library]++;
 }

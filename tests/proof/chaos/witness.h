@@ -33,6 +33,7 @@ struct seat {
 
 struct post {
 	_Atomic bool is_doomed;
+	_Atomic bool has_other_library; /* see mixed.h */
 	_Atomic uint64_t steps[THREADS];
 	struct seat seats[THREADS][SEATS_PER_THREAD];
 };
@@ -55,13 +56,16 @@ struct witness {
 	_Atomic uint64_t epoch_loaded, epoch_begun; /* the rules in force are of one in between */
 	_Atomic uint64_t tokens[KEYS], paused_until[KEYS], versions[VALUES]; /* the highest yet */
 	_Atomic uint64_t sights[SIGHTS];
+	_Atomic uint64_t grants_by_library[2]; /* by has_other_library */
 	_Atomic bool is_roll_call;
 	_Atomic bool has_complaint;
 };
 
 extern struct witness *witness;
 
-void witness_init(void);
+/* Returns a descriptor, with which a program that this one executes can attach. */
+int witness_init(void);
+void witness_attach(int fd);
 
 /* In a new process: which one it is. */
 struct post *witness_enter(int process);

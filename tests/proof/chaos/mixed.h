@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A mixed run: two builds of libdomlock, such as two releases, share the table.
+ * A process changes library by executing mixed_member with the other preloaded.
+ */
+#ifndef CHAOS_MIXED_H
+#define CHAOS_MIXED_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `other_library` is a path, or NULL for a run that is not mixed. */
+void mixed_init(const char *other_library, uint64_t seed, int witness_fd);
+bool mixed_is_on(void);
+
+/* run_role(), on the other library. The first executes mixed_member, which calls the second. */
+_Noreturn void mixed_run_role(int index, uint32_t stream);
+_Noreturn void mixed_resume(const char *orders);
+
+/* Prints each library's path and grants. Fails the test if either made none. */
+void mixed_report(void);
+
+#endif
