@@ -51,6 +51,7 @@ AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
 	[AS_IF(["$ac_path_PYTHON" -c 'import pytest' 2>/dev/null],
 		[PYTHON=$ac_path_PYTHON ac_cv_path_PYTHON=$PYTHON ac_path_PYTHON_found=:])],
 	[PYTHON=python3], [/usr/bin$PATH_SEPARATOR$PATH])
+AM_CONDITIONAL([HAVE_HISTORY], [test -e "$srcdir/.git"])
 
 # The benchmarks.
 PKG_CHECK_MODULES([HIREDIS], [hiredis], [HIREDIS_CFLAGS="$HIREDIS_CFLAGS -DHAVE_HIREDIS"], [:])

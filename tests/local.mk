@@ -26,3 +26,4 @@ include tests/examples/local.mk
 include tests/proof/local.mk
 include tests/fuzz/local.mk
 include tests/install/local.mk
+include tests/compat/local.mk

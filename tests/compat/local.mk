@@ -1,0 +1,32 @@
+# `make compat` tests today's build against each release, which it builds from git history.
+# To add a release, add a line with its commit.
+releases =
+releases += 6318e9a4ad1a # 1.0.0
+
+COMPAT_MAY_SKIP = yes
+
+compat_tests = \
+	tests/compat/test_chaos.py \
+	tests/compat/test_programs.py \
+	tests/compat/test_table.py
+EXTRA_DIST += $(compat_tests) \
+	tests/compat/build-release.sh tests/compat/conftest.py tests/compat/suites
+
+PHONY += compat clean-compat
+if HAVE_HISTORY
+compat: all $(chaos_programs) $(releases:%=compat/%/stamp)
+	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) DOMLOCK_RELEASES='$(releases)' \
+		DOMLOCK_MAY_SKIP='$(COMPAT_MAY_SKIP)' \
+		$(PYTHON) -m pytest -v -rs -p no:cacheprovider $(compat_tests:%=$(srcdir)/%)
+else
+compat:
+	@echo 'compat: skipped, as these sources have no git history to build a release from'
+	@test '$(COMPAT_MAY_SKIP)' = yes
+endif
+
+compat/%/stamp: tests/compat/build-release.sh tests/compat/suites
+	+$(AM_V_GEN)$(srcdir)/tests/compat/build-release.sh $* $(@D) && touch $@
+
+clean-local: clean-compat
+clean-compat:
+	rm -rf compat

@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: MIT
+"""A table and a rule dump that a release made open whole today."""
+
+import json
+import os
+import subprocess
+from subprocess import PIPE
+
+import pytest
+
+REFUSED = 75
+LONG_KEY = "job/" + "x" * 60  # the table keeps only a digest of it
+RULES = r"""
+*                    limit=3
+*.edu                limit=1 gap=1h
+slow.example         interval=90m
+angry.example        limit=0
+shop.example         group=family limit=2
+blog.example         group=family
+*.museum             group=museums
+big.museum           group=none limit=8
+bücher.example       limit=4 gap=1.5ms
+[2001:db8::1]        limit=5
+raw:job/*            limit=6
+raw:a\x20b\xff       limit=7
+"""
+SITES = ["other.example", "www.mit.edu", "slow.example", "angry.example", "blog.example",
+         "small.museum", "big.museum", "bücher.example", "[2001:db8::1]"]
+RAW_KEYS = [LONG_KEY, b"a b\xff", "other"]
+RUNNING_CLOCKS = {"pause_left_seconds", "delay_left_seconds", "rest_left_seconds", "held_seconds",
+                  "expires_seconds"}
+
+
+class Control:
+    """One build's domlockctl, on its own library."""
+
+    def __init__(self, program, library):
+        self.program = program
+        self.environment = dict(os.environ, LD_PRELOAD=library)
+
+    def __call__(self, *words, input=b"", status=0):
+        done = subprocess.run([self.program, *words], input=input, capture_output=True,
+                              env=self.environment)
+        assert done.returncode == status, done.stderr
+        return done.stdout
+
+    def json(self, *words):
+        return [json.loads(line) for line in self(*words, "--json").splitlines()]
+
+    def status(self, *words):
+        (status,) = self.json("status", *words)
+        return status
+
+    def tries(self, *target, status=0):
+        self("run", "--nonblock", *target, "--", "true", status=status)
+
+    def hold(self, *words):
+        """A process that holds a permit until its input is closed."""
+        command = [self.program, "run", *words, "--", "sh", "-c", "echo held; exec cat"]
+        holder = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=self.environment)
+        assert holder.stdout.readline() == b"held\n"
+        return holder
+
+
+@pytest.fixture
+def old(release, table):
+    return Control(release.domlockctl, release.library)
+
+
+@pytest.fixture
+def new(build, todays_library, table):
+    return Control(build / "tools/.libs/domlockctl", todays_library)
+
+
+@pytest.fixture
+def used(old):
+    """The release makes a table, leaves something of every kind in it, and stays a member."""
+    old("create", "--keys", "100", "--rules", "-", input=RULES.encode())
+    old("pause", "paused.example", "1h")
+    old("pause", "small.museum", "2h")
+    old("pause", "--raw", LONG_KEY, "3h")
+    old("delay", "delayed.example", "10m", "--for", "4h")
+    for site in "delayed.example", "slow.example", "www.mit.edu":
+        old.tries(site)
+    for site in "delayed.example", "paused.example", "angry.example":
+        old.tries(site, status=REFUSED)
+    old("value", "set", "cursor", "page 7")
+    old("value", "set", "bytes", b"\xff\x01" * 2048)
+    with old.hold("--label", "veteran", "--ttl", "5h", "shop.example"):
+        yield
+
+
+def assert_kept(was, now, where=""):
+    """`now` may have further fields, and its clocks may have run on."""
+    if isinstance(was, dict):
+        for name in was:
+            if name in RUNNING_CLOCKS:
+                assert now[name] == pytest.approx(was[name], abs=60), f"{where}.{name}"
+            else:
+                assert_kept(was[name], now[name], f"{where}.{name}")
+    elif isinstance(was, list):
+        assert len(now) == len(was), where
+        for index, pair in enumerate(zip(was, now)):
+            assert_kept(*pair, f"{where}[{index}]")
+    else:
+        assert now == was, where
+
+
+def rules_in_force(ctl):
+    return [ctl.json("rules", "dump"), ctl.json("key", *SITES), ctl.json("key", "--raw", *RAW_KEYS)]
+
+
+def test_all_that_the_release_sees_in_its_table_is_seen_today(used, old, new):
+    def everything(ctl):
+        return [ctl.status("--sort", "key"), ctl.json("members"), ctl.json("value", "list"),
+                ctl.json("check"), *rules_in_force(ctl)]
+
+    status = old.status()
+    assert (status["table"]["format"], len(status["keys"]), status["held"]) == (1, 7, 1)
+    assert_kept(everything(old), everything(new))
+
+
+@pytest.mark.parametrize("target, state", [
+    (["paused.example"], "paused"),
+    (["other.museum"], "paused"),
+    (["--raw", LONG_KEY], "paused"),
+    (["delayed.example"], "resting"),
+    (["slow.example"], "resting"),
+    (["web.mit.edu"], "resting"),
+    (["angry.example"], "blocked"),
+], ids=["pause", "group's pause", "long key's pause", "delay", "interval", "gap", "block"])
+def test_what_the_release_forbade_stays_forbidden(target, state, used, new):
+    counter = f"refused_{state}"
+    before = new.status()["counters"][counter]
+    new.tries(*target, status=REFUSED)
+    assert new.status()["counters"][counter] == before + 1
+
+
+def test_a_group_counts_the_holders_of_both(used, old, new):
+    with new.hold("blog.example"):
+        new.tries("shop.example", status=REFUSED)
+        old.tries("blog.example", status=REFUSED)
+    old.tries("blog.example")
+
+
+def test_counters_go_on_from_the_releases(used, old, new):
+    new.tries("other.example")
+    new.tries("paused.example", status=REFUSED)
+    expected = {"grants": 5, "refused_paused": 2, "refused_resting": 1, "refused_blocked": 1}
+    for ctl in new, old:
+        assert_kept(expected, ctl.status()["counters"])
+
+
+def test_a_values_version_goes_on_from_the_releases(used, old, new):
+    (was,) = old.json("value", "get", "cursor")
+    new("value", "set", "cursor", "page 8", "--if-version", str(was["version"]))
+    (now,) = old.json("value", "get", "cursor")
+    assert now["value"] == "page 8" and now["version"] > was["version"]
+
+
+def test_the_releases_rule_dump_loads_whole(old, new):
+    old("create", "--keys", "100", "--rules", "-", input=RULES.encode())
+    dump, was = old("rules", "dump"), rules_in_force(old)
+    assert len(dump.splitlines()) == len(RULES.strip().splitlines())
+    old("remove")
+
+    new("create", "--keys", "100", "--rules", "-", input=dump)
+    assert_kept(was, rules_in_force(new))
