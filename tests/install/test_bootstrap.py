@@ -10,11 +10,12 @@ CONFIGURE = """#!/bin/sh
 cp ../Makefile .
 """
 MAKEFILE = """
+top = $(if $(wildcard bootstrap),.,..)
 TEST_LOGS = good.log bad.log
 all:
-\t@test ! -e ../broken
+\t@test ! -e $(top)/broken
 check:
-\t@cp ../results/* . && touch test-suite.log && ! grep -q FAIL bad.trs
+\t@cp $(top)/results/* . && touch test-suite.log && ! grep -q FAIL bad.trs
 bench:
 \t@cd '$(PWD)' && printf '[%s]' "$$PWD" $(BENCH_FLAGS)
 """
@@ -66,6 +67,17 @@ def test_a_failed_build_does_not_report_the_last_runs_results(project):
     (project / "broken").touch()
     status, output = bootstrap(project, "check")
     assert (status, output.splitlines()[-1]) == (1, "0 passed, 1 failed")
+
+
+def test_sources_configured_in_place_are_tested_there_even_beside_an_older_build(project):
+    assert bootstrap(project, "check")[0] == 0
+    (project / "config.status").write_text("#!/bin/sh\necho \"[$*]\" >>reruns\n")
+    (project / "config.status").chmod(0o755)
+    give_results(project, "bad", "PASS", "PASS")
+    status, output = bootstrap(project, "check")
+    assert (status, output.splitlines()[-1]) == (0, "4 passed, 0 failed")
+    assert (project / "reruns").read_text() == "[--recheck]\n[]\n"
+    assert (project / "good.trs").exists()
 
 
 def test_bench_gets_its_flags_unchanged_in_the_callers_directory(project):

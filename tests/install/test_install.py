@@ -2,6 +2,7 @@
 """Installs as a user would, from the tarball and from a clone, and builds against the result."""
 
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,10 +22,11 @@ ENVIRONMENT["CONFIG_SHELL"] = "/bin/sh"  # libtool starts sooner there than in b
 @dataclass
 class Installed:
     tree: Path
+    build: Path
     prefix: Path
 
     def make(self, *arguments):
-        run("make", "-j2", *arguments, cwd=self.tree, env=ENVIRONMENT)
+        run("make", "-j2", *arguments, cwd=self.build, env=ENVIRONMENT)
 
 
 def unpack_tarball(build, scratch):
@@ -43,8 +45,14 @@ def clone(source, scratch):
     if attempt("git", "rev-parse", "--show-toplevel", cwd=source) != (0, f"{source}\n"):
         pytest.skip("the sources are not a git repository of this user's")
     run("git", "clone", source, "domlock", cwd=scratch)
-    run("autoreconf", "-fi", cwd=scratch / "domlock", env=ENVIRONMENT)
     return scratch / "domlock"
+
+
+def readmes_commands(source, options):
+    """The README's way to install, less what needs root."""
+    (text,) = [b.text for b in manual.blocks(source / "README.md") if "make install" in b.text]
+    text = text.replace(" && sudo ldconfig", "").replace("sudo ", "")
+    return text.replace("/configure", f"/configure {shlex.join(options)}")
 
 
 @pytest.fixture(scope="module", params=["tarball", "clone"])
@@ -54,10 +62,16 @@ def installed(request, source, build, tmp_path_factory):
     if "-fsanitize" in os.environ.get("CFLAGS", ""):
         pytest.skip("it would build a copy without the sanitizers")
     scratch = tmp_path_factory.mktemp(request.param)
-    tree = clone(source, scratch) if request.param == "clone" else unpack_tarball(build, scratch)
-    result = Installed(tree, scratch / "prefix")
-    run("./configure", f"--prefix={result.prefix}", f"--libdir={result.prefix}/lib", *QUICKLY,
-        cwd=tree, env=ENVIRONMENT)
+    prefix = scratch / "prefix"
+    options = [f"--prefix={prefix}", f"--libdir={prefix}/lib", *QUICKLY]
+    if request.param == "clone":
+        tree = clone(source, scratch)
+        commands = readmes_commands(source, options)
+        run("sh", "-ec", commands, cwd=tree, env={**ENVIRONMENT, "MAKEFLAGS": "-j2"})
+        return Installed(tree, tree / "build", prefix)
+    tree = unpack_tarball(build, scratch)
+    run("./configure", *options, cwd=tree, env=ENVIRONMENT)  # in place, as is usual for one
+    result = Installed(tree, tree, prefix)
     result.make("install")
     return result
 
@@ -114,3 +128,28 @@ def test_destdir_gets_everything_and_uninstall_leaves_nothing(installed, tmp_pat
     installed.make("uninstall", f"DESTDIR={tmp_path}")
     assert files(tmp_path) == set()
     assert files(installed.prefix) == below_prefix
+
+
+def without_apt(directory):
+    """A PATH with every program but apt-get, so that bootstrap installs nothing."""
+    for place in os.get_exec_path():
+        for program in Path(place).glob("*"):
+            if program.name != "apt-get" and not (directory / program.name).is_symlink():
+                (directory / program.name).symlink_to(program.absolute())
+    return str(directory)
+
+
+def test_bootstrap_works_afterwards_and_keeps_the_users_options(installed, tmp_path):
+    need("autoreconf")
+    output = run("./bootstrap", "bench", "--help", cwd=installed.tree,
+                 env={**ENVIRONMENT, "PATH": without_apt(tmp_path)})
+    assert "usage:" in output
+    assert f"--prefix={installed.prefix}" in run("./config.status", "--config", cwd=installed.build)
+
+
+@pytest.mark.parametrize("installed", ["tarball"], indirect=True)
+def test_compat_says_that_it_skips_without_history_and_fails_if_it_may_not(installed):
+    for may_skip, expected in ("yes", 0), ("no", 2):
+        status, output = attempt("make", "compat", f"COMPAT_MAY_SKIP={may_skip}",
+                                 cwd=installed.build, env=ENVIRONMENT)
+        assert status == expected and "compat: skipped" in output

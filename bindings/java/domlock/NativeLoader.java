@@ -45,7 +45,7 @@ final class NativeLoader {
         try (InputStream in = NativeLoader.class.getResourceAsStream(PLATFORM + ".so")) {
             if (in == null) {
                 throw new UnsatisfiedLinkError("this domlock.jar was not built for " + PLATFORM
-                        + "; build it here with ./configure --enable-java && make");
+                        + "; build it here from domlock's source (see docs/install.md)");
             }
             // Written in place, so that the file keeps the private mode it was made with.
             Path file = Files.createTempFile("domlock-jni", ".so").toAbsolutePath();
@@ -64,8 +64,8 @@ final class NativeLoader {
 
     private static String cure(String linkerMessage) {
         if (linkerMessage.contains("libdomlock.so")) {
-            return "libdomlock is missing or too old; install it from domlock's source with "
-                    + "./configure && make && sudo make install && sudo ldconfig, or name its "
+            return "libdomlock is missing or too old; configure domlock's source, then make && "
+                    + "sudo make install && sudo ldconfig (see docs/install.md), or name its "
                     + "directory in LD_LIBRARY_PATH";
         }
         return "cannot load domlock's JNI library; java.io.tmpdir must not be mounted noexec, "
