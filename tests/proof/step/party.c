@@ -48,7 +48,8 @@ static bool has_process(enum role role)
 static void obey(int line, void *self)
 {
 	for (;;) {
-		verb *what = (verb *)line_receive(line); /* NOLINT(performance-no-int-to-ptr) */
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		verb *what = (verb *)(intptr_t)line_receive(line);
 
 		world_boundary();
 
