@@ -1,8 +1,10 @@
 # One non-recursive build. Each folder lists its own files in a local.mk.
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
+# psabi: on 32-bit x86, GCC remarks on how vectors are passed and atomics aligned. Neither is in
+# the public interface, and a test pins the table's layout.
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wundef -Wvla -Wwrite-strings $(WERROR)
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-psabi $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 

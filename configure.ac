@@ -43,7 +43,7 @@ AM_CONDITIONAL([HAVE_CURL], [test "$have_curl" = yes])
 # The tests.
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AS_IF([test "$have_check" = no], [AC_MSG_WARN([make check needs libcheck (Debian: check)])])
-AC_CHECK_PROGS([MUSL_CC], [musl-gcc])
+AS_IF([test "$host" = "$build"], [AC_CHECK_PROGS([MUSL_CC], [musl-gcc])])
 AM_CONDITIONAL([HAVE_MUSL], [test -n "$MUSL_CC"])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_ARG_VAR([PYTHON], [a Python with pytest, for the tests])
