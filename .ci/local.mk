@@ -1,4 +1,5 @@
-EXTRA_DIST += bootstrap .ci/lint .ci/run .clang-format .clang-tidy .flake8 tests/support/summary.sh
+EXTRA_DIST += bootstrap .ci/cross .ci/lint .ci/run .clang-format .clang-tidy .flake8 \
+	tests/support/summary.sh
 
 lint_checks = lint-format lint-shell lint-python lint-types lint-man lint-warnings lint-tidy
 PHONY += lint $(lint_checks) every-program clean-lint
@@ -9,6 +10,14 @@ $(lint_checks): lint-%:
 
 every-program: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
-clean-local: clean-lint
+cross_builds = cross-arm64 cross-i386
+PHONY += cross $(cross_builds) clean-cross
+cross: $(cross_builds)
+$(cross_builds): cross-%:
+	+$(AM_V_GEN)$(srcdir)/.ci/cross $* .
+
+clean-local: clean-lint clean-cross
+clean-cross:
+	rm -rf cross
 clean-lint:
 	rm -rf lint
