@@ -169,12 +169,12 @@ static void on_watch_set(int result, const char *data, int length, const struct 
 	answer_end(node);
 }
 
-static void on_synced(int result, const char *path, const void *context)
+static void on_caught_up(int result, const void *context)
 {
 	struct node *node = answer_begin(context);
 
-	(void)path;
-	note_error(node, result);
+	if (!session_check_passed(result))
+		note_error(node, result);
 	answer_end(node);
 }
 
@@ -263,7 +263,7 @@ static void node_tidy(struct node *node)
 		note_sent(node, zoo_adelete(client_of(node), node->path, -1, on_deleted, node));
 	} else if (node->presence == NODE_UNKNOWN) {
 		/* The create may have gone to another server, which this one lags behind. */
-		note_sent(node, zoo_async(client_of(node), node->directory, on_synced, node));
+		note_sent(node, session_check(&node->claim->all->session, on_caught_up, node));
 		note_sent(node, zoo_aget_children(client_of(node), node->directory, false,
 		                                  on_searched, node));
 	}

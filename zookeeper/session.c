@@ -1,14 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * ZooKeeper tells a client that its session expired only after it reconnects,
- * which is too late for a holder that is cut off. So the session proves itself:
- * every eighth of its timeout T it sends a sync, which unlike a read must reach
- * the leader.
+ * which is too late for a holder that is cut off. So the session proves itself
+ * with heartbeats, an eighth of its timeout T apart. The leader keeps a session for
+ * T after it last heard of it, and two things make that time hard to know:
  *
- * If a heartbeat sent at time s is answered, a single server keeps the session
- * until s + T at least. A follower reports its clients to the leader only every
- * half tick, which is at most T/4, so an ensemble keeps it until s + 3T/4. We doubt
- * the session from s + T/3 and give it up at s + 2T/3.
+ *  - A leader that is cut off from the majority goes on answering reads and syncs
+ *    while its successor's clock runs. So a heartbeat is a transaction, which only
+ *    a majority can commit. Any later leader starts the session's T after that.
+ *  - A follower passes a transaction on at once, but that renews no session. It
+ *    reports its clients only every half tick, which is at most T/4, and may be cut
+ *    off first. So an answer proves only that the leader has heard of the heartbeat
+ *    two before, or of the connection, which is made through the leader.
+ *
+ * With c a quarter of T after that earlier time, the session lasts until c + 3T/4.
+ * While heartbeats are regular, c is about when the latest was sent. We doubt the
+ * session from c + T/3 and give it up at c + 2T/3.
  */
 #include "session.h"
 
@@ -25,9 +32,9 @@
 
 #define RESTART_DELAY SECOND
 
-static int64_t next_beat_at(const struct session *session)
+static void schedule_beat(struct session *session)
 {
-	return session->beat_at + session->timeout_ns / 8;
+	session->next_beat_at = deadline_after(session->timeout_ns / 8);
 }
 
 static int64_t doubted_from(const struct session *session)
@@ -80,16 +87,36 @@ void session_review(struct session *session)
 		set_state(session, DOMLOCK_ZK_IN_DOUBT);
 }
 
-static void on_beat(int result, const char *path, const void *context)
+int session_check(struct session *session, void_completion_t answer, const void *context)
+{
+	zoo_op_t check;
+
+	zoo_check_op_init(&check, "/", -1);
+	return zoo_amulti(session->client, 1, &check, &session->check_result, answer, context);
+}
+
+static void confirm(struct session *session)
+{
+	int64_t reported_at = session->unreported[0];
+	int64_t proven = deadline_first(session->beat_at, reported_at + session->timeout_ns / 4);
+
+	session->unreported[0] = session->unreported[1];
+	session->unreported[1] = session->beat_at;
+	if (proven > session->confirmed_at)
+		session->confirmed_at = proven;
+}
+
+static void on_beat(int result, const void *context)
 {
 	struct session *session = (struct session *)context;
 
-	(void)path;
 	pthread_mutex_lock(&session->lock);
 	session_review(session); /* a late answer must not undo a loss */
 	session->is_beating = false;
-	if (result == ZOK && !session->is_over) {
-		session->confirmed_at = session->beat_at;
+	/* From the answer, or a heartbeat that was held up could arrive just before the next. */
+	schedule_beat(session);
+	if (session_check_passed(result) && !session->is_over) {
+		confirm(session);
 		if (deadline_now() < doubted_from(session))
 			set_state(session, DOMLOCK_ZK_CONNECTED);
 		tell(session, SESSION_HEARD);
@@ -108,6 +135,7 @@ static void on_event(zhandle_t *client, int type, int state, const char *path, v
 	} else if (state == ZOO_CONNECTED_STATE) {
 		session_review(session);
 		session->is_linked = true;
+		session->unreported[0] = session->unreported[1] = deadline_now();
 		session->timeout_ns = zoo_recv_timeout(client) * MILLISECOND;
 		pthread_cond_signal(&session->keeper_wake);
 	} else {
@@ -170,12 +198,13 @@ static int64_t beat(struct session *session)
 {
 	if (!session->is_linked || session->is_beating)
 		return NEVER;
-	if (session->needs_beat || deadline_now() >= next_beat_at(session)) {
+	if (session->needs_beat || deadline_now() >= session->next_beat_at) {
 		session->needs_beat = false;
 		session->beat_at = deadline_now();
-		session->is_beating = zoo_async(session->client, "/", on_beat, session) == ZOK;
+		session->is_beating = session_check(session, on_beat, session) == ZOK;
+		schedule_beat(session);
 	}
-	return next_beat_at(session);
+	return session->next_beat_at;
 }
 
 static void tend(struct session *session)

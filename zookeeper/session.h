@@ -39,13 +39,16 @@ struct session {
 	pthread_t keeper;
 	pthread_cond_t keeper_wake;
 	int64_t asked_timeout_ns;
-	int64_t confirmed_at; /* when the latest answered heartbeat was sent */
-	int64_t beat_at;      /* when the latest heartbeat was sent */
-	int start_error;      /* the errno of a client that could not be made */
-	bool is_linked;       /* the client has a connection */
-	bool is_beating;      /* a heartbeat is unanswered */
-	bool needs_beat;      /* the connection is new */
-	bool is_over;         /* this client's session is given up */
+	zoo_op_result_t check_result; /* the client needs somewhere to write it */
+	int64_t confirmed_at;         /* what the session's life is counted from; see session.c */
+	int64_t unreported[2]; /* when the last two answered heartbeats were sent, older first */
+	int64_t beat_at;       /* when the latest heartbeat was sent */
+	int64_t next_beat_at;
+	int start_error; /* the errno of a client that could not be made */
+	bool is_linked;  /* the client has a connection */
+	bool is_beating; /* a heartbeat is unanswered */
+	bool needs_beat; /* the connection is new */
+	bool is_over;    /* this client's session is given up */
 	bool is_stopping;
 };
 
@@ -64,6 +67,18 @@ void session_review(struct session *session);
 static inline bool session_is_alive(const struct session *session)
 {
 	return session->state == DOMLOCK_ZK_CONNECTED || session->state == DOMLOCK_ZK_IN_DOUBT;
+}
+
+/*
+ * Sends a transaction that changes nothing. If it passes, a majority has agreed that the
+ * session lives, and this server has applied every earlier write. A sync proves neither.
+ */
+int session_check(struct session *session, void_completion_t answer, const void *context);
+
+/* The leader looks at the session before the ACL of "/", and commits a refusal too. */
+static inline bool session_check_passed(int result)
+{
+	return result == ZOK || result == ZNOAUTH;
 }
 
 /* When a live session counts as lost, if nothing more is heard. */

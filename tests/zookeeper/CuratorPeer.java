@@ -57,6 +57,10 @@ public final class CuratorPeer {
                 ACL readOnly = new ACL(ZooDefs.Perms.READ, ZooDefs.Ids.ANYONE_ID_UNSAFE);
                 client.create().withACL(Collections.singletonList(readOnly)).forPath(words[3]);
                 return 0;
+            case "permit":
+                ACL only = new ACL((int) number, ZooDefs.Ids.ANYONE_ID_UNSAFE);
+                client.setACL().withACL(Collections.singletonList(only)).forPath(words[3]);
+                return 0;
             default:
                 throw new IllegalArgumentException(words[1]);
         }

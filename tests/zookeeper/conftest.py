@@ -4,39 +4,19 @@
 import itertools
 
 import pytest
-from peers import CONNECTED, Member, until
+from inspected_server import LONG_SESSION_MS, InspectedServer
+from peers import CONNECTED, Member
 from proxy import Proxy
-from zookeeper_server import Server, missing
+from zookeeper_server import missing
 
 RULES = "* limit=1\nthree.example limit=3\n"
-QUICK_SERVER = [
-    "-XX:TieredStopAtLevel=1",
-    "-XX:+UseSerialGC",
-    "-Dzookeeper.forceSync=no",
-    "-Dznode.container.checkIntervalMs=200",
-]
-LONG_SESSION_MS = 120_000  # outlasts a test's patience, so an expiry cannot tidy up for us
-
-
-class InspectedServer(Server):
-    def nodes(self, directory=""):
-        """The paths of the ephemeral nodes, or of those in "locks" or "leases"."""
-        paths = [line[1:] for line in self.ask("dump").splitlines() if line.startswith("\t/")]
-        return sorted(path for path in paths if path.rsplit("/", 2)[1].startswith(directory))
-
-    def await_nodes(self, locks, leases):
-        def counts():
-            directories = [path.rsplit("/", 2)[1] for path in self.nodes()]
-            return directories.count("locks"), directories.count("leases")
-
-        until(lambda: counts() == (locks, leases))
 
 
 @pytest.fixture(scope="session")
 def server():
     if reason := missing():
         pytest.skip(reason)
-    with InspectedServer(50, LONG_SESSION_MS // 50, QUICK_SERVER) as running:
+    with InspectedServer("-Dznode.container.checkIntervalMs=200") as running:
         yield running
 
 

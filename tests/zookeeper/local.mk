@@ -1,5 +1,6 @@
 zookeeper_tests = \
 	tests/zookeeper/test_curator.py \
+	tests/zookeeper/test_ensemble.py \
 	tests/zookeeper/test_faults.py \
 	tests/zookeeper/test_permits.py \
 	tests/zookeeper/test_run.py
@@ -7,6 +8,8 @@ zookeeper_tests = \
 EXTRA_DIST += $(zookeeper_tests) \
 	tests/zookeeper/CuratorPeer.java \
 	tests/zookeeper/conftest.py \
+	tests/zookeeper/ensemble.py \
+	tests/zookeeper/inspected_server.py \
 	tests/zookeeper/leaks.supp \
 	tests/zookeeper/peers.py \
 	tests/zookeeper/proxy.py \

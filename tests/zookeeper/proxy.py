@@ -12,7 +12,8 @@ from typing import Iterator
 
 from peers import until
 
-CREATE, DELETE, GET_CHILDREN, SYNC = 1, 2, 8, 9
+CREATE, DELETE, GET_CHILDREN, MULTI = 1, 2, 8, 14
+HEARTBEAT = MULTI
 
 
 @dataclass

@@ -10,6 +10,7 @@ from zookeeper_server import CURATOR_JARS, classpath, missing
 
 KEY = "example.com"
 PATH = "/semaphores/example.com"
+MAY_READ, MAY_DO_ALL = 1, 31
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +112,12 @@ def test_forbidden_root_is_an_error_that_names_the_path(curator, host):
     assert member.acquire(KEY).answer() == (
         EACCES, 0, "ZooKeeper's ACLs forbid the use of /private/example.com/locks")
     assert member.local_holders(KEY) == 0
+
+
+def test_heartbeats_need_no_right_to_read_the_top_node(curator, host):
+    curator.call("permit", MAY_DO_ALL - MAY_READ, "/").value()
+    try:
+        member = host()
+        assert member.call("holds", member.acquire(KEY).value()).value() > 0
+    finally:
+        curator.call("permit", MAY_DO_ALL, "/").value()

@@ -7,7 +7,7 @@ from errno import EAGAIN, ECANCELED, ECHILD, ESTALE, ETIMEDOUT
 
 import pytest
 from peers import GROUP, PREPARE_FIRST, RAW, SITE, most_holders, until
-from proxy import GET_CHILDREN, SYNC
+from proxy import GET_CHILDREN, HEARTBEAT
 
 LEASE = r"/leases/_c_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}-lease-\d{10}"
 KEY = "example.com"
@@ -72,8 +72,8 @@ def test_waiters_ask_nothing_until_their_watch_fires(proxy, host, server):
     server.await_nodes(locks=1, leases=2)
     # Heartbeats serve as the clock: one to let the listings through, then one in silence.
     for _ in range(2):
-        proxy.await_request(SYNC)
-    assert set(proxy.requests) == {SYNC}
+        proxy.await_request(HEARTBEAT)
+    assert set(proxy.requests) == {HEARTBEAT}
 
     holder.release(permit)
     wait.value()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from peers import HUNG_SECONDS, RAW
-from proxy import SYNC
+from proxy import HEARTBEAT
 from zookeeper_server import die_with_parent, reserve_port
 
 KEY = "example.com"
@@ -140,9 +140,9 @@ def test_bad_options_are_usage_errors(options, hosts, words, run):
 
 def test_command_outlasts_a_broken_connection_and_many_heartbeats(run, proxy):
     process = holding(run(*SHORT, hosts=proxy.hosts))
-    assert proxy.cut(SYNC, b"/", reaches_server=False).wait(HUNG_SECONDS)
+    assert proxy.cut(HEARTBEAT, b"/", reaches_server=False).wait(HUNG_SECONDS)
     for _ in range(9):  # eight make a session timeout
-        proxy.await_request(SYNC)
+        proxy.await_request(HEARTBEAT)
     assert finish(process) == (0, "", "")
 
 

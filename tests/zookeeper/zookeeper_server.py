@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import shutil
 import signal
 import socket
@@ -55,7 +56,7 @@ def reserve_port() -> socket.socket:
 
 
 class Server:
-    """One standalone server. It keeps its port and its data from kill() to start().
+    """One server, standalone unless it joins others. It keeps its port and data until close().
 
     The defaults are ZooKeeper's own. Sessions may last from 2 to `max_session_ticks` ticks.
     """
@@ -67,6 +68,7 @@ class Server:
         self.port: int = self._holder.getsockname()[1]
         self.hosts = f"127.0.0.1:{self.port}"
         self._java_options = java_options
+        self._main = "ZooKeeperServerMain"
         self._process: subprocess.Popen[bytes] | None = None
         self._directory = Path(tempfile.mkdtemp(prefix="domlock-zookeeper."))
         (self._directory / "zoo.cfg").write_text(
@@ -89,9 +91,19 @@ class Server:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def join(self, number: int, settings: Sequence[str]) -> None:
+        """Before the start, makes it this member of the ensemble that `settings` describe."""
+        self._main = "quorum.QuorumPeerMain"
+        (self._directory / "data").mkdir()
+        (self._directory / "data/myid").write_text(str(number))
+        with (self._directory / "zoo.cfg").open("a") as file:
+            file.writelines(f"{line}\n" for line in settings)
+
     def start(self) -> None:
-        """Returns once the server takes sessions."""
-        log = self._directory / "log"
+        self.launch()
+        self.await_service()
+
+    def launch(self) -> None:
         command = [
             "java",
             "-XX:-UsePerfData",
@@ -104,26 +116,33 @@ class Server:
             *self._java_options,
             "-cp",
             classpath(SERVER_JARS),
-            "org.apache.zookeeper.server.ZooKeeperServerMain",
+            f"org.apache.zookeeper.server.{self._main}",
             str(self._directory / "zoo.cfg"),
         ]
-        with log.open("wb") as out:
+        with (self._directory / "log").open("wb") as out:
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=out, stderr=out,
                 preexec_fn=die_with_parent,
             )
+
+    def await_service(self) -> None:
+        """Returns once the server takes sessions."""
+        assert self._process
         deadline = time.monotonic() + START_SECONDS
-        while not self._is_serving():
+        while not self.mode():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
-                raise RuntimeError(f"ZooKeeper did not start: {log.read_text()}")
+                log = (self._directory / "log").read_text()
+                raise RuntimeError(f"ZooKeeper did not start: {log}")
             time.sleep(0.02)
 
-    def _is_serving(self) -> bool:
+    def mode(self) -> str:
+        """One of "standalone", "leader" and "follower", or "" while it does not serve."""
         try:
-            return "Mode: standalone" in self.ask("srvr", seconds=1)
+            found = re.search(r"^Mode: (\w+)", self.ask("srvr", seconds=1), re.M)
         except OSError:
-            return False
+            return ""
+        return found[1] if found else ""
 
     def ask(self, word: str, seconds: float = 30) -> str:
         """The answer to one of ZooKeeper's four-letter commands."""
