@@ -4,6 +4,7 @@
 #include "deadline.h"
 #include "names.h"
 #include "recipe.h"
+#include "sized.h"
 
 #include <domlock-zk.h>
 #include <errno.h>
@@ -41,16 +42,10 @@ static int check_handle(const domlock_zk *zk)
 
 static int read_options(const struct domlock_zk_options *given, struct domlock_zk_options *out)
 {
-	*out = (struct domlock_zk_options){0};
-	if (given) {
-		if (given->size < sizeof(*out))
-			return cause_set(-EINVAL, "the options' size is not set");
-		for (size_t i = sizeof(*out); i < given->size; i++) {
-			if (((const char *)given)[i])
-				return cause_set(-EINVAL, "an option is newer than this library");
-		}
-		*out = *given;
-	}
+	int result = sized_import(out, sizeof(*out), given);
+
+	if (result < 0)
+		return result;
 	if (out->session_timeout_ns == 0)
 		out->session_timeout_ns = DEFAULT_SESSION_TIMEOUT;
 	if (out->session_timeout_ns < LEAST_SESSION_TIMEOUT ||
@@ -339,12 +334,14 @@ int domlock_zk_fd(domlock_zk *zk)
 
 int domlock_zk_get_status(domlock_zk *zk, struct domlock_zk_status *out)
 {
+	struct domlock_zk_status status = {0};
 	int result = check_handle(zk);
 
+	if (result == 0)
+		result = sized_check(out);
 	if (result < 0)
 		return result;
-	if (!out || out->size < sizeof(*out))
-		return cause_set(-EINVAL, "the status is NULL, or its size is not set");
-	session_get_status(&zk->recipe.claims.session, out);
+	session_get_status(&zk->recipe.claims.session, &status);
+	sized_export(out, &status, sizeof(status));
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include <domlock-zk.h>
 #include <errno.h>
 #include <poll.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -117,6 +118,51 @@ TEST(options_may_grow_only_by_zeros)
 	assert_fails(domlock_zk_open(dl, hosts, &options.known, &zk), -EINVAL, "newer");
 	options.newer = 0;
 	ck_assert_int_eq(domlock_zk_open(dl, hosts, &options.known, &zk), 0);
+	tear_down();
+}
+END_TEST
+
+TEST(options_end_where_their_size_says)
+{
+	struct domlock_zk_options options = {
+		.size = offsetof(struct domlock_zk_options, scope),
+		.root = "relative",
+		.scope = "a/b",
+		.session_timeout_ns = -1,
+	};
+	struct domlock_zk_status status = {.size = sizeof(status)};
+
+	set_up();
+	assert_fails(domlock_zk_open(dl, hosts, &options, &zk), -EINVAL, "the root");
+	options.root = "/absolute";
+	ck_assert_int_eq(domlock_zk_open(dl, hosts, &options, &zk), 0);
+	ck_assert_int_eq(domlock_zk_get_status(zk, &status), 0);
+	ck_assert_int_eq(status.session_timeout_ns, 15 * SECOND);
+	tear_down();
+}
+END_TEST
+
+TEST(status_is_filled_in_as_far_as_its_size_says)
+{
+	struct {
+		struct domlock_zk_status known;
+		uint64_t newer;
+	} status = {{offsetof(struct domlock_zk_status, state), 7, 7, 7}, 7};
+
+	set_up();
+	ck_assert_int_eq(domlock_zk_open(dl, hosts, NULL, &zk), 0);
+	ck_assert_int_eq(domlock_zk_get_status(zk, &status.known), 0);
+	ck_assert_uint_eq(status.known.size, offsetof(struct domlock_zk_status, state));
+	ck_assert_int_eq(status.known.session_timeout_ns, 15 * SECOND);
+	ck_assert_uint_eq(status.known.state, 7);
+
+	status.known.size = sizeof(status);
+	ck_assert_int_eq(domlock_zk_get_status(zk, &status.known), 0);
+	ck_assert_uint_eq(status.known.state, DOMLOCK_ZK_CONNECTING);
+	ck_assert_uint_eq(status.newer, 0);
+
+	status.known.size = SIZE_MAX;
+	assert_fails(domlock_zk_get_status(zk, &status.known), -EINVAL, "size");
 	tear_down();
 }
 END_TEST
