@@ -98,7 +98,7 @@ static void on_created(int result, const char *path, const void *context)
 	/* Any other failure leaves it open whether the server made the node. */
 	if (result == ZOK && strncmp(path, node->path, node->stem_length) == 0)
 		set_number(node, path + node->stem_length);
-	else if (result == ZNONODE || result == ZNOAUTH)
+	else if (result == ZNONODE || result == ZNOAUTH || result == ZTHROTTLEDOP)
 		node->presence = NODE_ABSENT;
 	note_error(node, result);
 	answer_end(node);
@@ -254,11 +254,18 @@ static bool is_gone(const struct node *node)
 	return node->presence == NODE_ABSENT && !node->unanswered;
 }
 
-/* Takes the next step towards removing a node. After an error that waits for a heartbeat. */
+/*
+ * Takes the next step towards removing a node. After an error that waits for a heartbeat,
+ * but not after throttling: others wait for the node to go, and the server throttles only
+ * what has stood in its queue, which paces the repeats.
+ */
 static void node_tidy(struct node *node)
 {
-	if (!node->is_unwanted || node->claim->is_lost || node->unanswered || node->error != ZOK)
+	if (!node->is_unwanted || node->claim->is_lost || node->unanswered)
 		return;
+	if (node->error != ZOK && node->error != ZTHROTTLEDOP)
+		return;
+	node->error = ZOK;
 	if (node->presence == NODE_PRESENT) {
 		note_sent(node, zoo_adelete(client_of(node), node->path, -1, on_deleted, node));
 	} else if (node->presence == NODE_UNKNOWN) {

@@ -19,14 +19,15 @@
 #define PATIENCE (2 * SECOND)      /* for the answers to a try or a release */
 #define MOMENT (100 * MILLISECOND) /* a working server answers within this */
 
-/* Besides 0 and errors, a step can ask for a new attempt with new nodes. */
-enum { START_OVER = 1 };
+/* Besides 0 and errors, a step can ask for a new attempt with new nodes, now or in a moment. */
+enum { START_OVER = 1, BACK_OFF };
 
 struct attempt {
 	struct recipe *recipe;
 	struct session *session;
 	struct recipe_request request;
 	struct claim *claim;
+	bool was_throttled; /* and the key has not been seen to be taken since */
 };
 
 static int busy(const struct attempt *attempt)
@@ -35,6 +36,12 @@ static int busy(const struct attempt *attempt)
 		return cause_set(-EAGAIN, "%.300s is busy in ZooKeeper", attempt->request.path);
 	return cause_set(-ETIMEDOUT, "the wait for %.300s in ZooKeeper ran out",
 	                 attempt->request.path);
+}
+
+static int overloaded(const struct attempt *attempt)
+{
+	return cause_set(-EHOSTUNREACH, "ZooKeeper at %.300s is overloaded, and throttles requests",
+	                 attempt->session->servers);
 }
 
 static int cancelled(void)
@@ -72,7 +79,7 @@ static int doze(const struct attempt *attempt, bool is_server_late)
 	if (deadline_now() >= attempt->request.deadline) {
 		if (is_server_late || session->state != DOMLOCK_ZK_CONNECTED)
 			return session_unreachable(session);
-		return busy(attempt);
+		return attempt->was_throttled ? overloaded(attempt) : busy(attempt);
 	}
 	deadline_wait(&attempt->claim->wake, &session->lock, attempt->request.deadline);
 	return 0;
@@ -93,10 +100,11 @@ static int await_answers(const struct attempt *attempt, struct node *node)
 	return attempt->claim->is_lost ? START_OVER : 0;
 }
 
-static int await_watch(const struct attempt *attempt)
+static int await_watch(struct attempt *attempt)
 {
 	int result = 0;
 
+	attempt->was_throttled = false;
 	while (result == 0 && (!attempt->claim->is_stirred || attempt->claim->is_lost))
 		result = doze(attempt, false);
 	attempt->claim->is_stirred = false;
@@ -115,6 +123,8 @@ static int judge(int error, const char *path)
 	case ZINVALIDSTATE:
 	case ZNONODE: /* an empty container was removed under us */
 		return START_OVER;
+	case ZTHROTTLEDOP:
+		return BACK_OFF;
 	case ZNOAUTH:
 		return cause_set(-EACCES, "ZooKeeper's ACLs forbid the use of %.300s", path);
 	default:
@@ -174,7 +184,7 @@ static int refuse_if_full(const struct attempt *attempt)
 	return result == 0 && lease->count >= attempt->request.limit ? busy(attempt) : result;
 }
 
-static int take_lock(const struct attempt *attempt)
+static int take_lock(struct attempt *attempt)
 {
 	struct node *lock = &attempt->claim->lock;
 	int result = enter(attempt, lock);
@@ -191,7 +201,7 @@ static int take_lock(const struct attempt *attempt)
 	return result == 0 && !lock->is_listed ? START_OVER : result;
 }
 
-static int take_lease(const struct attempt *attempt)
+static int take_lease(struct attempt *attempt)
 {
 	struct node *lease = &attempt->claim->lease;
 	int result = enter(attempt, lease);
@@ -237,6 +247,19 @@ static int clear_the_way(const struct attempt *attempt)
 	return result ? result : START_OVER;
 }
 
+/* Spares an overloaded server for a moment. */
+static int back_off(const struct attempt *attempt)
+{
+	struct session *session = attempt->session;
+	int64_t until = deadline_first(attempt->request.deadline, deadline_after(MOMENT));
+
+	while (!attempt->recipe->is_shut && deadline_now() < until)
+		deadline_wait(&attempt->recipe->claims.changed, &session->lock, until);
+	if (attempt->recipe->is_shut)
+		return cancelled();
+	return deadline_now() < attempt->request.deadline ? START_OVER : overloaded(attempt);
+}
+
 static int attempt_once(struct attempt *attempt)
 {
 	int result = await_session(attempt);
@@ -252,6 +275,11 @@ static int attempt_once(struct attempt *attempt)
 		result = take_lease(attempt);
 	if (result == START_OVER)
 		return clear_the_way(attempt);
+	if (result == BACK_OFF) {
+		attempt->was_throttled = true;
+		result = clear_the_way(attempt);
+		return result == START_OVER ? back_off(attempt) : result;
+	}
 
 	if (result == 0)
 		node_discard(&attempt->claim->lock);
@@ -266,7 +294,7 @@ static int attempt_once(struct attempt *attempt)
 
 int recipe_acquire(struct recipe *recipe, const struct recipe_request *request, struct claim **out)
 {
-	struct attempt attempt = {recipe, &recipe->claims.session, *request, NULL};
+	struct attempt attempt = {recipe, &recipe->claims.session, *request, NULL, false};
 	int result;
 
 	if (request->is_try)

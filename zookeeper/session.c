@@ -115,6 +115,7 @@ static void on_beat(int result, const void *context)
 	session->is_beating = false;
 	/* From the answer, or a heartbeat that was held up could arrive just before the next. */
 	schedule_beat(session);
+	session->needs_beat |= result == ZTHROTTLEDOP;
 	if (session_check_passed(result) && !session->is_over) {
 		confirm(session);
 		if (deadline_now() < doubted_from(session))

@@ -47,7 +47,7 @@ struct session {
 	int start_error; /* the errno of a client that could not be made */
 	bool is_linked;  /* the client has a connection */
 	bool is_beating; /* a heartbeat is unanswered */
-	bool needs_beat; /* the connection is new */
+	bool needs_beat; /* the connection is new, or the last was throttled */
 	bool is_over;    /* this client's session is given up */
 	bool is_stopping;
 };

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A loopback proxy in front of one ZooKeeper, which loses what it is told to."""
+"""A loopback proxy in front of one ZooKeeper, which loses or throttles what it is told to."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from typing import Iterator
 
 from peers import until
 
-CREATE, DELETE, GET_CHILDREN, MULTI = 1, 2, 8, 14
+CREATE, DELETE, GET_DATA, GET_CHILDREN, SYNC, MULTI, CREATE_CONTAINER = 1, 2, 4, 8, 9, 14, 19
+THROTTLED = -127
 HEARTBEAT = MULTI
 
 
@@ -25,6 +26,19 @@ class Cut:
     reaches_server: bool  # if so, it is the request's reply of success that is lost
     then_silence: bool = False
     done: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
+class Throttle:
+    """Answers requests of this kind with `text` in their path as an overloaded server does."""
+
+    operation: int
+    text: bytes
+    left: float
+
+
+def frame_of(layout: str, *fields: object) -> bytes:
+    return struct.pack(f">i{layout}", struct.calcsize(f">{layout}"), *fields)
 
 
 def frames(connection: socket.socket) -> Iterator[bytes]:
@@ -49,6 +63,7 @@ class Proxy:
         self.hosts = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self.requests: list[int] = []  # the operations that went through
         self._cut: Cut | None = None
+        self._throttle: Throttle | None = None
         self._is_silent = False
         self._connections: list[socket.socket] = []
         threading.Thread(target=self._accept, daemon=True).start()
@@ -57,6 +72,10 @@ class Proxy:
             then_silence: bool = False) -> threading.Event:
         self._cut = Cut(operation, text, reaches_server, then_silence)
         return self._cut.done
+
+    def throttle(self, operation: int, text: bytes, times: float) -> Throttle:
+        self._throttle = Throttle(operation, text, times)
+        return self._throttle
 
     def await_request(self, operation: int) -> None:
         """Forgets the requests so far, and returns once one of this kind has gone through."""
@@ -86,7 +105,7 @@ class Proxy:
                 threading.Thread(target=self._serve, args=[client], daemon=True).start()
 
     def _serve(self, client: socket.socket) -> None:
-        doomed: dict[int, Cut] = {}
+        doomed: dict[int, Cut | Throttle] = {}
         with client, socket.create_connection(("127.0.0.1", self._server_port)) as server:
             for connection in client, server:
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -104,7 +123,7 @@ class Proxy:
         cut.done.set()
 
     def _pass_requests(self, client: socket.socket, server: socket.socket,
-                       doomed: dict[int, Cut]) -> None:
+                       doomed: dict[int, Cut | Throttle]) -> None:
         for frame in frames(client):
             xid, operation = struct.unpack_from(">ii", frame, 4)
             cut = self._cut
@@ -112,17 +131,26 @@ class Proxy:
                 if not cut.reaches_server:
                     return self._make_cut(cut)
                 doomed[xid] = cut
+            elif ((throttle := self._throttle) and throttle.left
+                  and throttle.operation == operation and throttle.text in frame):
+                throttle.left -= 1
+                doomed[xid] = throttle
+                # A request that does nothing keeps the reply's place in the order.
+                frame = frame_of("iii1s", xid, SYNC, 1, b"/")
             if not self._is_silent:
                 self.requests.append(operation)
                 server.sendall(frame)
 
     def _pass_replies(self, server: socket.socket, client: socket.socket,
-                      doomed: dict[int, Cut]) -> None:
+                      doomed: dict[int, Cut | Throttle]) -> None:
         with contextlib.suppress(OSError):
             for frame in frames(server):
-                xid, _, error = struct.unpack_from(">iqi", frame, 4)
-                if xid in doomed and error == 0:
-                    self._make_cut(doomed[xid])
+                xid, zxid, error = struct.unpack_from(">iqi", frame, 4)
+                fate = doomed.get(xid)
+                if isinstance(fate, Throttle):
+                    frame = frame_of("iqi", xid, zxid, THROTTLED)
+                elif fate and error == 0:
+                    self._make_cut(fate)
                     return hang_up(client)
                 if not self._is_silent:
                     client.sendall(frame)
