@@ -48,7 +48,7 @@ int domlock_zk_open(domlock *dl, const char *hosts, const struct domlock_zk_opti
 
 /*
  * Ends the session and gives back the handle's permits. Blocks for the server's
- * answer, 1.5 s at most, and for a name lookup that is under way. No other call
+ * answers, 2 s at most, and for a name lookup that is under way. No other call
  * may be running. Takes NULL.
  */
 void domlock_zk_close(domlock_zk *zk);

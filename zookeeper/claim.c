@@ -3,6 +3,7 @@
 
 #include "cause.h"
 #include "deadline.h"
+#include "names.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -29,6 +30,7 @@ static const char *name_of(const struct node *node)
 
 static void claim_free(struct claim *claim)
 {
+	free(claim->semaphore);
 	free(claim->lock.directory);
 	free(claim->lock.path);
 	free(claim->lock.ahead);
@@ -85,8 +87,9 @@ static void on_directory_created(int result, const char *path, const void *conte
 {
 	struct node *node = answer_begin(context);
 
-	(void)path;
-	if (result != ZOK && result != ZNODEEXISTS && result != ZNONODE)
+	if (result == ZOK)
+		node->claim->is_creator |= strcmp(path, node->claim->semaphore) == 0;
+	else if (result != ZNODEEXISTS && result != ZNONODE)
 		node->parent_error = result;
 	answer_end(node);
 }
@@ -282,6 +285,9 @@ static void claim_settle(struct claim *claim)
 	node_tidy(&claim->lease);
 	node_tidy(&claim->lock);
 	if (claim->is_dropped && is_gone(&claim->lock) && is_gone(&claim->lease)) {
+		if (claim->is_creator)
+			sweeper_add(&claim->all->sweeper, claim->semaphore);
+		session_end_use(&claim->all->session);
 		LIST_REMOVE(claim, link);
 		claim_free(claim);
 	}
@@ -316,9 +322,10 @@ void claim_drop(struct claim *claim)
 
 /* ---- Claims and their session ---- */
 
-static bool node_init(struct node *node, struct claim *claim, const char *semaphore,
-                      const char *directory, const char *kind)
+static bool node_init(struct node *node, struct claim *claim, const char *directory,
+                      const char *kind)
 {
+	const char *semaphore = claim->semaphore;
 	char text[UUID_STR_LEN];
 	uuid_t uuid;
 
@@ -346,12 +353,14 @@ int claim_new(struct claims *all, const char *semaphore, struct claim **out)
 		return cause_no_memory();
 	claim->all = all;
 	deadline_cond_init(&claim->wake);
-	if (!node_init(&claim->lock, claim, semaphore, "locks", LOCK_KIND) ||
-	    !node_init(&claim->lease, claim, semaphore, "leases", LEASE_KIND)) {
+	claim->semaphore = strdup(semaphore);
+	if (!claim->semaphore || !node_init(&claim->lock, claim, LOCK_DIRECTORY, LOCK_KIND) ||
+	    !node_init(&claim->lease, claim, LEASE_DIRECTORY, LEASE_KIND)) {
 		claim_free(claim);
 		return cause_no_memory();
 	}
 	LIST_INSERT_HEAD(&all->list, claim, link);
+	session_use(&all->session);
 	*out = claim;
 	return 0;
 }
@@ -379,6 +388,7 @@ static void hear(void *context, enum session_news news)
 		}
 		claim_settle(claim);
 	}
+	sweeper_hear(&all->sweeper, news);
 	if (news == SESSION_CHANGED)
 		claims_wake(all);
 }
@@ -404,6 +414,7 @@ int claims_start(struct claims *all, const char *hosts, int64_t session_timeout_
 	gethostname(host, sizeof(host) - 1);
 	snprintf(all->identity, sizeof(all->identity), "%s %d", host, getpid());
 	LIST_INIT(&all->list);
+	sweeper_init(&all->sweeper, &all->session);
 	deadline_cond_init(&all->changed);
 
 	int result = session_start(&all->session, hosts, session_timeout_ns, &listener);
@@ -415,6 +426,10 @@ int claims_start(struct claims *all, const char *hosts, int64_t session_timeout_
 
 void claims_stop(struct claims *all)
 {
+	pthread_mutex_lock(&all->session.lock);
+	sweeper_hurry(&all->sweeper);
+	pthread_mutex_unlock(&all->session.lock);
 	session_stop(&all->session);
+	sweeper_destroy(&all->sweeper);
 	pthread_cond_destroy(&all->changed);
 }

@@ -12,6 +12,7 @@
 #define DOMLOCK_ZK_CLAIM_H
 
 #include "session.h"
+#include "sweeper.h"
 
 #include <sys/queue.h>
 
@@ -38,9 +39,11 @@ struct node {
 struct claim {
 	LIST_ENTRY(claim) link;
 	struct claims *all;
+	char *semaphore;
 	struct node lock, lease;
 	pthread_cond_t wake; /* for the owner: an answer, a watch or a change of state */
 	bool is_stirred;     /* a watch fired since the owner cleared this */
+	bool is_creator;     /* it made the semaphore's own node */
 	bool is_lost;        /* with its session */
 	bool is_dropped;     /* by its owner */
 };
@@ -48,6 +51,7 @@ struct claim {
 /* A session and its claims. */
 struct claims {
 	struct session session;
+	struct sweeper sweeper;
 	LIST_HEAD(, claim) list;
 	pthread_cond_t changed; /* the session's state */
 	char identity[96];      /* the nodes' data, for people: "HOST PID" */

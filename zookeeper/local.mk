@@ -11,7 +11,8 @@ libdomlock_zk_la_SOURCES = \
 	zookeeper/names.c zookeeper/names.h \
 	zookeeper/recipe.c zookeeper/recipe.h \
 	zookeeper/session.c zookeeper/session.h \
-	zookeeper/sized.c zookeeper/sized.h
+	zookeeper/sized.c zookeeper/sized.h \
+	zookeeper/sweeper.c zookeeper/sweeper.h
 libdomlock_zk_la_CPPFLAGS = $(AM_CPPFLAGS) $(UUID_CFLAGS)
 libdomlock_zk_la_LIBADD = libdomlock.la -lzookeeper_mt $(UUID_LIBS)
 libdomlock_zk_la_LDFLAGS = -version-info 0:1:0 \

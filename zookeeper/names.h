@@ -5,6 +5,10 @@
 
 #include <domlock.h>
 
+/* A semaphore's two children, as Curator names them. */
+#define LOCK_DIRECTORY "locks"
+#define LEASE_DIRECTORY "leases"
+
 enum { ROOT_MAX = 1024, SCOPE_MAX = 255 };
 
 /* What surrounds the key in a path. */

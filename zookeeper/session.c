@@ -31,10 +31,11 @@
 #include <unistd.h>
 
 #define RESTART_DELAY SECOND
+#define STOP_DELAY (500 * MILLISECOND)
 
 static void schedule_beat(struct session *session)
 {
-	session->next_beat_at = deadline_after(session->timeout_ns / 8);
+	session->next_beat_at = deadline_after(session_beat_interval(session));
 }
 
 static int64_t doubted_from(const struct session *session)
@@ -208,10 +209,18 @@ static int64_t beat(struct session *session)
 	return session->next_beat_at;
 }
 
+static bool is_wanted(const struct session *session)
+{
+	if (session->is_stopping)
+		return session->uses && session->state == DOMLOCK_ZK_CONNECTED &&
+		       deadline_now() < session->stop_by;
+	return true;
+}
+
 static void tend(struct session *session)
 {
-	while (!session->is_stopping && !session->is_over) {
-		int64_t until = beat(session);
+	while (is_wanted(session) && !session->is_over) {
+		int64_t until = deadline_first(beat(session), session->stop_by);
 
 		if (session->state == DOMLOCK_ZK_CONNECTED)
 			until = deadline_first(until, doubted_from(session));
@@ -272,6 +281,7 @@ int session_start(struct session *session, const char *hosts, int64_t timeout_ns
 		.timeout_ns = timeout_ns,
 		.asked_timeout_ns = timeout_ns,
 		.listener = *listener,
+		.stop_by = NEVER,
 	};
 	pthread_mutex_init(&session->lock, NULL);
 	deadline_cond_init(&session->keeper_wake);
@@ -294,10 +304,22 @@ void session_stop(struct session *session)
 {
 	pthread_mutex_lock(&session->lock);
 	session->is_stopping = true;
+	session->stop_by = deadline_after(STOP_DELAY);
 	pthread_cond_signal(&session->keeper_wake);
 	pthread_mutex_unlock(&session->lock);
 	pthread_join(session->keeper, NULL);
 	destroy(session);
+}
+
+void session_use(struct session *session)
+{
+	session->uses++;
+}
+
+void session_end_use(struct session *session)
+{
+	if (--session->uses == 0 && !is_wanted(session))
+		pthread_cond_signal(&session->keeper_wake);
 }
 
 void session_get_status(struct session *session, struct domlock_zk_status *out)

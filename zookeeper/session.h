@@ -44,6 +44,8 @@ struct session {
 	int64_t unreported[2]; /* when the last two answered heartbeats were sent, older first */
 	int64_t beat_at;       /* when the latest heartbeat was sent */
 	int64_t next_beat_at;
+	int64_t stop_by;
+	size_t uses;
 	int start_error; /* the errno of a client that could not be made */
 	bool is_linked;  /* the client has a connection */
 	bool is_beating; /* a heartbeat is unanswered */
@@ -54,12 +56,23 @@ struct session {
 
 int session_start(struct session *session, const char *hosts, int64_t timeout_ns,
                   const struct session_listener *listener);
+
+/* Gives the uses half a second to end, if the server answers. */
 void session_stop(struct session *session);
 
 /* Takes the lock itself, and makes the descriptor unreadable. */
 void session_get_status(struct session *session, struct domlock_zk_status *out);
 
 /* The calls below need the lock. */
+
+/* Brackets work that the session should stay open for. */
+void session_use(struct session *session);
+void session_end_use(struct session *session);
+
+static inline int64_t session_beat_interval(const struct session *session)
+{
+	return session->timeout_ns / 8;
+}
 
 /* Brings `state` up to date with the clock, since the keeper may not have run for a while. */
 void session_review(struct session *session);

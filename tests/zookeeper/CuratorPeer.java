@@ -53,6 +53,9 @@ public final class CuratorPeer {
                 return 0;
             case "exists":
                 return client.checkExists().forPath(words[3]) == null ? 0 : 1;
+            case "create":
+                client.create().creatingParentsIfNeeded().forPath(words[3]);
+                return 0;
             case "protect":
                 ACL readOnly = new ACL(ZooDefs.Perms.READ, ZooDefs.Ids.ANYONE_ID_UNSAFE);
                 client.create().withACL(Collections.singletonList(readOnly)).forPath(words[3]);

@@ -2,12 +2,13 @@
 """One real server for each file of tests, and members on tables that stand for hosts."""
 
 import itertools
+import shutil
 
 import pytest
 from inspected_server import LONG_SESSION_MS, InspectedServer
-from peers import CONNECTED, Member
+from peers import CONNECTED, Curator, Member
 from proxy import Proxy
-from zookeeper_server import missing
+from zookeeper_server import CURATOR_JARS, classpath, missing
 
 RULES = "* limit=1\nthree.example limit=3\n"
 
@@ -18,6 +19,19 @@ def server():
         pytest.skip(reason)
     with InspectedServer("-Dznode.container.checkIntervalMs=200") as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def curator(server, source):
+    if reason := missing(CURATOR_JARS):
+        pytest.skip(reason)
+    if not shutil.which("javac"):
+        pytest.skip("javac is not installed")
+    peer = Curator(["java", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+                    "-Djdk.net.hosts.file=/etc/hosts", "-cp", classpath(CURATOR_JARS),
+                    source / "tests/zookeeper/CuratorPeer.java", server.hosts])
+    yield peer
+    assert peer.close() == ""
 
 
 @pytest.fixture(autouse=True)

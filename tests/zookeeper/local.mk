@@ -1,5 +1,6 @@
 zookeeper_tests = \
 	tests/zookeeper/test_curator.py \
+	tests/zookeeper/test_directories.py \
 	tests/zookeeper/test_ensemble.py \
 	tests/zookeeper/test_faults.py \
 	tests/zookeeper/test_permits.py \

@@ -1,29 +1,13 @@
 # SPDX-License-Identifier: MIT
 """Sharing semaphores with a real Apache Curator client."""
 
-import shutil
 from errno import EACCES, EAGAIN
 
-import pytest
-from peers import Curator, most_holders, until
-from zookeeper_server import CURATOR_JARS, classpath, missing
+from peers import most_holders, until
 
 KEY = "example.com"
 PATH = "/semaphores/example.com"
 MAY_READ, MAY_DO_ALL = 1, 31
-
-
-@pytest.fixture(scope="module")
-def curator(server, source):
-    if reason := missing(CURATOR_JARS):
-        pytest.skip(reason)
-    if not shutil.which("javac"):
-        pytest.skip("javac is not installed")
-    peer = Curator(["java", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-                    "-Djdk.net.hosts.file=/etc/hosts", "-cp", classpath(CURATOR_JARS),
-                    source / "tests/zookeeper/CuratorPeer.java", server.hosts])
-    yield peer
-    assert peer.close() == ""
 
 
 def test_curators_lease_holds_us_off(curator, host, server):
