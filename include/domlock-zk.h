@@ -30,18 +30,27 @@ typedef struct domlock_zk domlock_zk; /* a member's link to an ensemble */
 /* Like domlock_explain(), for this thread's latest failed domlock_zk_ call. */
 const char *domlock_zk_explain(int code);
 
+enum domlock_zk_open_flags {
+	/*
+	 * Has a session only from when the table grants a permit until none is left. For many
+	 * processes that mostly wait: by default a server takes 60 connections from one host.
+	 */
+	DOMLOCK_ZK_ON_DEMAND = 1 << 0,
+};
+
 /* A key's semaphore is at ROOT/KEY, or ROOT/KEY:SCOPE. Both are printable ASCII. */
 struct domlock_zk_options {
 	size_t size;
 	const char *root;           /* up to 1024 bytes; default "/semaphores" */
 	const char *scope;          /* 1 to 255 bytes with no '/'; default: none */
 	int64_t session_timeout_ns; /* 100 ms to 1 hour; default 15 s; the server may change it */
+	uint64_t flags;             /* enum domlock_zk_open_flags */
 };
 
 /*
- * Starts to connect to `hosts`, "HOST:PORT,HOST:PORT...", and does not wait: an
- * ensemble that cannot be reached is an error of the acquire. `dl` must outlive
- * the handle. `options` may be NULL.
+ * Starts to connect to `hosts`, "HOST:PORT,HOST:PORT...", unless that is on demand,
+ * and does not wait: an ensemble that cannot be reached is an error of the acquire.
+ * `dl` must outlive the handle. `options` may be NULL.
  */
 int domlock_zk_open(domlock *dl, const char *hosts, const struct domlock_zk_options *options,
                     domlock_zk **out);
@@ -87,7 +96,7 @@ int domlock_zk_holds(domlock_zk *zk, domlock_permit permit, int64_t *left_ns);
 int domlock_zk_shutdown(domlock_zk *zk);
 
 enum domlock_zk_state {
-	DOMLOCK_ZK_CONNECTING = 0, /* no session yet */
+	DOMLOCK_ZK_CONNECTING = 0, /* no session yet, or none needed on demand */
 	DOMLOCK_ZK_CONNECTED = 1,
 	DOMLOCK_ZK_IN_DOUBT = 2, /* disconnected or unanswered; permits hold for now */
 	DOMLOCK_ZK_LOST = 3,     /* its permits are gone; a new session is on its way */

@@ -406,7 +406,7 @@ static void watch_fired(void *context, const char *path)
 	}
 }
 
-int claims_start(struct claims *all, const char *hosts, int64_t session_timeout_ns)
+int claims_start(struct claims *all, const char *hosts, const struct domlock_zk_options *options)
 {
 	const struct session_listener listener = {hear, watch_fired, all};
 	char host[HOST_NAME_MAX + 1] = "";
@@ -417,7 +417,7 @@ int claims_start(struct claims *all, const char *hosts, int64_t session_timeout_
 	sweeper_init(&all->sweeper, &all->session);
 	deadline_cond_init(&all->changed);
 
-	int result = session_start(&all->session, hosts, session_timeout_ns, &listener);
+	int result = session_start(&all->session, hosts, options, &listener);
 
 	if (result < 0)
 		pthread_cond_destroy(&all->changed);

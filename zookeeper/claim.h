@@ -58,7 +58,7 @@ struct claims {
 };
 
 /* These two take the lock themselves. Every claim must be dropped before the stop. */
-int claims_start(struct claims *all, const char *hosts, int64_t session_timeout_ns);
+int claims_start(struct claims *all, const char *hosts, const struct domlock_zk_options *options);
 void claims_stop(struct claims *all);
 
 void claims_wake(struct claims *all);

@@ -46,6 +46,8 @@ static int read_options(const struct domlock_zk_options *given, struct domlock_z
 
 	if (result < 0)
 		return result;
+	if (out->flags & ~(uint64_t)DOMLOCK_ZK_ON_DEMAND)
+		return cause_set(-EINVAL, "a flag is newer than this library");
 	if (out->session_timeout_ns == 0)
 		out->session_timeout_ns = DEFAULT_SESSION_TIMEOUT;
 	if (out->session_timeout_ns < LEAST_SESSION_TIMEOUT ||
@@ -77,7 +79,7 @@ int domlock_zk_open(domlock *dl, const char *hosts, const struct domlock_zk_opti
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	result = names_init(&zk->names, chosen.root, chosen.scope);
 	if (result == 0)
-		result = claims_start(&zk->recipe.claims, hosts, chosen.session_timeout_ns);
+		result = claims_start(&zk->recipe.claims, hosts, &chosen);
 	pthread_setcancelstate(cancel_state, NULL);
 	if (result < 0) {
 		free(zk);
@@ -191,6 +193,22 @@ static int64_t table_timeout(const struct recipe_request *request)
 	return left_ns > 0 ? left_ns : 1;
 }
 
+/*
+ * Whether the table has used up a wait, but for too little to connect in. That is a busy
+ * key, and must not be blamed on ZooKeeper.
+ */
+static bool is_too_late(const domlock_zk *zk, const struct recipe_request *request,
+                        int64_t timeout_ns)
+{
+	return zk->recipe.claims.session.is_on_demand && timeout_ns > 0 &&
+	       request->deadline - deadline_now() < deadline_first(timeout_ns / 2, PATIENCE);
+}
+
+static int ran_out(void)
+{
+	return cause_set(-ETIMEDOUT, "the wait in this host's table ran out");
+}
+
 static int take_both(domlock_zk *zk, const struct domlock_target *target, int64_t timeout_ns,
                      struct holding *holding)
 {
@@ -204,12 +222,17 @@ static int take_both(domlock_zk *zk, const struct domlock_target *target, int64_
 		if (result == -EAGAIN)
 			return cause_set(-EAGAIN, "this host's table has no permit free");
 		if (result == -ETIMEDOUT)
-			return cause_set(-ETIMEDOUT, "the wait in this host's table ran out");
+			return ran_out();
 		if (result < 0)
 			return cause_from_table(result);
+
+		bool is_late = is_too_late(zk, &request, timeout_ns);
+
 		result = take_lease(zk, target, request, holding);
 		if (result < 0)
 			domlock_release(zk->dl, holding->permit);
+		if (result == -EHOSTUNREACH && is_late)
+			return ran_out();
 	} while (result == -ESTALE);
 	return result;
 }

@@ -16,7 +16,6 @@
 
 #include <errno.h>
 
-#define PATIENCE (2 * SECOND)      /* for the answers to a try or a release */
 #define MOMENT (100 * MILLISECOND) /* a working server answers within this */
 
 /* Besides 0 and errors, a step can ask for a new attempt with new nodes, now or in a moment. */
@@ -300,9 +299,11 @@ int recipe_acquire(struct recipe *recipe, const struct recipe_request *request, 
 	if (request->is_try)
 		attempt.request.deadline = deadline_after(PATIENCE);
 	pthread_mutex_lock(&attempt.session->lock);
+	session_use(attempt.session);
 	do
 		result = attempt_once(&attempt);
 	while (result == START_OVER);
+	session_end_use(attempt.session);
 	pthread_mutex_unlock(&attempt.session->lock);
 	*out = result == 0 ? attempt.claim : NULL;
 	return result;

@@ -4,6 +4,9 @@
 #define DOMLOCK_ZK_RECIPE_H
 
 #include "claim.h"
+#include "deadline.h"
+
+#define PATIENCE (2 * SECOND) /* for a connection, or the answers to a try or a release */
 
 struct recipe {
 	struct claims claims;

@@ -214,7 +214,7 @@ static bool is_wanted(const struct session *session)
 	if (session->is_stopping)
 		return session->uses && session->state == DOMLOCK_ZK_CONNECTED &&
 		       deadline_now() < session->stop_by;
-	return true;
+	return session->uses || !session->is_on_demand;
 }
 
 static void tend(struct session *session)
@@ -231,20 +231,30 @@ static void tend(struct session *session)
 	}
 }
 
+static void run_client(struct session *session)
+{
+	tend(session);
+	if (session->is_over) {
+		/* Closing frees the leases at once, and their holders need time to stop. */
+		keeper_sleep(session, session->confirmed_at + session->timeout_ns);
+	} else {
+		set_state(session, DOMLOCK_ZK_CONNECTING); /* which is no loss */
+	}
+	close_client(session);
+}
+
 static void *keep(void *context)
 {
 	struct session *session = context;
 
 	pthread_mutex_lock(&session->lock);
 	while (!session->is_stopping) {
-		if (!open_client(session)) {
+		if (!is_wanted(session))
+			deadline_wait(&session->keeper_wake, &session->lock, NEVER);
+		else if (open_client(session))
+			run_client(session);
+		else
 			keeper_sleep(session, deadline_after(RESTART_DELAY));
-			continue;
-		}
-		tend(session);
-		/* Closing frees the leases at once, and their holders need time to stop. */
-		keeper_sleep(session, session->confirmed_at + session->timeout_ns);
-		close_client(session);
 	}
 	pthread_mutex_unlock(&session->lock);
 	return NULL;
@@ -274,12 +284,13 @@ static void destroy(struct session *session)
 	pthread_mutex_destroy(&session->lock);
 }
 
-int session_start(struct session *session, const char *hosts, int64_t timeout_ns,
-                  const struct session_listener *listener)
+int session_start(struct session *session, const char *hosts,
+                  const struct domlock_zk_options *options, const struct session_listener *listener)
 {
 	*session = (struct session){
-		.timeout_ns = timeout_ns,
-		.asked_timeout_ns = timeout_ns,
+		.timeout_ns = options->session_timeout_ns,
+		.asked_timeout_ns = options->session_timeout_ns,
+		.is_on_demand = options->flags & DOMLOCK_ZK_ON_DEMAND,
 		.listener = *listener,
 		.stop_by = NEVER,
 	};
@@ -313,7 +324,8 @@ void session_stop(struct session *session)
 
 void session_use(struct session *session)
 {
-	session->uses++;
+	if (session->uses++ == 0 && session->is_on_demand)
+		pthread_cond_signal(&session->keeper_wake);
 }
 
 void session_end_use(struct session *session)

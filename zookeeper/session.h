@@ -46,15 +46,17 @@ struct session {
 	int64_t next_beat_at;
 	int64_t stop_by;
 	size_t uses;
-	int start_error; /* the errno of a client that could not be made */
-	bool is_linked;  /* the client has a connection */
-	bool is_beating; /* a heartbeat is unanswered */
-	bool needs_beat; /* the connection is new, or the last was throttled */
-	bool is_over;    /* this client's session is given up */
+	int start_error;   /* the errno of a client that could not be made */
+	bool is_linked;    /* the client has a connection */
+	bool is_beating;   /* a heartbeat is unanswered */
+	bool needs_beat;   /* the connection is new, or the last was throttled */
+	bool is_over;      /* this client's session is given up */
+	bool is_on_demand; /* there is a client only while there are uses */
 	bool is_stopping;
 };
 
-int session_start(struct session *session, const char *hosts, int64_t timeout_ns,
+int session_start(struct session *session, const char *hosts,
+                  const struct domlock_zk_options *options,
                   const struct session_listener *listener);
 
 /* Gives the uses half a second to end, if the server answers. */

@@ -155,7 +155,8 @@ void sweeper_add(struct sweeper *sweeper, const char *semaphore)
 {
 	struct sweep *sweep = sweep_new(sweeper, semaphore);
 
-	if (sweep && sweeper->is_prompt)
+	/* A session that is about to end cannot do it later. */
+	if (sweep && (sweeper->is_hurried || sweeper->session->is_on_demand))
 		send_sweep(sweep);
 	else if (sweep)
 		postpone(sweep);
@@ -178,6 +179,6 @@ void sweeper_hear(struct sweeper *sweeper, enum session_news news)
 
 void sweeper_hurry(struct sweeper *sweeper)
 {
-	sweeper->is_prompt = true;
+	sweeper->is_hurried = true;
 	send_due(sweeper, NEVER);
 }

@@ -19,7 +19,7 @@ struct sweeper {
 	struct session *session;
 	struct sweeps waiting; /* in order of when they are due */
 	struct sweeps sent;
-	bool is_prompt; /* the session is about to end, so nothing new waits */
+	bool is_hurried;
 };
 
 void sweeper_init(struct sweeper *sweeper, struct session *session);

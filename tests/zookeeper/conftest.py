@@ -54,13 +54,13 @@ def host(server, build, table):
     numbers = itertools.count()
 
     def start(*place, table_of=None, rules=RULES, hosts=server.hosts,
-              session_ms=LONG_SESSION_MS, connected=True):
+              session_ms=LONG_SESSION_MS, connected=True, on_demand=False):
         path = table_of.table if table_of else f"{table}{next(numbers)}"
-        member = Member([build / "tests/zookeeper/member", path, rules, hosts, str(session_ms),
-                         *place])
+        session = f"{session_ms}{'?' * on_demand}"
+        member = Member([build / "tests/zookeeper/member", path, rules, hosts, session, *place])
         member.table = path
         members.append(member)
-        if connected:
+        if connected and not on_demand:
             member.await_state(CONNECTED)
         return member
 

@@ -18,6 +18,9 @@ class InspectedServer(Server):
         """A number from the server's summary, such as "Node count"."""
         return int(re.search(rf"^{name}: (\d+)$", self.ask("srvr"), re.M)[1])
 
+    def clients(self):
+        return self.figure("Connections") - 1  # less the one that asks
+
     def nodes(self, directory=""):
         """The paths of the ephemeral nodes, or of those in "locks" or "leases"."""
         paths = [line[1:] for line in self.ask("dump").splitlines() if line.startswith("\t/")]

@@ -4,6 +4,8 @@
  *
  *	member TABLE RULES HOSTS SESSION_MS [ROOT [SCOPE]]
  *
+ * If SESSION_MS ends in '?', the session is on demand.
+ *
  * Each line "TAG VERB NUMBER [KIND HEX]" runs in a thread of its own, and is answered
  * by "TAG CODE NUMBER TEXT". At the end of the input it closes its handles.
  */
@@ -180,6 +182,7 @@ int main(int argc, char **argv)
 		.session_timeout_ns = strtoll(argv[4], NULL, 10) * 1000000,
 		.root = argc > 5 ? argv[5] : NULL,
 		.scope = argc > 6 ? argv[6] : NULL,
+		.flags = strchr(argv[4], '?') ? DOMLOCK_ZK_ON_DEMAND : 0,
 	};
 	int code = domlock_open(argv[1], &table, &dl);
 

@@ -105,6 +105,15 @@ TEST(session_timeouts_out_of_range_are_refused)
 }
 END_TEST
 
+TEST(unknown_flags_are_refused)
+{
+	set_up();
+	assert_fails(open_with((struct domlock_zk_options){.flags = UINT64_C(1) << 40}), -EINVAL,
+	             "flag");
+	tear_down();
+}
+END_TEST
+
 TEST(options_may_grow_only_by_zeros)
 {
 	struct {
@@ -129,6 +138,7 @@ TEST(options_end_where_their_size_says)
 		.root = "relative",
 		.scope = "a/b",
 		.session_timeout_ns = -1,
+		.flags = UINT64_MAX,
 	};
 	struct domlock_zk_status status = {.size = sizeof(status)};
 
@@ -210,6 +220,20 @@ TEST(unreachable_ensemble_is_an_error_and_the_local_permit_goes_back)
 	ck_assert_int_eq(domlock_zk_get_status(zk, &status), 0);
 	ck_assert_uint_eq(status.state, DOMLOCK_ZK_CONNECTING);
 	ck_assert_int_eq(status.session_timeout_ns, 100 * MS);
+	tear_down();
+}
+END_TEST
+
+TEST(wait_that_leaves_no_time_to_connect_on_demand_has_timed_out)
+{
+	struct domlock_target site = {"example.com", strlen("example.com"), DOMLOCK_SITE};
+	domlock_permit permit;
+
+	set_up();
+	ck_assert_int_eq(open_with((struct domlock_zk_options){.flags = DOMLOCK_ZK_ON_DEMAND}), 0);
+	ck_assert_int_eq(domlock_pause(dl, &site, SECOND), 0);
+	assert_fails(domlock_zk_acquire_target(zk, &site, SECOND + 20 * MS, &permit), -ETIMEDOUT,
+	             "this host's table");
 	tear_down();
 }
 END_TEST

@@ -6,7 +6,7 @@ import re
 from errno import EAGAIN, ECANCELED, ECHILD, ESTALE, ETIMEDOUT
 
 import pytest
-from peers import GROUP, PREPARE_FIRST, RAW, SITE, most_holders, until
+from peers import CONNECTING, GROUP, PREPARE_FIRST, RAW, SITE, most_holders, until
 from proxy import GET_CHILDREN, HEARTBEAT
 
 LEASE = r"/leases/_c_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}-lease-\d{10}"
@@ -119,6 +119,25 @@ def test_refusal_by_the_table_never_reaches_zookeeper(proxy, host):
     assert member.acquire(KEY, 0).answer() == (EAGAIN, 0, "this host's table has no permit free")
     assert member.acquire(KEY, 0.01).errno() == ETIMEDOUT
     assert GET_CHILDREN not in proxy.requests
+
+
+def test_session_on_demand_lasts_while_a_permit_does_and_its_end_is_no_loss(host, server):
+    member = host(on_demand=True)
+    for _ in range(2):
+        first, second = member.acquire(KEY).value(), member.acquire("other.example").value()
+        member.release(first)
+        assert member.call("holds", second).value() > 0
+        until(lambda: server.clients() == 1)
+
+        member.release(second)
+        assert member.await_state(CONNECTING) == 0
+        until(lambda: server.clients() == 0)
+
+
+def test_sessions_on_demand_that_come_and_go_keep_the_limit(host):
+    members = [host(on_demand=True) for _ in range(4)]
+    takers = [(lambda m=m: m.acquire("three.example"), m.release) for m in members]
+    assert most_holders(takers, limit=3, rounds=8) == 3
 
 
 def test_shutdown_ends_waits_in_the_table_and_keeps_permits(host):

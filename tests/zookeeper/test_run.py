@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """`domlockctl run --zookeeper`, and the examples in docs/multi-host.md."""
 
+import json
 import os
 import re
 import shlex
@@ -9,11 +10,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from peers import HUNG_SECONDS, RAW
+from peers import HUNG_SECONDS, RAW, until
 from proxy import HEARTBEAT
 from zookeeper_server import die_with_parent, reserve_port
 
 KEY = "example.com"
+MOST_CONNECTIONS = 60  # from one address: the default of maxClientCnxns
 SHORT = ["--zookeeper-session-timeout", "2s"]
 # Each holds until its input ends.
 OBEDIENT = ["sh", "-c", "echo started; read _; exit 0"]
@@ -113,6 +115,38 @@ def test_signal_ends_the_wait_and_leaves_no_node(run, host, server):
 
     assert finish(process) == (128 + signal.SIGTERM, "", "")
     server.await_nodes(locks=0, leases=1)
+
+
+def waiting(build):
+    """How many wait in the table for KEY."""
+    status = subprocess.check_output([build / "tools/domlockctl", "status", "--json", KEY])
+    return sum(key["waiting"] for key in json.loads(status)["keys"])
+
+
+def test_jobs_that_wait_in_the_table_leave_the_servers_connections_to_others(run, build, server):
+    subprocess.run([build / "tools/domlockctl", "pause", KEY, "1h"], check=True,
+                   capture_output=True)
+    crowd = [run() for _ in range(MOST_CONNECTIONS + 2)]
+    until(lambda: waiting(build) == len(crowd))
+
+    assert finish(run("-n", target="free.example")) == (0, "started\n", "")
+    until(lambda: server.clients() == 0)
+
+
+def test_job_that_is_sent_back_to_the_table_gives_up_its_connection(run, build, host, server):
+    holder = host()
+    permit = holder.acquire(KEY).value()
+    process = run()
+    server.await_nodes(locks=1, leases=2)
+    ctl = build / "tools/domlockctl"
+    for words in ["pause", KEY, "1h"], ["revoke", KEY]:
+        subprocess.run([ctl, *words], check=True, capture_output=True)
+
+    holder.release(permit)
+
+    until(lambda: waiting(build) == 1 and server.clients() == 1)
+    subprocess.run([ctl, "resume", KEY], check=True, capture_output=True)
+    assert finish(process) == (0, "started\n", "")
 
 
 def test_unreachable_ensemble_is_an_error_and_the_command_does_not_run(run):

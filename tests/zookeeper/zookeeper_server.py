@@ -77,7 +77,6 @@ class Server:
             f"dataDir={self._directory}/data\n"
             "clientPortAddress=127.0.0.1\n"
             f"clientPort={self.port}\n"
-            "maxClientCnxns=0\n"
         )
 
     def __enter__(self) -> Server:

@@ -36,6 +36,7 @@ static void open_session(void)
 		.root = settings.root,
 		.scope = settings.scope,
 		.session_timeout_ns = settings.session_timeout_ns,
+		.flags = DOMLOCK_ZK_ON_DEMAND,
 	};
 	int code = domlock_zk_open(dl, settings.hosts, &options, &zk);
 
@@ -145,7 +146,11 @@ static enum permit_outcome take(const struct permit_request *request, struct per
 		         domlock_zk_explain(code));
 		return PERMIT_REFUSED;
 	}
-	if (code == -EHOSTUNREACH || code == -EACCES || code == -EREMOTEIO)
+	if (code == -EHOSTUNREACH)
+		fail(EXIT_FAILURE,
+		     "%s; check the ensemble, its maxClientCnxns and the --zookeeper options",
+		     domlock_zk_explain(code));
+	if (code == -EACCES || code == -EREMOTEIO)
 		fail(EXIT_FAILURE, "%s; check the ensemble and the --zookeeper options",
 		     domlock_zk_explain(code));
 	if (code < 0)
