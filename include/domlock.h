@@ -9,7 +9,8 @@
  *  - A handle does not survive fork(). The child gets -ECHILD from every call,
  *    closes the handle and opens its own.
  *  - Each member runs one thread, with all signals blocked. If main() ends in
- *    pthread_exit(), that thread keeps the process alive until the close.
+ *    pthread_exit(), that thread keeps the process alive until the close. After
+ *    many rule changes another runs briefly, to free the old rules.
  *  - A permit belongs to the member, not to a thread. It comes back when it is
  *    released, or when the process closes the handle, execs or dies.
  *  - Truncating a table's file kills its members with SIGBUS, and liburcu
@@ -130,8 +131,9 @@ struct domlock_options {
  *   -EACCES       no permission, or the table is another user's
  *   -ELOOP        the path is a symbolic link
  *   -EMEDIUMTYPE  the path is not on a tmpfs
- *   -ETIME        this process's clock offset cannot be found
- *   -ENOSYS       the kernel has no robust futexes
+ *   -ETIME        this process's clock offset cannot be found; /proc is needed
+ *   -ENOSYS       the kernel or a sandbox refuses robust futexes or MADV_WIPEONFORK
+ *   -EOPNOTSUPP   a sandbox refuses O_TMPFILE
  *   -ENOPKG       there is no Public Suffix List to make a table with
  */
 int domlock_open(const char *table, const struct domlock_options *options, domlock **out);
@@ -290,7 +292,9 @@ int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
 
 /*
  * Could a try succeed now? 0, or -EAGAIN with `reason` and `retry_ns` set in
- * *out, which may be NULL. Read-only: it creates no entry.
+ * *out, which may be NULL. It takes nothing and creates no entry. Like a try, it
+ * starts the gap of a holder that has died or expired. A read-only handle cannot,
+ * and counts that gap from the grant or the expiry, so a try may still be refused.
  */
 int domlock_peek(domlock *dl, const struct domlock_target *target, struct domlock_result *out);
 
@@ -303,7 +307,10 @@ int domlock_renew(domlock *dl, domlock_permit permit, int64_t ttl_ns);
  */
 int domlock_holds(domlock *dl, domlock_permit permit, int64_t *left_ns);
 
-/* Take back all permits of a key (or of its group), or of a member. `count` may be NULL. */
+/*
+ * Take back the permits that a key (or its group) or a member has now, but not
+ * those that waiters get in their place. `count` may be NULL.
+ */
 int domlock_revoke(domlock *dl, const struct domlock_target *target, size_t *count);
 int domlock_revoke_member(domlock *dl, uint64_t member, size_t *count); /* -ESRCH */
 
@@ -356,7 +363,11 @@ int domlock_shutdown(domlock *dl);
 int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t pause_ns);
 int domlock_resume(domlock *dl, const struct domlock_target *target);
 
-/* Pauses the permit's key and releases, with no grant between. One already lost pauses nothing. */
+/*
+ * Pauses the permit's key (or its group) and releases, with no grant between. One
+ * already lost pauses nothing. -ENOSPC: the rules have moved the key since the
+ * grant, and there is no room for it; it is released, but not paused.
+ */
 int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_ns);
 
 /*
@@ -372,7 +383,7 @@ int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_
 /*
  * A change is atomic, and blocks only behind another writer of rules. After
  * -EINVAL, -EFBIG or -ENOSPC nothing has changed, and domlock_explain() names
- * the line and word.
+ * the line and word. -EBADF: the program has closed the table's descriptor.
  */
 
 /* Replaces all rules with a rule file's contents. `origin` names it in messages. */
@@ -527,9 +538,12 @@ enum domlock_list_flags {
 /*
  * Visits the keys in use: held, waited on, resting, paused or with a learnt
  * delay. Given a target, it visits just that key (or its group), in use or not,
- * which also tells who leads an election. Rules cannot be matched to a key that
- * a listing knows only in part, so it gets the limit of its latest grant and the
- * slowest pacing of any rule that could match; ask by target for its own.
+ * which also tells who leads an election.
+ *
+ * Two things are exact only by target. A key that a listing knows only in part
+ * gets the limit of its latest grant, and the slowest pacing of the rules that
+ * could match it. And a listing shows each permit once, where it was granted,
+ * although rules may have moved its key into or out of a group since.
  */
 int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t flags,
                       domlock_key_visitor *visit, void *context);

@@ -127,7 +127,7 @@ const char *domlock_strerror(int code)
 	case -ETIME:
 		return "this process's clock offset cannot be found";
 	case -ENOSYS:
-		return "the kernel has no robust futexes";
+		return "the kernel or a sandbox refuses robust futexes or MADV_WIPEONFORK";
 	case -ENOPKG:
 		return "the Public Suffix List is not installed";
 	default:

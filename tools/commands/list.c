@@ -49,10 +49,8 @@ static void look_inside(struct found *table)
 	table->snapshot.stats.size = sizeof(table->snapshot.stats);
 	if (code == 0)
 		code = domlock_get_stats(dl, &table->snapshot.stats);
-	/* The short text has no path to repeat, but cannot tell what the kernel refused. */
 	if (code < 0)
-		table->problem = text_format("%s", code == -ENOSYS ? domlock_explain(code)
-		                                                   : domlock_strerror(code));
+		table->problem = text_format("%s", domlock_strerror(code));
 	domlock_close(dl);
 }
 
