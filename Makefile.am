@@ -25,6 +25,9 @@ CLEANFILES =
 PHONY =
 
 include src/text/local.mk
+include src/times/local.mk
+include src/keys/local.mk
+include src/rules/local.mk
 include src/local.mk
 include tools/local.mk
 include examples/local.mk

@@ -1,8 +1,10 @@
-# Includes point one way: api, then wait and value, then permit, then table, then text and sys.
+# Includes point one way: api, then wait and value, then permit, then table, then rules,
+# then keys and times, then text and format, then sys.
 core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src $(CORE_CFLAGS)
 core_cflags = $(AM_CFLAGS) -fno-semantic-interposition -fno-plt
 core_sources = \
-	$(text_sources) \
+	$(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
+	src/format/ruleset.h \
 	src/open.c \
 	src/api/acquire.c \
 	src/api/check.c \
@@ -100,6 +102,7 @@ core_sources = \
 	src/sys/futex.h \
 	src/sys/grace.c \
 	src/sys/grace.h \
+	src/sys/hash.h \
 	src/sys/list.h \
 	src/sys/thread.h \
 	src/sys/timens.c

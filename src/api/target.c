@@ -2,8 +2,8 @@
 /* From targets to keys. */
 #include "api/handle.h"
 
+#include "keys/shard.h"
 #include "permit/rules_copy.h"
-#include "text/shard.h"
 
 static int group_key(const struct domlock_target *target, struct scratch *scratch)
 {

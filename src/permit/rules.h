@@ -3,8 +3,8 @@
 #ifndef DOMLOCK_RULES_H
 #define DOMLOCK_RULES_H
 
+#include "rules/ruleset.h"
 #include "table/table.h"
-#include "text/ruleset.h"
 
 static inline uint64_t rules_generation(const struct table *table)
 {

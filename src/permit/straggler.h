@@ -7,9 +7,9 @@
 #ifndef DOMLOCK_STRAGGLER_H
 #define DOMLOCK_STRAGGLER_H
 
+#include "rules/ruleset.h"
 #include "table/name.h"
 #include "table/pool.h"
-#include "text/ruleset.h"
 
 struct straggler {
 	struct slot lease;

@@ -8,8 +8,8 @@
 #define DOMLOCK_SURVEY_H
 
 #include "permit/row.h"
+#include "rules/ruleset.h"
 #include "table/member.h"
-#include "text/ruleset.h"
 
 struct survey {
 	/* Set by the caller. */

@@ -3,7 +3,7 @@
 
 #include "sys/digest.h"
 
-#include "text/hash.h"
+#include "sys/hash.h"
 
 enum { DIGEST_WORD = NAME_PREFIX / 8 };
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "table/plan.h"
 
+#include "format/ruleset.h"
+#include "keys/sites.h"
 #include "table/table.h"
-#include "text/ruleset.h"
 
 #include <string.h>
 #include <sys/random.h>

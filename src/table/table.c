@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "text/hash.h"
+#include "sys/hash.h"
 
 uint64_t table_checksum(const void *data, size_t size)
 {

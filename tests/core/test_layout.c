@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Pins the table format. A failure here means that released tables would be misread. */
 #include "permit/word.h"
+#include "rules/ruleset.h"
 #include "sys/digest.h"
-#include "text/ruleset.h"
 
 #include "core/fixture.h"
 

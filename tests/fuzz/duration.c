@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Any bytes as a duration. */
-#include "text/duration.h"
+#include "times/duration.h"
 #include "fuzz/fuzz.h"
 
 #include <errno.h>

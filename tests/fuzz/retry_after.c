@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Any bytes as a Retry-After header. */
-#include "text/retry_after.h"
+#include "times/retry_after.h"
 #include "fuzz/fuzz.h"
-#include "text/duration.h"
+#include "times/duration.h"
 
 #include <domlock.h>
 #include <string.h>

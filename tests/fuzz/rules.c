@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Any bytes as a rule file, as a change to a set, and as damage to a compiled one. */
 #include "fuzz/fuzz.h"
-#include "text/ruleset_layout.h"
+#include "rules/lookup.h"
 #include "text/system_sites.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Any bytes as a target. */
 #include "fuzz/fuzz.h"
-#include "text/host.h"
+#include "keys/host.h"
 #include "text/system_sites.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-# The pure code of src/text, tested with no table.
+# The pure code of src/keys, rules, times and text, tested with no table.
 check_LTLIBRARIES += tests/text/libhelpers.la
 tests_text_libhelpers_la_SOURCES = \
 	tests/text/rule_checks.c tests/text/rule_checks.h \

@@ -3,7 +3,7 @@
 #ifndef TESTS_RULE_CHECKS_H
 #define TESTS_RULE_CHECKS_H
 
-#include "text/ruleset.h"
+#include "rules/ruleset.h"
 
 /* Compiles a file named "f". The set lasts until the next call of this or of change(). */
 const struct ruleset *load_bytes(const char *text, size_t length);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include "keys/suffixes.h"
 #include "support/runner.h"
-#include "text/suffixes.h"
 #include "text/system_sites.h"
 
 #include <errno.h>

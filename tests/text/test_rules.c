@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* What a set of rules gives each key. */
+#include "rules/lookup.h"
 #include "support/runner.h"
 #include "text/rule_checks.h"
-#include "text/ruleset_layout.h"
 
 #include <errno.h>
 #include <stdio.h>

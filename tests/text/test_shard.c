@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include "keys/shard.h"
 #include "support/runner.h"
-#include "text/shard.h"
 #include "text/system_sites.h"
 
 #include <errno.h>

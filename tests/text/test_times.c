@@ -2,7 +2,7 @@
 /* Durations and Retry-After. */
 #include "support/child.h"
 #include "support/runner.h"
-#include "text/retry_after.h"
+#include "times/retry_after.h"
 
 #include <domlock.h>
 #include <errno.h>

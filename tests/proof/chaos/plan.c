@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/chaos/plan.h"
 
-#include "text/hash.h"
+#include "sys/hash.h"
 
 #include <stdio.h>
 

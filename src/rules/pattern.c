@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/pattern.h"
+#include "rules/pattern.h"
 
+#include "keys/host.h"
 #include "sys/error.h"
-#include "text/host.h"
 
 #include <errno.h>
 #include <stdio.h>

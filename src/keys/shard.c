@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/shard.h"
+#include "keys/shard.h"
 
 #include "sys/error.h"
-#include "text/hash.h"
+#include "sys/hash.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/draft.h"
+#include "rules/draft.h"
 
 #include "sys/error.h"
 #include "text/utf16.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* xxHash, compiled into its callers: a call would cost as much as hashing a host name. */
-#ifndef DOMLOCK_TEXT_HASH_H
-#define DOMLOCK_TEXT_HASH_H
+#ifndef DOMLOCK_HASH_H
+#define DOMLOCK_HASH_H
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/duration.h"
+#include "times/duration.h"
 
 #include "sys/error.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/address.h"
+#include "keys/address.h"
 
 #include <arpa/inet.h>
 #include <stdint.h>

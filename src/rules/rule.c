@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/rule.h"
+#include "rules/rule.h"
 
 #include "sys/error.h"
 

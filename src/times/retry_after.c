@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/retry_after.h"
+#include "times/retry_after.h"
 
-#include "text/duration.h"
+#include "times/duration.h"
 
 #include <domlock.h>
 #include <string.h>

@@ -3,20 +3,9 @@
 #ifndef DOMLOCK_PATTERN_H
 #define DOMLOCK_PATTERN_H
 
-#include "text/sites.h"
+#include "format/ruleset.h"
+#include "keys/sites.h"
 #include "text/span.h"
-
-/* In the order of a dump. These numbers are part of the table format. */
-enum pattern_kind {
-	PATTERN_SUFFIX = 0,     /* "*.edu" has the name "edu", and "*" an empty one */
-	PATTERN_SITE = 1,       /* "example.com" */
-	PATTERN_RAW_PREFIX = 2, /* "raw:job-*" has the name "job-" */
-	PATTERN_RAW = 3,        /* "raw:job" */
-	PATTERN_GROUP = 4,      /* never written: it stands for a group, by name */
-	PATTERN_KINDS
-};
-
-#define PATTERN_SIZE (DOMLOCK_NAME_MAX + 1)
 
 struct pattern {
 	enum pattern_kind kind;

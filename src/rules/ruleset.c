@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading a compiled set. */
-#include "text/ruleset_layout.h"
+#include "rules/lookup.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static bool record_is(const struct ruleset *set, uint32_t index, enum pattern_ki
 static uint32_t probe_for(const struct ruleset *set, enum pattern_kind kind, struct span name)
 {
 	const uint32_t *slots = layout_slots(set);
-	struct probe probe = layout_first_probe(set, kind, name);
+	struct probe probe = layout_first_probe(set, kind, name.at, span_length(name));
 
 	for (; slots[probe.slot]; layout_next_probe(set, &probe)) {
 		uint32_t index = (slots[probe.slot] & SLOT_RECORD_MASK) - 1;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/suffixes.h"
+#include "keys/suffixes.h"
 
+#include "keys/sites.h"
 #include "sys/error.h"
-#include "text/hash.h"
-#include "text/sites.h"
+#include "sys/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>

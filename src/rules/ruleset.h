@@ -7,12 +7,8 @@
 #ifndef DOMLOCK_RULESET_H
 #define DOMLOCK_RULESET_H
 
-#include "text/sites.h"
-
-/* What a table sets aside: a rule takes 61 bytes and its pattern, and so does a group. */
-#define RULESET_ROOM(max_rules) (4096 + (size_t)(max_rules)*96)
-
-struct ruleset;
+#include "format/ruleset.h"
+#include "keys/sites.h"
 
 struct settings {
 	int64_t gap_ns; /* at most 366 days, like interval_ns */

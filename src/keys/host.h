@@ -3,7 +3,7 @@
 #ifndef DOMLOCK_HOST_H
 #define DOMLOCK_HOST_H
 
-#include "text/sites.h"
+#include "keys/sites.h"
 
 /* Makes the whole host the key of *out. Allocates only for labels that are not ASCII. */
 int host_parse(const char *target, size_t length, struct site *out, bool *is_address);

@@ -3,7 +3,7 @@
  * The checksum catches damage. The rest makes sure that no bytes at all, even
  * with the right checksum, can lead a reader out of range or into a loop.
  */
-#include "text/ruleset_layout.h"
+#include "rules/lookup.h"
 
 static bool is_pacing(int64_t ns)
 {
@@ -13,8 +13,9 @@ static bool is_pacing(int64_t ns)
 static bool header_is_valid(const struct ruleset *set, size_t size)
 {
 	if (size < sizeof(*set) || set->version != RULESET_VERSION || set->size != size ||
-	    set->record_count > RECORDS_MAX || layout_names_offset(set->record_count) > size ||
-	    set->all_raw >= set->record_count || set->rule_count > set->record_count)
+	    set->record_count > COMPILED_RULES_MAX ||
+	    layout_names_offset(set->record_count) > size || set->all_raw >= set->record_count ||
+	    set->rule_count > set->record_count)
 		return false;
 	for (size_t kind = 0; kind < KEY_KINDS; kind++)
 		if (!is_pacing(set->slowest[kind].gap_ns) ||

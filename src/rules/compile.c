@@ -3,9 +3,9 @@
  * Turns a draft into a set. Once the draft is merged, its rule N is the set's
  * record N: the rule says what was stated, and the record what is in force.
  */
+#include "rules/draft.h"
+#include "rules/lookup.h"
 #include "sys/error.h"
-#include "text/draft.h"
-#include "text/ruleset_layout.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static void index_record(struct ruleset *set, uint32_t index, struct pattern pat
 {
 	size_t length = span_length(pattern.name);
 	uint32_t *slots = layout_slots(set);
-	struct probe probe = layout_first_probe(set, pattern.kind, pattern.name);
+	struct probe probe = layout_first_probe(set, pattern.kind, pattern.name.at, length);
 
 	while (slots[probe.slot])
 		layout_next_probe(set, &probe);
@@ -65,7 +65,7 @@ static int lay_out(const struct draft *draft, struct ruleset **out)
 
 	for (size_t i = 0; i < draft->count; i++)
 		size += span_length(draft->rules[i]->pattern.name) + 1;
-	if (draft->count > RECORDS_MAX || size > UINT32_MAX)
+	if (draft->count > COMPILED_RULES_MAX || size > UINT32_MAX)
 		return error_set(-ENOSPC, "there are too many rules for any table");
 
 	struct ruleset *set = *out = calloc(1, (size_t)size);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Making a set from text, changing one, and writing it out again. */
+#include "rules/draft.h"
+#include "rules/lookup.h"
 #include "sys/error.h"
-#include "text/draft.h"
-#include "text/ruleset_layout.h"
 
 #include <errno.h>
 #include <stdio.h>

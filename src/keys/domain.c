@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/domain.h"
+#include "keys/domain.h"
 
 #include "sys/error.h"
 

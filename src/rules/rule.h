@@ -3,20 +3,9 @@
 #ifndef DOMLOCK_RULE_H
 #define DOMLOCK_RULE_H
 
-#include "text/duration.h"
-#include "text/pattern.h"
+#include "rules/pattern.h"
+#include "times/duration.h"
 
-/* In the order of a dump. These numbers are part of the table format. */
-enum setting {
-	SETTING_LIMIT = 0,
-	SETTING_GAP = 1,
-	SETTING_INTERVAL = 2,
-	SETTING_GROUP = 3,
-	SETTINGS,
-	NUMBERS = SETTING_GROUP /* the settings before it are numbers */
-};
-
-#define SETTING_BIT(setting) (1U << (setting))
 #define SETTING_TEXT_SIZE (sizeof("interval=") + DOMLOCK_LABEL_MAX)
 #define PACING_MAX_NS (366 * DURATION_DAY)
 

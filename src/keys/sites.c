@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/sites.h"
+#include "keys/sites.h"
 
+#include "keys/host.h"
+#include "keys/plain_host.h"
+#include "keys/suffixes.h"
 #include "sys/error.h"
-#include "text/hash.h"
-#include "text/host.h"
-#include "text/plain_host.h"
-#include "text/suffixes.h"
+#include "sys/hash.h"
 
 #include <errno.h>
 #include <stdatomic.h>

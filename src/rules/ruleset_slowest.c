@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The pacing of a key whose end is unknown: the slowest among the rules that could match it. */
-#include "text/ruleset_layout.h"
+#include "rules/lookup.h"
 
 #include <string.h>
 

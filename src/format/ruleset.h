@@ -11,14 +11,40 @@
  * The slots are a hash table of the records, linearly probed and a third full.
  * Its hash has no secret: only rules are inserted, and their writer is trusted.
  */
-#ifndef DOMLOCK_RULESET_LAYOUT_H
-#define DOMLOCK_RULESET_LAYOUT_H
+#ifndef DOMLOCK_FORMAT_RULESET_H
+#define DOMLOCK_FORMAT_RULESET_H
 
-#include "text/hash.h"
-#include "text/rule.h"
-#include "text/ruleset.h"
+#include "sys/hash.h"
 
 #include <assert.h>
+#include <domlock.h>
+
+/* In the order of a dump. */
+enum pattern_kind {
+	PATTERN_SUFFIX = 0,     /* "*.edu" has the name "edu", and "*" an empty one */
+	PATTERN_SITE = 1,       /* "example.com" */
+	PATTERN_RAW_PREFIX = 2, /* "raw:job-*" has the name "job-" */
+	PATTERN_RAW = 3,        /* "raw:job" */
+	PATTERN_GROUP = 4,      /* never written: it stands for a group, by name */
+	PATTERN_KINDS
+};
+
+#define PATTERN_SIZE (DOMLOCK_NAME_MAX + 1)
+
+/* In the order of a dump. */
+enum setting {
+	SETTING_LIMIT = 0,
+	SETTING_GAP = 1,
+	SETTING_INTERVAL = 2,
+	SETTING_GROUP = 3,
+	SETTINGS,
+	NUMBERS = SETTING_GROUP /* the settings before it are numbers */
+};
+
+#define SETTING_BIT(setting) (1U << (setting))
+
+/* What a table sets aside: a rule takes 61 bytes and its pattern, and so does a group. */
+#define RULESET_ROOM(max_rules) (4096 + (size_t)(max_rules)*96)
 
 enum {
 	RULESET_VERSION = 1,
@@ -32,7 +58,7 @@ enum {
 /* A slot is 0, or the low byte of the hash above a record's index + 1. */
 #define SLOT_RECORD_BITS 24
 #define SLOT_RECORD_MASK ((UINT32_C(1) << SLOT_RECORD_BITS) - 1)
-#define RECORDS_MAX SLOT_RECORD_MASK
+#define COMPILED_RULES_MAX SLOT_RECORD_MASK
 
 struct record {
 	int64_t numbers[NUMBERS];  /* in force; where stated, also what was stated */
@@ -81,12 +107,6 @@ static inline size_t layout_names_offset(size_t record_count)
 	       record_count * (sizeof(struct record) + SLOTS_PER_RECORD * sizeof(uint32_t));
 }
 
-static inline struct pattern layout_pattern(const struct ruleset *set, const struct record *record)
-{
-	return (struct pattern){record->kind,
-	                        span_of((const char *)set + record->name, record->name_length)};
-}
-
 static inline uint64_t layout_checksum(const struct ruleset *set)
 {
 	return XXH3_64bits(&set->version, set->size - sizeof(set->checksum));
@@ -98,9 +118,9 @@ struct probe {
 };
 
 static inline struct probe layout_first_probe(const struct ruleset *set, enum pattern_kind kind,
-                                              struct span name)
+                                              const char *name, size_t length)
 {
-	uint64_t hash = XXH3_64bits_withSeed(name.at, span_length(name), kind);
+	uint64_t hash = XXH3_64bits_withSeed(name, length, kind);
 
 	return (struct probe){(uint32_t)((hash >> 32) * layout_slot_count(set) >> 32),
 	                      (uint32_t)hash << SLOT_RECORD_BITS};
@@ -111,11 +131,5 @@ static inline void layout_next_probe(const struct ruleset *set, struct probe *pr
 	if (++probe->slot == layout_slot_count(set))
 		probe->slot = 0;
 }
-
-/* The record of a pattern that has a name, or NO_RECORD. */
-uint32_t ruleset_find(const struct ruleset *set, struct pattern pattern);
-
-/* The record of the most specific other pattern that covers this one, or NO_RECORD. */
-uint32_t ruleset_find_broader(const struct ruleset *set, struct pattern pattern);
 
 #endif

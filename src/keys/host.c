@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "text/host.h"
+#include "keys/host.h"
 
+#include "keys/address.h"
+#include "keys/domain.h"
 #include "sys/error.h"
-#include "text/address.h"
-#include "text/domain.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef DOMLOCK_DRAFT_H
 #define DOMLOCK_DRAFT_H
 
-#include "text/rule.h"
-#include "text/ruleset.h"
+#include "rules/rule.h"
+#include "rules/ruleset.h"
 
 struct draft {
 	const char *origin; /* the file's name, if there is one */

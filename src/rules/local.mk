@@ -1,0 +1,18 @@
+# Rule files, and the compiled sets that they become.
+rules_sources = \
+	src/rules/compile.c \
+	src/rules/draft.c \
+	src/rules/draft.h \
+	src/rules/lookup.h \
+	src/rules/pattern.c \
+	src/rules/pattern.h \
+	src/rules/rule.c \
+	src/rules/rule.h \
+	src/rules/ruleset.c \
+	src/rules/ruleset.h \
+	src/rules/ruleset_check.c \
+	src/rules/ruleset_slowest.c \
+	src/rules/ruleset_text.c
+
+dist_man_MANS += docs/man/domlock-rules.5
+dist_doc_DATA += examples/polite.rules

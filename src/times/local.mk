@@ -1,0 +1,6 @@
+# Durations and Retry-After.
+times_sources = \
+	src/times/duration.c \
+	src/times/duration.h \
+	src/times/retry_after.c \
+	src/times/retry_after.h
