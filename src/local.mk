@@ -5,6 +5,8 @@ core_cflags = $(AM_CFLAGS) -fno-semantic-interposition -fno-plt
 core_sources = \
 	$(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
 	src/format/ruleset.h \
+	src/format/ruleset_hash.h \
+	src/format/suffix_list.h \
 	src/open.c \
 	src/api/acquire.c \
 	src/api/check.c \

@@ -48,7 +48,7 @@ static int append_ascii(struct output *out, struct span text)
 			return refuse_character(*text.at);
 		if (out->used < DOMAIN_MAX)
 			out->bytes[out->used++] = ascii_lower(*text.at);
-		else if (*text.at != '.') /* which is either trailing, or followed by too much */
+		else if (*text.at != '.') /* a dot here may be trailing, and so be dropped */
 			return error_set(-EINVAL, "it is longer than %d bytes", DOMAIN_MAX);
 	}
 	return 0;

@@ -11,5 +11,6 @@ keys_sources = \
 	src/keys/shard.h \
 	src/keys/sites.c \
 	src/keys/sites.h \
+	src/keys/sites_system_list.c \
 	src/keys/suffixes.c \
 	src/keys/suffixes.h

@@ -11,7 +11,7 @@
 #ifndef DOMLOCK_PLAIN_HOST_H
 #define DOMLOCK_PLAIN_HOST_H
 
-#include "keys/sites.h"
+#include "keys/host.h"
 #include "text/span.h"
 
 #include <endian.h>

@@ -17,8 +17,8 @@
 /*
  * A look in the suffix list costs many times the rest of an acquire, so its
  * answers are cached. An answer is one word: the host's hash, with the low byte
- * replaced by the key's offset in the host. A word is whole and true for ever,
- * whoever stored it, so the cache needs no lock and no ordering.
+ * replaced by the key's offset in the host. A word is stored atomically and never
+ * goes out of date, so the cache needs no lock and no ordering.
  *
  * Two hosts could share a word. The seed is secret, which leaves chance: under
  * one in 10^12 lookups with the largest cache, and one in 10^14 by default.
@@ -47,7 +47,7 @@ static uint64_t random_seed(void)
 
 	if (getrandom(&seed, sizeof(seed), GRND_NONBLOCK) == sizeof(seed))
 		return seed;
-	/* Early in boot, or under a filter. Neither of these is known to a web site. */
+	/* It fails early in boot or under seccomp. No web site knows our clock or our stack. */
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return XXH3_64bits_withSeed(&now, sizeof(now), (uintptr_t)&now);
 }
@@ -91,7 +91,7 @@ void sites_free(struct sites *sites)
 	free(sites);
 }
 
-/* Racing threads each load a copy and one wins: no lock for a fork or a stop to catch held. */
+/* Racing threads each load a copy, and one wins. A lock could be left held by a fork. */
 static int get_suffixes(struct sites *sites, psl_ctx_t **out)
 {
 	psl_ctx_t *winner = NULL;

@@ -3,18 +3,9 @@
 #ifndef DOMLOCK_SITES_H
 #define DOMLOCK_SITES_H
 
-#include <domlock.h>
-#include <stdbool.h>
-
-#define SITES_LIST_MAX ((size_t)4 << 20)
+#include "keys/host.h"
 
 struct sites;
-
-struct site {
-	const char *key; /* points into `host`; has a closing NUL */
-	size_t length;
-	char host[DOMLOCK_NAME_MAX + 1];
-};
 
 /* Reads the system's Public Suffix List, for a new table to keep; free() it. -ENOPKG: none. */
 int sites_read_system_list(void **list, size_t *size);

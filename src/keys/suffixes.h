@@ -3,16 +3,9 @@
 #ifndef DOMLOCK_SUFFIXES_H
 #define DOMLOCK_SUFFIXES_H
 
-#include <libpsl.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "format/suffix_list.h"
 
-/*
- * libpsl stays within the bounds of a damaged list but reports nothing, and
- * members that read it before and after would disagree on keys. So a table
- * keeps the list, as text or in libpsl's compiled form, with its XXH3 after it.
- */
-#define SUFFIXES_SEAL_SIZE sizeof(uint64_t)
+#include <libpsl.h>
 
 /* Adds the checksum, for which there must be room, and returns the new size. */
 size_t suffixes_seal(void *list, size_t size);

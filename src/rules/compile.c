@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Turns a draft into a set. Once the draft is merged, its rule N is the set's
- * record N: the rule says what was stated, and the record what is in force.
+ * Turns a draft into a set. Once the draft is merged, both have the same rules
+ * in the same order: the draft says what was stated, and the set what is in force.
  */
-#include "rules/draft.h"
+#include "rules/compile.h"
+
 #include "rules/lookup.h"
 #include "sys/error.h"
 
@@ -25,42 +26,42 @@ static struct pattern group_pattern(const struct rule *rule)
 	return (struct pattern){PATTERN_GROUP, span_of(rule->group, strlen(rule->group))};
 }
 
-static int add_blank(struct draft *draft, struct pattern pattern)
+static int add_empty_rule(struct draft *draft, struct pattern pattern)
 {
 	return draft_add(draft, &(struct rule){.pattern = pattern});
 }
 
-/* "*", "raw:*" and the groups get records whether or not a line is about them. */
+/* "*", "raw:*" and the groups get compiled rules whether or not a line is about them. */
 static int add_implied(struct draft *draft)
 {
 	size_t written = draft->count;
-	int error = add_blank(draft, (struct pattern){PATTERN_SUFFIX, span_of("", 0)});
+	int error = add_empty_rule(draft, (struct pattern){PATTERN_SUFFIX, span_of("", 0)});
 
 	if (!error)
-		error = add_blank(draft, (struct pattern){PATTERN_RAW_PREFIX, span_of("", 0)});
+		error = add_empty_rule(draft, (struct pattern){PATTERN_RAW_PREFIX, span_of("", 0)});
 	for (size_t i = 0; i < written && !error; i++)
 		if (draft->rules[i]->group[0])
-			error = add_blank(draft, group_pattern(draft->rules[i]));
+			error = add_empty_rule(draft, group_pattern(draft->rules[i]));
 	return error;
 }
 
-static void index_record(struct ruleset *set, uint32_t index, struct pattern pattern)
+static void add_to_buckets(struct ruleset *set, uint32_t index, struct pattern pattern)
 {
 	size_t length = span_length(pattern.name);
-	uint32_t *slots = layout_slots(set);
-	struct probe probe = layout_first_probe(set, pattern.kind, pattern.name.at, length);
+	uint32_t *buckets = ruleset_buckets(set);
+	struct bucket_probe probe = ruleset_first_probe(set, pattern.kind, pattern.name.at, length);
 
-	while (slots[probe.slot])
-		layout_next_probe(set, &probe);
-	slots[probe.slot] = probe.tag | (index + 1);
+	while (buckets[probe.bucket])
+		ruleset_next_probe(set, &probe);
+	buckets[probe.bucket] = probe.tag | (index + 1);
 	set->lengths[pattern.kind][length / 64] |= UINT64_C(1) << length % 64;
 	set->kinds |= 1U << pattern.kind;
 }
 
-/* Makes a set whose records can be found, but have no settings yet. */
+/* Makes a set whose compiled rules can be found, but have no settings yet. */
 static int lay_out(const struct draft *draft, struct ruleset **out)
 {
-	size_t name = layout_names_offset(draft->count);
+	size_t name = ruleset_names_offset(draft->count);
 	uint64_t size = name;
 
 	for (size_t i = 0; i < draft->count; i++)
@@ -74,15 +75,15 @@ static int lay_out(const struct draft *draft, struct ruleset **out)
 		return error_plain(-ENOMEM);
 	set->version = RULESET_VERSION;
 	set->size = (uint32_t)size;
-	set->record_count = (uint32_t)draft->count;
+	set->compiled_count = (uint32_t)draft->count;
 
-	for (uint32_t i = 0; i < set->record_count; i++) {
+	for (uint32_t i = 0; i < set->compiled_count; i++) {
 		const struct rule *rule = draft->rules[i];
 		size_t length = span_length(rule->pattern.name);
 
-		set->records[i] = (struct record){
-			.sources = {NO_RECORD, NO_RECORD, NO_RECORD},
-			.group = rule->pattern.kind == PATTERN_GROUP ? i : NO_RECORD,
+		set->rules[i] = (struct compiled_rule){
+			.sources = {NO_RULE, NO_RULE, NO_RULE},
+			.group = rule->pattern.kind == PATTERN_GROUP ? i : NO_RULE,
 			.name = (uint32_t)name,
 			.name_length = (uint8_t)length,
 			.kind = (uint8_t)rule->pattern.kind,
@@ -90,29 +91,29 @@ static int lay_out(const struct draft *draft, struct ruleset **out)
 		};
 		memcpy((char *)set + name, rule->pattern.name.at, length);
 		name += length + 1;
-		set->rule_count += rule->stated != 0;
+		set->stated_count += rule->stated != 0;
 		if (length)
-			index_record(set, i, rule->pattern);
+			add_to_buckets(set, i, rule->pattern);
 		else if (rule->pattern.kind == PATTERN_RAW_PREFIX)
-			set->all_raw = i;
+			set->all_raw_rule = i;
 	}
 	return 0;
 }
 
-/* Gives a record each number from the most specific pattern that states it. */
+/* Gives a compiled rule each number from the most specific pattern that states it. */
 static void inherit(const struct draft *draft, struct ruleset *set, uint32_t index)
 {
-	struct record *record = &set->records[index];
+	struct compiled_rule *compiled = &set->rules[index];
 
-	record->numbers[SETTING_LIMIT] =
-		key_kind(record->kind) == DOMLOCK_RAW ? RAW_LIMIT : SITE_LIMIT;
-	for (uint32_t from = index; from != NO_RECORD;
-	     from = ruleset_find_broader(set, draft->rules[from]->pattern)) {
+	compiled->numbers[SETTING_LIMIT] =
+		key_kind(compiled->kind) == DOMLOCK_RAW ? RAW_LIMIT : SITE_LIMIT;
+	for (uint32_t from = index; from != NO_RULE;
+	     from = lookup_broader(set, draft->rules[from]->pattern)) {
 		for (enum setting setting = 0; setting < NUMBERS; setting++) {
-			if (record->sources[setting] == NO_RECORD &&
+			if (compiled->sources[setting] == NO_RULE &&
 			    rule_states(draft->rules[from], setting)) {
-				record->numbers[setting] = draft->rules[from]->numbers[setting];
-				record->sources[setting] = from;
+				compiled->numbers[setting] = draft->rules[from]->numbers[setting];
+				compiled->sources[setting] = from;
 			}
 		}
 	}
@@ -126,13 +127,13 @@ static int check_membership(const struct draft *draft, const struct ruleset *set
                             const struct rule *rule)
 {
 	char inner[PATTERN_SIZE], outer[PATTERN_SIZE];
-	uint32_t broader = ruleset_find_broader(set, rule->pattern);
+	uint32_t broader = lookup_broader(set, rule->pattern);
 	bool only_blocks =
 		rule->stated == SETTING_BIT(SETTING_LIMIT) && rule->numbers[SETTING_LIMIT] == 0;
 	enum setting first = 0;
 
 	if (!rule->stated || rule_states(rule, SETTING_GROUP) || only_blocks ||
-	    broader == NO_RECORD || !draft->rules[broader]->group[0])
+	    broader == NO_RULE || !draft->rules[broader]->group[0])
 		return 0;
 
 	while (!rule_states(rule, first))
@@ -143,7 +144,7 @@ static int check_membership(const struct draft *draft, const struct ruleset *set
 	             "\"%.80s\" has settings of its own, but \"%.80s\" puts it in a group; add "
 	             "group=none to take it out, or group=%s to set the whole group",
 	             inner, outer, draft->rules[broader]->group);
-	return draft_blame(draft, rule->lines[first], -EINVAL);
+	return draft_locate_error(draft, rule->lines[first], -EINVAL);
 }
 
 static bool is_stricter(enum setting setting, int64_t number, int64_t than)
@@ -151,39 +152,41 @@ static bool is_stricter(enum setting setting, int64_t number, int64_t than)
 	return setting == SETTING_LIMIT ? number < than : number > than;
 }
 
-/* Whether a group's number was stated by one of its members, and not just inherited. */
-static bool is_settled(const struct ruleset *set, const struct record *group, enum setting setting)
+/* Whether a group's number was stated by one of its own rules, and not just inherited. */
+static bool is_stated_in_group(const struct ruleset *set, const struct compiled_rule *group,
+                               enum setting setting)
 {
 	uint32_t source = group->sources[setting];
 
-	return source != NO_RECORD && set->records[source].group == group->group;
+	return source != NO_RULE && set->rules[source].group == group->group;
 }
 
-static void copy_number(struct record *to, const struct record *from, enum setting setting)
+static void copy_number(struct compiled_rule *to, const struct compiled_rule *from,
+                        enum setting setting)
 {
 	to->numbers[setting] = from->numbers[setting];
 	to->sources[setting] = from->sources[setting];
 }
 
-/* Lets a member have its say in its group's settings. */
+/* A group takes each number that one of its rules states, or else the strictest they inherit. */
 static int join_group(const struct draft *draft, struct ruleset *set, uint32_t index)
 {
 	const struct rule *rule = draft->rules[index];
-	const struct record *member = &set->records[index];
-	struct record *group = &set->records[member->group];
+	const struct compiled_rule *joining = &set->rules[index];
+	struct compiled_rule *group = &set->rules[joining->group];
 
 	for (enum setting setting = 0; setting < NUMBERS; setting++) {
-		if (is_settled(set, group, setting)) {
+		if (is_stated_in_group(set, group, setting)) {
 			const struct rule *other = draft->rules[group->sources[setting]];
 
 			if (rules_conflict(other, rule, setting))
 				return draft_refuse_conflict(draft, other, rule, setting);
 		} else if (rule_states(rule, setting) ||
-		           is_stricter(setting, member->numbers[setting],
+		           is_stricter(setting, joining->numbers[setting],
 		                       group->numbers[setting]) ||
-		           (member->numbers[setting] == group->numbers[setting] &&
-		            group->sources[setting] == NO_RECORD)) {
-			copy_number(group, member, setting);
+		           (joining->numbers[setting] == group->numbers[setting] &&
+		            group->sources[setting] == NO_RULE)) {
+			copy_number(group, joining, setting);
 		}
 	}
 	return 0;
@@ -191,31 +194,32 @@ static int join_group(const struct draft *draft, struct ruleset *set, uint32_t i
 
 static int resolve_groups(const struct draft *draft, struct ruleset *set)
 {
-	struct record *records = set->records;
+	struct compiled_rule *rules = set->rules;
 	int error = 0;
 
-	for (uint32_t i = 0; i < set->record_count; i++) {
+	for (uint32_t i = 0; i < set->compiled_count; i++) {
 		if (draft->rules[i]->group[0])
-			records[i].group = ruleset_find(set, group_pattern(draft->rules[i]));
-		else if (records[i].kind == PATTERN_GROUP) /* as lax as can be, until one joins */
-			records[i].numbers[SETTING_LIMIT] = DOMLOCK_LIMIT_MAX;
+			rules[i].group = lookup_group(set, group_pattern(draft->rules[i]).name);
+		else if (rules[i].kind == PATTERN_GROUP) /* until a rule joins it */
+			rules[i].numbers[SETTING_LIMIT] = DOMLOCK_LIMIT_MAX;
 	}
-	for (uint32_t i = 0; i < set->record_count && !error; i++)
+	for (uint32_t i = 0; i < set->compiled_count && !error; i++)
 		error = draft->rules[i]->group[0] ? join_group(draft, set, i)
 		                                  : check_membership(draft, set, draft->rules[i]);
-	for (uint32_t i = 0; i < set->record_count; i++)
+	for (uint32_t i = 0; i < set->compiled_count; i++)
 		for (enum setting setting = 0; setting < NUMBERS; setting++)
 			if (draft->rules[i]->group[0] && !rule_states(draft->rules[i], setting))
-				copy_number(&records[i], &records[records[i].group], setting);
+				copy_number(&rules[i], &rules[rules[i].group], setting);
 	return error;
 }
 
-static void note_pacing(struct ruleset *set, enum domlock_kind kind, const struct record *record)
+static void raise_slowest(struct ruleset *set, enum domlock_kind kind,
+                          const struct compiled_rule *compiled)
 {
-	if (record->numbers[SETTING_GAP] > set->slowest[kind].gap_ns)
-		set->slowest[kind].gap_ns = record->numbers[SETTING_GAP];
-	if (record->numbers[SETTING_INTERVAL] > set->slowest[kind].interval_ns)
-		set->slowest[kind].interval_ns = record->numbers[SETTING_INTERVAL];
+	if (compiled->numbers[SETTING_GAP] > set->slowest[kind].gap_ns)
+		set->slowest[kind].gap_ns = compiled->numbers[SETTING_GAP];
+	if (compiled->numbers[SETTING_INTERVAL] > set->slowest[kind].interval_ns)
+		set->slowest[kind].interval_ns = compiled->numbers[SETTING_INTERVAL];
 }
 
 int draft_compile(struct draft *draft, struct ruleset **out)
@@ -226,17 +230,17 @@ int draft_compile(struct draft *draft, struct ruleset **out)
 	if ((error = add_implied(draft)) || (error = draft_merge(draft)) ||
 	    (error = lay_out(draft, &set)))
 		return error;
-	for (uint32_t i = 0; i < set->record_count; i++)
+	for (uint32_t i = 0; i < set->compiled_count; i++)
 		inherit(draft, set, i);
 	if ((error = resolve_groups(draft, set))) {
 		free(set);
 		return error;
 	}
 
-	for (uint32_t i = 0; i < set->record_count; i++)
-		note_pacing(set, key_kind(set->records[i].kind), &set->records[i]);
-	note_pacing(set, DOMLOCK_GROUP, &set->records[ALL_SITES]); /* for an unknown group */
-	set->checksum = layout_checksum(set);
+	for (uint32_t i = 0; i < set->compiled_count; i++)
+		raise_slowest(set, key_kind(set->rules[i].kind), &set->rules[i]);
+	raise_slowest(set, DOMLOCK_GROUP, &set->rules[ALL_SITES_RULE]); /* for an unknown group */
+	set->checksum = ruleset_checksum(set);
 	*out = set;
 	return 0;
 }

@@ -39,7 +39,7 @@ void draft_free(struct draft *draft)
 	free(draft->rules);
 }
 
-int draft_blame(const struct draft *draft, unsigned line, int error)
+int draft_locate_error(const struct draft *draft, unsigned line, int error)
 {
 	if (!line)
 		return error;
@@ -72,7 +72,7 @@ static int read_lines(struct draft *draft, struct sites *sites, struct span text
 		int error = read_line(draft, sites, span_take_while(&text, is_in_line), number);
 
 		if (error)
-			return draft_blame(draft, number, error);
+			return draft_locate_error(draft, number, error);
 		span_take(&text, "\r");
 		span_take(&text, "\n");
 	}
@@ -94,8 +94,8 @@ int draft_read(struct draft *draft, struct sites *sites, struct span file)
 	if (utf16_decode(file, text, &length, &line))
 		error = read_lines(draft, sites, span_of(text, length));
 	else
-		error = draft_blame(draft, line,
-		                    error_set(-EINVAL, "broken UTF-16; save the file as UTF-8"));
+		error = draft_locate_error(
+			draft, line, error_set(-EINVAL, "broken UTF-16; save the file as UTF-8"));
 	free(text);
 	return error;
 }
@@ -118,7 +118,7 @@ int draft_refuse_conflict(const struct draft *draft, const struct rule *a, const
 	             rule_format_setting(earlier, setting, settings[1]), where,
 	             same_pattern ? "" : "; state it once for the group ",
 	             same_pattern ? "" : a->group);
-	return draft_blame(draft, later->lines[setting], -EINVAL);
+	return draft_locate_error(draft, later->lines[setting], -EINVAL);
 }
 
 static int compare_rules(const void *left, const void *right)

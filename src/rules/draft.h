@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* A growing list of rules, on its way to becoming a set. */
+/* A draft: the list of parsed rules from which a set is compiled. */
 #ifndef DOMLOCK_DRAFT_H
 #define DOMLOCK_DRAFT_H
 
 #include "rules/rule.h"
-#include "rules/ruleset.h"
 
 struct draft {
 	const char *origin; /* the file's name, if there is one */
@@ -24,13 +23,10 @@ int draft_read(struct draft *draft, struct sites *sites, struct span file);
 int draft_merge(struct draft *draft);
 
 /* Puts "FILE:LINE: " before the cause of `error` unless `line` is 0, and returns `error`. */
-int draft_blame(const struct draft *draft, unsigned line, int error);
+int draft_locate_error(const struct draft *draft, unsigned line, int error);
 
-/* Refuses a setting that two rules state differently, blaming the later one. */
+/* Refuses a setting that two rules state differently, giving the later one's line. */
 int draft_refuse_conflict(const struct draft *draft, const struct rule *a, const struct rule *b,
                           enum setting setting);
-
-/* Changes the draft, which is then good only for freeing. */
-int draft_compile(struct draft *draft, struct ruleset **out);
 
 #endif

@@ -1,6 +1,7 @@
 # Rule files, and the compiled sets that they become.
 rules_sources = \
 	src/rules/compile.c \
+	src/rules/compile.h \
 	src/rules/draft.c \
 	src/rules/draft.h \
 	src/rules/lookup.h \
@@ -8,9 +9,9 @@ rules_sources = \
 	src/rules/pattern.h \
 	src/rules/rule.c \
 	src/rules/rule.h \
-	src/rules/ruleset.c \
 	src/rules/ruleset.h \
 	src/rules/ruleset_check.c \
+	src/rules/ruleset_match.c \
 	src/rules/ruleset_slowest.c \
 	src/rules/ruleset_text.c
 

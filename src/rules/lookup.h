@@ -1,21 +1,116 @@
 /* SPDX-License-Identifier: MIT */
-/* Finding the records of a compiled set. */
+/*
+ * Finding rules in a compiled set. Each lookup returns a rule's index, or
+ * NO_RULE. They are inline because an acquire runs them.
+ */
 #ifndef DOMLOCK_LOOKUP_H
 #define DOMLOCK_LOOKUP_H
 
-#include "rules/rule.h"
-#include "rules/ruleset.h"
+#include "format/ruleset_hash.h"
+#include "rules/pattern.h"
 
-static inline struct pattern layout_pattern(const struct ruleset *set, const struct record *record)
+#include <string.h>
+
+static inline struct pattern compiled_pattern(const struct ruleset *set,
+                                              const struct compiled_rule *compiled)
 {
-	return (struct pattern){record->kind,
-	                        span_of((const char *)set + record->name, record->name_length)};
+	return (struct pattern){compiled->kind,
+	                        span_of((const char *)set + compiled->name, compiled->name_length)};
 }
 
-/* The record of a pattern that has a name, or NO_RECORD. */
-uint32_t ruleset_find(const struct ruleset *set, struct pattern pattern);
+static inline bool ruleset_has_kind(const struct ruleset *set, enum pattern_kind kind)
+{
+	return set->kinds >> kind & 1;
+}
 
-/* The record of the most specific other pattern that covers this one, or NO_RECORD. */
-uint32_t ruleset_find_broader(const struct ruleset *set, struct pattern pattern);
+static inline bool compiled_has_pattern(const struct ruleset *set, uint32_t index,
+                                        enum pattern_kind kind, struct span name)
+{
+	const struct compiled_rule *compiled = &set->rules[index];
+
+	return compiled->kind == kind && compiled->name_length == span_length(name) &&
+	       memcmp((const char *)set + compiled->name, name.at, compiled->name_length) == 0;
+}
+
+static inline uint32_t lookup_in_buckets(const struct ruleset *set, enum pattern_kind kind,
+                                         struct span name)
+{
+	const uint32_t *buckets = ruleset_buckets(set);
+	struct bucket_probe probe = ruleset_first_probe(set, kind, name.at, span_length(name));
+
+	for (; buckets[probe.bucket]; ruleset_next_probe(set, &probe)) {
+		uint32_t index = (buckets[probe.bucket] & BUCKET_INDEX_MASK) - 1;
+
+		if ((buckets[probe.bucket] & ~BUCKET_INDEX_MASK) == probe.tag &&
+		    compiled_has_pattern(set, index, kind, name))
+			return index;
+	}
+	return NO_RULE;
+}
+
+static inline uint32_t lookup_exact(const struct ruleset *set, enum pattern_kind kind,
+                                    struct span name)
+{
+	size_t length = span_length(name);
+
+	if (length >= PATTERN_SIZE || !(set->lengths[kind][length / 64] >> length % 64 & 1))
+		return NO_RULE;
+	return lookup_in_buckets(set, kind, name);
+}
+
+/* The longest suffix that follows a dot in the name, else "*". */
+static inline uint32_t lookup_suffix(const struct ruleset *set, struct span name)
+{
+	if (!ruleset_has_kind(set, PATTERN_SUFFIX))
+		return ALL_SITES_RULE;
+	for (const char *dot; (dot = memchr(name.at, '.', span_length(name)));) {
+		name.at = dot + 1;
+
+		uint32_t index = lookup_exact(set, PATTERN_SUFFIX, name);
+
+		if (index != NO_RULE)
+			return index;
+	}
+	return ALL_SITES_RULE;
+}
+
+/* The longest prefix of the name, which may be all of it, else "raw:*". */
+static inline uint32_t lookup_prefix(const struct ruleset *set, struct span name)
+{
+	if (!ruleset_has_kind(set, PATTERN_RAW_PREFIX))
+		return set->all_raw_rule;
+	if (span_length(name) > DOMLOCK_NAME_MAX)
+		name.end = name.at + DOMLOCK_NAME_MAX;
+	for (; !span_is_empty(name); name.end--) {
+		uint32_t index = lookup_exact(set, PATTERN_RAW_PREFIX, name);
+
+		if (index != NO_RULE)
+			return index;
+	}
+	return set->all_raw_rule;
+}
+
+static inline uint32_t lookup_group(const struct ruleset *set, struct span name)
+{
+	char lowered[DOMLOCK_LABEL_MAX];
+	size_t length = span_length(name);
+
+	if (length > sizeof(lowered))
+		return NO_RULE;
+	for (size_t i = 0; i < length; i++)
+		lowered[i] = ascii_lower(name.at[i]);
+	return lookup_exact(set, PATTERN_GROUP, span_of(lowered, length));
+}
+
+/* The most specific other pattern that covers this one. */
+static inline uint32_t lookup_broader(const struct ruleset *set, struct pattern pattern)
+{
+	if (span_is_empty(pattern.name) || pattern.kind == PATTERN_GROUP)
+		return NO_RULE;
+	if (pattern.kind == PATTERN_SITE || pattern.kind == PATTERN_SUFFIX)
+		return lookup_suffix(set, pattern.name);
+	pattern.name.end -= pattern.kind == PATTERN_RAW_PREFIX;
+	return lookup_prefix(set, pattern.name);
+}
 
 #endif

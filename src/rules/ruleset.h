@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A compiled set of rules: one immutable block of memory with offsets for
- * pointers, so that a table can hold it as it is. Its layout is part of the
- * table format. Results are malloc()ed; free() them.
+ * pointers, so that a table can hold it as it is. format/ruleset.h has its
+ * bytes. Results are malloc()ed; free() them.
  */
 #ifndef DOMLOCK_RULESET_H
 #define DOMLOCK_RULESET_H
@@ -30,7 +30,7 @@ int ruleset_dump(const struct ruleset *set, char **out);
 bool ruleset_is_valid(const void *bytes, size_t size);
 
 size_t ruleset_size(const struct ruleset *set);
-uint32_t ruleset_count(const struct ruleset *set);
+uint32_t ruleset_count(const struct ruleset *set); /* of the rules that state something */
 bool ruleset_has_groups(const struct ruleset *set);
 
 /* A key of which only the start and the length are known. */
@@ -40,10 +40,10 @@ struct partial_key {
 	size_t known_length, length; /* neither is 0 */
 };
 
-/* The longest gap and interval of "*" and the suffix patterns. It reads them all, so keep it. */
+/* The longest gap and interval of "*" and the suffix patterns. Slow, so keep the result. */
 void ruleset_slowest_suffix(const struct ruleset *set, struct settings *out);
 
-/* The longest gap and interval of the rules that could match the key. It sets no limit. */
+/* The longest gap and interval of the rules that could match the key. out->limit is 0. */
 void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_suffix,
                      const struct partial_key *key, struct settings *out);
 

@@ -3,7 +3,9 @@
  * The checksum catches damage. The rest makes sure that no bytes at all, even
  * with the right checksum, can lead a reader out of range or into a loop.
  */
-#include "rules/lookup.h"
+#include "format/ruleset_hash.h"
+#include "rules/rule.h"
+#include "rules/ruleset.h"
 
 static bool is_pacing(int64_t ns)
 {
@@ -13,60 +15,60 @@ static bool is_pacing(int64_t ns)
 static bool header_is_valid(const struct ruleset *set, size_t size)
 {
 	if (size < sizeof(*set) || set->version != RULESET_VERSION || set->size != size ||
-	    set->record_count > COMPILED_RULES_MAX ||
-	    layout_names_offset(set->record_count) > size || set->all_raw >= set->record_count ||
-	    set->rule_count > set->record_count)
+	    set->compiled_count > COMPILED_RULES_MAX ||
+	    ruleset_names_offset(set->compiled_count) > size ||
+	    set->all_raw_rule >= set->compiled_count || set->stated_count > set->compiled_count)
 		return false;
 	for (size_t kind = 0; kind < KEY_KINDS; kind++)
 		if (!is_pacing(set->slowest[kind].gap_ns) ||
 		    !is_pacing(set->slowest[kind].interval_ns))
 			return false;
-	return set->checksum == layout_checksum(set);
+	return set->checksum == ruleset_checksum(set);
 }
 
-static bool name_is_valid(const struct ruleset *set, const struct record *record)
+static bool name_is_valid(const struct ruleset *set, const struct compiled_rule *compiled)
 {
-	uint64_t end = (uint64_t)record->name + record->name_length;
+	uint64_t end = (uint64_t)compiled->name + compiled->name_length;
 
-	if (record->name < layout_names_offset(set->record_count) || end >= set->size ||
+	if (compiled->name < ruleset_names_offset(set->compiled_count) || end >= set->size ||
 	    ((const char *)set)[end] != '\0')
 		return false;
-	if (record->kind == PATTERN_GROUP)
-		return record->name_length > 0 && record->name_length <= DOMLOCK_LABEL_MAX &&
-		       !record->stated;
-	return record->kind == PATTERN_SUFFIX || record->kind == PATTERN_RAW_PREFIX ||
-	       (record->kind < PATTERN_KINDS && record->name_length > 0);
+	if (compiled->kind == PATTERN_GROUP)
+		return compiled->name_length > 0 && compiled->name_length <= DOMLOCK_LABEL_MAX &&
+		       !compiled->stated;
+	return compiled->kind == PATTERN_SUFFIX || compiled->kind == PATTERN_RAW_PREFIX ||
+	       (compiled->kind < PATTERN_KINDS && compiled->name_length > 0);
 }
 
-static bool record_is_valid(const struct ruleset *set, const struct record *record)
+static bool compiled_is_valid(const struct ruleset *set, const struct compiled_rule *compiled)
 {
 	for (enum setting setting = 0; setting < NUMBERS; setting++)
-		if (record->sources[setting] != NO_RECORD &&
-		    record->sources[setting] >= set->record_count)
+		if (compiled->sources[setting] != NO_RULE &&
+		    compiled->sources[setting] >= set->compiled_count)
 			return false;
-	if (record->group != NO_RECORD && (record->group >= set->record_count ||
-	                                   set->records[record->group].kind != PATTERN_GROUP))
+	if (compiled->group != NO_RULE && (compiled->group >= set->compiled_count ||
+	                                   set->rules[compiled->group].kind != PATTERN_GROUP))
 		return false;
-	return name_is_valid(set, record) && record->stated < SETTING_BIT(SETTINGS) &&
-	       record->numbers[SETTING_LIMIT] >= 0 &&
-	       record->numbers[SETTING_LIMIT] <= DOMLOCK_LIMIT_MAX &&
-	       is_pacing(record->numbers[SETTING_GAP]) &&
-	       is_pacing(record->numbers[SETTING_INTERVAL]);
+	return name_is_valid(set, compiled) && compiled->stated < SETTING_BIT(SETTINGS) &&
+	       compiled->numbers[SETTING_LIMIT] >= 0 &&
+	       compiled->numbers[SETTING_LIMIT] <= DOMLOCK_LIMIT_MAX &&
+	       is_pacing(compiled->numbers[SETTING_GAP]) &&
+	       is_pacing(compiled->numbers[SETTING_INTERVAL]);
 }
 
-static bool slots_are_valid(const struct ruleset *set)
+static bool buckets_are_valid(const struct ruleset *set)
 {
-	const uint32_t *slots = layout_slots(set);
+	const uint32_t *buckets = ruleset_buckets(set);
 	uint32_t used = 0;
 	bool in_range = true;
 
-	/* With no branch, since which slots are in use cannot be predicted. */
-	for (uint32_t i = 0; i < layout_slot_count(set); i++) {
-		used += slots[i] != 0;
-		in_range &=
-			(slots[i] == 0) | ((slots[i] & SLOT_RECORD_MASK) - 1 < set->record_count);
+	/* With no branch, since which buckets are in use cannot be predicted. */
+	for (uint32_t i = 0; i < ruleset_bucket_count(set); i++) {
+		used += buckets[i] != 0;
+		in_range &= (buckets[i] == 0) |
+		            ((buckets[i] & BUCKET_INDEX_MASK) - 1 < set->compiled_count);
 	}
-	return in_range && used <= set->record_count; /* so every probe meets an empty slot */
+	return in_range && used <= set->compiled_count; /* so every probe meets an empty bucket */
 }
 
 bool ruleset_is_valid(const void *bytes, size_t size)
@@ -75,8 +77,8 @@ bool ruleset_is_valid(const void *bytes, size_t size)
 
 	if (!header_is_valid(set, size))
 		return false;
-	for (uint32_t i = 0; i < set->record_count; i++)
-		if (!record_is_valid(set, &set->records[i]))
+	for (uint32_t i = 0; i < set->compiled_count; i++)
+		if (!compiled_is_valid(set, &set->rules[i]))
 			return false;
-	return slots_are_valid(set);
+	return buckets_are_valid(set);
 }

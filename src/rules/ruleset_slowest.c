@@ -1,26 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 /* The pacing of a key whose end is unknown: the slowest among the rules that could match it. */
 #include "rules/lookup.h"
+#include "rules/rule.h"
+#include "rules/ruleset.h"
 
 #include <string.h>
 
-static void slow_to(const struct record *record, struct settings *settings)
+static void slow_to(const struct compiled_rule *compiled, struct settings *settings)
 {
-	if (record->numbers[SETTING_GAP] > settings->gap_ns)
-		settings->gap_ns = record->numbers[SETTING_GAP];
-	if (record->numbers[SETTING_INTERVAL] > settings->interval_ns)
-		settings->interval_ns = record->numbers[SETTING_INTERVAL];
+	if (compiled->numbers[SETTING_GAP] > settings->gap_ns)
+		settings->gap_ns = compiled->numbers[SETTING_GAP];
+	if (compiled->numbers[SETTING_INTERVAL] > settings->interval_ns)
+		settings->interval_ns = compiled->numbers[SETTING_INTERVAL];
 }
 
-/* The index of the first record that does not sort before `pattern`. */
+/* The index of the first compiled rule that does not sort before `pattern`. */
 static uint32_t lower_bound(const struct ruleset *set, struct pattern pattern)
 {
-	uint32_t low = 0, high = set->record_count;
+	uint32_t low = 0, high = set->compiled_count;
 
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (pattern_compare(layout_pattern(set, &set->records[middle]), pattern) < 0)
+		if (pattern_compare(compiled_pattern(set, &set->rules[middle]), pattern) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -28,29 +30,29 @@ static uint32_t lower_bound(const struct ruleset *set, struct pattern pattern)
 	return low;
 }
 
-/* Takes in the records of start's kind whose names begin with it and fit a key of `length`. */
+/* Slows to each rule of start's kind that begins with it and could match a key of `length`. */
 static void slow_to_extensions(const struct ruleset *set, struct pattern start, size_t length,
                                struct settings *settings)
 {
 	size_t known = span_length(start.name);
 
-	for (uint32_t i = lower_bound(set, start); i < set->record_count; i++) {
-		const struct record *record = &set->records[i];
+	for (uint32_t i = lower_bound(set, start); i < set->compiled_count; i++) {
+		const struct compiled_rule *compiled = &set->rules[i];
 
-		if (record->kind != start.kind || record->name_length < known ||
-		    memcmp((const char *)set + record->name, start.name.at, known) != 0)
+		if (compiled->kind != start.kind || compiled->name_length < known ||
+		    memcmp((const char *)set + compiled->name, start.name.at, known) != 0)
 			break;
-		if (record->name_length == length ||
-		    (record->kind == PATTERN_RAW_PREFIX && record->name_length < length))
-			slow_to(record, settings);
+		if (compiled->name_length == length ||
+		    (compiled->kind == PATTERN_RAW_PREFIX && compiled->name_length < length))
+			slow_to(compiled, settings);
 	}
 }
 
 void ruleset_slowest_suffix(const struct ruleset *set, struct settings *out)
 {
 	*out = (struct settings){0};
-	for (uint32_t i = 0; i < set->record_count && set->records[i].kind == PATTERN_SUFFIX; i++)
-		slow_to(&set->records[i], out);
+	for (uint32_t i = 0; i < set->compiled_count && set->rules[i].kind == PATTERN_SUFFIX; i++)
+		slow_to(&set->rules[i], out);
 }
 
 void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_suffix,
@@ -63,12 +65,12 @@ void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_s
 		*out = *slowest_suffix;
 		slow_to_extensions(set, (struct pattern){PATTERN_SITE, start}, key->length, out);
 	} else if (key->kind == DOMLOCK_GROUP) {
-		slow_to(&set->records[ALL_SITES], out); /* for a group that no rule names */
+		slow_to(&set->rules[ALL_SITES_RULE], out); /* for a group that no rule names */
 		slow_to_extensions(set, (struct pattern){PATTERN_GROUP, start}, key->length, out);
 	} else {
 		struct pattern exact = {PATTERN_RAW, start}, prefix = {PATTERN_RAW_PREFIX, start};
 
-		slow_to(&set->records[ruleset_find_broader(set, exact)], out);
+		slow_to(&set->rules[lookup_broader(set, exact)], out);
 		slow_to_extensions(set, prefix, key->length, out);
 		slow_to_extensions(set, exact, key->length, out);
 	}

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Making a set from text, changing one, and writing it out again. */
-#include "rules/draft.h"
+#include "rules/compile.h"
 #include "rules/lookup.h"
+#include "rules/ruleset.h"
 #include "sys/error.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ static const char built_in[] = "*             limit=2\n"
 			       "substack.com  limit=1\n";
 
 /* Compiles the draft unless `error` is set already, and frees it. */
-static int finish(struct draft *draft, int error, struct ruleset **out)
+static int compile_and_free(struct draft *draft, int error, struct ruleset **out)
 {
 	if (!error)
 		error = draft_compile(draft, out);
@@ -36,17 +37,17 @@ int ruleset_parse(struct sites *sites, const char *text, size_t length, const ch
 	if (span_length(file) > DOMLOCK_RULES_MAX)
 		return error_set(-EFBIG, "%.200s: a rule file may have at most 16 MiB",
 		                 draft.origin);
-	return finish(&draft, draft_read(&draft, sites, file), out);
+	return compile_and_free(&draft, draft_read(&draft, sites, file), out);
 }
 
-/* The rule that a record came from. Its name points into the set. */
-static struct rule recall(const struct ruleset *set, const struct record *record)
+/* The rule that a compiled rule came from. Its name points into the set. */
+static struct rule decompile(const struct ruleset *set, const struct compiled_rule *compiled)
 {
-	struct rule rule = {.pattern = layout_pattern(set, record), .stated = record->stated};
+	struct rule rule = {.pattern = compiled_pattern(set, compiled), .stated = compiled->stated};
 
-	memcpy(rule.numbers, record->numbers, sizeof(rule.numbers));
-	if (rule_states(&rule, SETTING_GROUP) && record->group != NO_RECORD) {
-		struct span name = layout_pattern(set, &set->records[record->group]).name;
+	memcpy(rule.numbers, compiled->numbers, sizeof(rule.numbers));
+	if (rule_states(&rule, SETTING_GROUP) && compiled->group != NO_RULE) {
+		struct span name = compiled_pattern(set, &set->rules[compiled->group]).name;
 
 		memcpy(rule.group, name.at, span_length(name));
 	}
@@ -54,14 +55,14 @@ static struct rule recall(const struct ruleset *set, const struct record *record
 }
 
 /* Drafts all of a set's rules but the one with a pattern, which goes to *left_out. */
-static int recall_others(const struct ruleset *set, struct pattern pattern, struct draft *draft,
-                         struct rule *left_out)
+static int draft_others(const struct ruleset *set, struct pattern pattern, struct draft *draft,
+                        struct rule *left_out)
 {
 	int error = 0;
 
 	*left_out = (struct rule){.pattern = pattern};
-	for (uint32_t i = 0; i < set->record_count && !error; i++) {
-		struct rule rule = recall(set, &set->records[i]);
+	for (uint32_t i = 0; i < set->compiled_count && !error; i++) {
+		struct rule rule = decompile(set, &set->rules[i]);
 
 		if (pattern_compare(rule.pattern, pattern) == 0)
 			*left_out = rule;
@@ -93,11 +94,11 @@ int ruleset_with(const struct ruleset *set, struct sites *sites, const char *lin
 	if ((error = one_line(line, &text)) ||
 	    (error = rule_parse(sites, text, 0, storage, &change)))
 		return error;
-	if (!(error = recall_others(set, change.pattern, &draft, &rule))) {
+	if (!(error = draft_others(set, change.pattern, &draft, &rule))) {
 		rule_adopt(&rule, &change);
 		error = draft_add(&draft, &rule);
 	}
-	return finish(&draft, error, out);
+	return compile_and_free(&draft, error, out);
 }
 
 int ruleset_without(const struct ruleset *set, struct sites *sites, const char *pattern,
@@ -119,10 +120,10 @@ int ruleset_without(const struct ruleset *set, struct sites *sites, const char *
 		return error_set(-EINVAL, QUOTED " is more than a pattern", QUOTE(text));
 	if ((error = pattern_parse(sites, word, storage, &unwanted)))
 		return error;
-	error = recall_others(set, unwanted, &draft, &removed);
+	error = draft_others(set, unwanted, &draft, &removed);
 	if (!error && !removed.stated)
 		error = error_set(-ENOENT, "no rule has the pattern " QUOTED, QUOTE(text));
-	return finish(&draft, error, out);
+	return compile_and_free(&draft, error, out);
 }
 
 static bool write_rule(FILE *stream, const struct rule *rule)
@@ -148,8 +149,8 @@ int ruleset_dump(const struct ruleset *set, char **out)
 
 	if (!stream)
 		return error_plain(-ENOMEM);
-	for (uint32_t i = 0; i < set->record_count && written; i++) {
-		struct rule rule = recall(set, &set->records[i]);
+	for (uint32_t i = 0; i < set->compiled_count && written; i++) {
+		struct rule rule = decompile(set, &set->rules[i]);
 
 		if (rule.stated)
 			written = write_rule(stream, &rule);

@@ -2,7 +2,7 @@
 #include "table/plan.h"
 
 #include "format/ruleset.h"
-#include "keys/sites.h"
+#include "format/suffix_list.h"
 #include "table/table.h"
 
 #include <string.h>

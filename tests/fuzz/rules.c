@@ -2,6 +2,7 @@
 /* Any bytes as a rule file, as a change to a set, and as damage to a compiled one. */
 #include "fuzz/fuzz.h"
 #include "rules/lookup.h"
+#include "rules/ruleset.h"
 #include "text/system_sites.h"
 
 #include <errno.h>
@@ -31,8 +32,8 @@ static void check_reading(const struct ruleset *set)
 {
 	for (enum domlock_kind kind = DOMLOCK_SITE; kind <= DOMLOCK_GROUP; kind++) {
 		check_key(set, kind, span_of("job-7.edu", 9));
-		for (uint32_t i = 0; i < set->record_count; i++)
-			check_key(set, kind, layout_pattern(set, &set->records[i]).name);
+		for (uint32_t i = 0; i < set->compiled_count; i++)
+			check_key(set, kind, compiled_pattern(set, &set->rules[i]).name);
 	}
 }
 
@@ -84,7 +85,7 @@ static void try_as_damage(struct sites *sites, struct ruleset *set, const uint8_
 	for (size_t i = 0; i + 3 <= size; i += 3)
 		((uint8_t *)set)[(data[i] << 8 | data[i + 1]) % set_size] = data[i + 2];
 	if (set->size == set_size)
-		set->checksum = layout_checksum(set);
+		set->checksum = ruleset_checksum(set);
 	if (!ruleset_is_valid(set, set_size))
 		return;
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* What a set of rules gives each key. */
-#include "rules/lookup.h"
 #include "support/runner.h"
 #include "text/rule_checks.h"
 

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+/* The settings that a compiled set gives a key. */
+#include "rules/lookup.h"
+#include "rules/rule.h"
+#include "rules/ruleset.h"
+
+#include <string.h>
+
+/* Returns the key's most specific compiled rule, and sets *group to its group's or to NO_RULE. */
+static inline const struct compiled_rule *match(const struct ruleset *set, enum domlock_kind kind,
+                                                struct span key, uint32_t *group)
+{
+	uint32_t index;
+
+	if (kind == DOMLOCK_GROUP) {
+		*group = lookup_group(set, key);
+		return &set->rules[*group == NO_RULE ? ALL_SITES_RULE : *group];
+	}
+	index = lookup_exact(set, kind == DOMLOCK_RAW ? PATTERN_RAW : PATTERN_SITE, key);
+	if (index == NO_RULE)
+		index = kind == DOMLOCK_RAW ? lookup_prefix(set, key) : lookup_suffix(set, key);
+	*group = set->rules[index].group;
+	return &set->rules[index];
+}
+
+static const char *group_name(const struct ruleset *set, uint32_t group)
+{
+	return group == NO_RULE ? NULL : (const char *)set + set->rules[group].name;
+}
+
+void ruleset_match(const struct ruleset *set, enum domlock_kind kind, const char *key,
+                   size_t length, struct settings *out)
+{
+	uint32_t group;
+	const struct compiled_rule *compiled = match(set, kind, span_of(key, length), &group);
+
+	*out = (struct settings){
+		.gap_ns = compiled->numbers[SETTING_GAP],
+		.interval_ns = compiled->numbers[SETTING_INTERVAL],
+		.limit = (uint32_t)compiled->numbers[SETTING_LIMIT],
+		.group = group_name(set, group),
+	};
+}
+
+static void name_source(const struct ruleset *set, uint32_t source, char *out)
+{
+	out[0] = '\0';
+	if (source != NO_RULE)
+		pattern_format(compiled_pattern(set, &set->rules[source]), out);
+}
+
+void ruleset_describe(const struct ruleset *set, enum domlock_kind kind, const char *key,
+                      size_t length, struct domlock_description *out)
+{
+	uint32_t group;
+	const struct compiled_rule *compiled = match(set, kind, span_of(key, length), &group);
+	bool states_group =
+		kind != DOMLOCK_GROUP && (compiled->stated & SETTING_BIT(SETTING_GROUP));
+
+	out->limit = (uint64_t)compiled->numbers[SETTING_LIMIT];
+	out->gap_ns = compiled->numbers[SETTING_GAP];
+	out->interval_ns = compiled->numbers[SETTING_INTERVAL];
+	out->group[0] = '\0';
+	if (group != NO_RULE)
+		memcpy(out->group, group_name(set, group), set->rules[group].name_length + 1U);
+	name_source(set, compiled->sources[SETTING_LIMIT], out->limit_rule);
+	name_source(set, compiled->sources[SETTING_GAP], out->gap_rule);
+	name_source(set, compiled->sources[SETTING_INTERVAL], out->interval_rule);
+	name_source(set, states_group ? (uint32_t)(compiled - set->rules) : NO_RULE,
+	            out->group_rule);
+}
+
+size_t ruleset_size(const struct ruleset *set)
+{
+	return set->size;
+}
+
+uint32_t ruleset_count(const struct ruleset *set)
+{
+	return set->stated_count;
+}
+
+bool ruleset_has_groups(const struct ruleset *set)
+{
+	return ruleset_has_kind(set, PATTERN_GROUP);
+}
