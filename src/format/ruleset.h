@@ -34,14 +34,14 @@ enum setting {
 	SETTING_GAP = 1,
 	SETTING_INTERVAL = 2,
 	SETTING_GROUP = 3,
-	SETTINGS,
-	NUMBERS = SETTING_GROUP /* the settings before it are numbers */
+	SETTINGS
 };
 
 #define SETTING_BIT(setting) (1U << (setting))
 
 enum {
 	RULESET_VERSION = 1,
+	COMPILED_NUMBERS = 3, /* a compiled rule has room for the settings below this */
 	BUCKETS_PER_RULE = 3,
 	ALL_SITES_RULE = 0, /* the index of "*", which sorts first */
 	KEY_KINDS = DOMLOCK_GROUP + 1,
@@ -59,16 +59,19 @@ enum {
 
 struct compiled_rule {
 	/* Both by enum setting. A number that the rule states is the one in force. */
-	int64_t numbers[NUMBERS];
-	uint32_t sources[NUMBERS]; /* the rule that stated each, or NO_RULE for a default */
-	uint32_t group;            /* its group's rule (a group's is itself), or NO_RULE */
-	uint32_t name;             /* from the start of the set; the name has a closing NUL */
+	int64_t numbers[COMPILED_NUMBERS];
+	uint32_t
+		sources[COMPILED_NUMBERS]; /* the rule that stated each, or NO_RULE for a default */
+	uint32_t group;                    /* its group's rule (a group's is itself), or NO_RULE */
+	uint32_t name; /* from the start of the set; the name has a closing NUL */
 	uint8_t name_length;
 	uint8_t kind;   /* enum pattern_kind */
 	uint8_t stated; /* a SETTING_BIT for each setting that its own lines have */
 	uint8_t reserved;
 };
 static_assert(sizeof(struct compiled_rule) == 48, "this changes the table format");
+static_assert(SETTINGS == SETTING_GROUP + 1 || (SETTINGS <= (int)COMPILED_NUMBERS && SETTINGS <= 8),
+              "a setting after `group` needs room in `numbers`, `sources` and `stated`");
 
 struct ruleset {
 	uint64_t checksum; /* see ruleset_checksum() */

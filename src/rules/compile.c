@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SITE_LIMIT = 2, RAW_LIMIT = 1 };
-
 static enum domlock_kind key_kind(enum pattern_kind kind)
 {
 	if (kind == PATTERN_GROUP)
@@ -21,9 +19,15 @@ static enum domlock_kind key_kind(enum pattern_kind kind)
 	return kind == PATTERN_RAW || kind == PATTERN_RAW_PREFIX ? DOMLOCK_RAW : DOMLOCK_SITE;
 }
 
+static bool is_in_group(const struct rule *rule)
+{
+	return rule->values.group[0] != '\0';
+}
+
 static struct pattern group_pattern(const struct rule *rule)
 {
-	return (struct pattern){PATTERN_GROUP, span_of(rule->group, strlen(rule->group))};
+	return (struct pattern){PATTERN_GROUP,
+	                        span_of(rule->values.group, strlen(rule->values.group))};
 }
 
 static int add_empty_rule(struct draft *draft, struct pattern pattern)
@@ -40,7 +44,7 @@ static int add_implied(struct draft *draft)
 	if (!error)
 		error = add_empty_rule(draft, (struct pattern){PATTERN_RAW_PREFIX, span_of("", 0)});
 	for (size_t i = 0; i < written && !error; i++)
-		if (draft->rules[i]->group[0])
+		if (is_in_group(draft->rules[i]))
 			error = add_empty_rule(draft, group_pattern(draft->rules[i]));
 	return error;
 }
@@ -82,7 +86,6 @@ static int lay_out(const struct draft *draft, struct ruleset **out)
 		size_t length = span_length(rule->pattern.name);
 
 		set->rules[i] = (struct compiled_rule){
-			.sources = {NO_RULE, NO_RULE, NO_RULE},
 			.group = rule->pattern.kind == PATTERN_GROUP ? i : NO_RULE,
 			.name = (uint32_t)name,
 			.name_length = (uint8_t)length,
@@ -100,19 +103,31 @@ static int lay_out(const struct draft *draft, struct ruleset **out)
 	return 0;
 }
 
+/* What a number is until a rule states it. A group's only gets stricter, as rules join it. */
+static int64_t first_number(enum pattern_kind kind, enum setting setting)
+{
+	if (kind == PATTERN_GROUP)
+		return setting_laxest(setting);
+	return key_kind(kind) == DOMLOCK_RAW ? setting_descriptors[setting].raw_default
+	                                     : setting_descriptors[setting].site_default;
+}
+
 /* Gives a compiled rule each number from the most specific pattern that states it. */
 static void inherit(const struct draft *draft, struct ruleset *set, uint32_t index)
 {
 	struct compiled_rule *compiled = &set->rules[index];
 
-	compiled->numbers[SETTING_LIMIT] =
-		key_kind(compiled->kind) == DOMLOCK_RAW ? RAW_LIMIT : SITE_LIMIT;
+	FOR_EACH_NUMBER (setting) {
+		compiled->numbers[setting] = first_number(compiled->kind, setting);
+		compiled->sources[setting] = NO_RULE;
+	}
 	for (uint32_t from = index; from != NO_RULE;
 	     from = lookup_broader(set, draft->rules[from]->pattern)) {
-		for (enum setting setting = 0; setting < NUMBERS; setting++) {
+		FOR_EACH_NUMBER (setting) {
 			if (compiled->sources[setting] == NO_RULE &&
 			    rule_states(draft->rules[from], setting)) {
-				compiled->numbers[setting] = draft->rules[from]->numbers[setting];
+				compiled->numbers[setting] =
+					draft->rules[from]->values.numbers[setting];
 				compiled->sources[setting] = from;
 			}
 		}
@@ -128,12 +143,12 @@ static int check_membership(const struct draft *draft, const struct ruleset *set
 {
 	char inner[PATTERN_SIZE], outer[PATTERN_SIZE];
 	uint32_t broader = lookup_broader(set, rule->pattern);
-	bool only_blocks =
-		rule->stated == SETTING_BIT(SETTING_LIMIT) && rule->numbers[SETTING_LIMIT] == 0;
+	bool only_blocks = rule->stated == SETTING_BIT(SETTING_LIMIT) &&
+	                   rule->values.numbers[SETTING_LIMIT] == 0;
 	enum setting first = 0;
 
 	if (!rule->stated || rule_states(rule, SETTING_GROUP) || only_blocks ||
-	    broader == NO_RULE || !draft->rules[broader]->group[0])
+	    broader == NO_RULE || !is_in_group(draft->rules[broader]))
 		return 0;
 
 	while (!rule_states(rule, first))
@@ -143,13 +158,8 @@ static int check_membership(const struct draft *draft, const struct ruleset *set
 	error_record(-EINVAL,
 	             "\"%.80s\" has settings of its own, but \"%.80s\" puts it in a group; add "
 	             "group=none to take it out, or group=%s to set the whole group",
-	             inner, outer, draft->rules[broader]->group);
+	             inner, outer, draft->rules[broader]->values.group);
 	return draft_locate_error(draft, rule->lines[first], -EINVAL);
-}
-
-static bool is_stricter(enum setting setting, int64_t number, int64_t than)
-{
-	return setting == SETTING_LIMIT ? number < than : number > than;
 }
 
 /* Whether a group's number was stated by one of its own rules, and not just inherited. */
@@ -175,15 +185,15 @@ static int join_group(const struct draft *draft, struct ruleset *set, uint32_t i
 	const struct compiled_rule *joining = &set->rules[index];
 	struct compiled_rule *group = &set->rules[joining->group];
 
-	for (enum setting setting = 0; setting < NUMBERS; setting++) {
+	FOR_EACH_NUMBER (setting) {
 		if (is_stated_in_group(set, group, setting)) {
 			const struct rule *other = draft->rules[group->sources[setting]];
 
 			if (rules_conflict(other, rule, setting))
 				return draft_refuse_conflict(draft, other, rule, setting);
 		} else if (rule_states(rule, setting) ||
-		           is_stricter(setting, joining->numbers[setting],
-		                       group->numbers[setting]) ||
+		           setting_is_stricter(setting, joining->numbers[setting],
+		                               group->numbers[setting]) ||
 		           (joining->numbers[setting] == group->numbers[setting] &&
 		            group->sources[setting] == NO_RULE)) {
 			copy_number(group, joining, setting);
@@ -197,22 +207,21 @@ static int resolve_groups(const struct draft *draft, struct ruleset *set)
 	struct compiled_rule *rules = set->rules;
 	int error = 0;
 
-	for (uint32_t i = 0; i < set->compiled_count; i++) {
-		if (draft->rules[i]->group[0])
-			rules[i].group = lookup_group(set, group_pattern(draft->rules[i]).name);
-		else if (rules[i].kind == PATTERN_GROUP) /* until a rule joins it */
-			rules[i].numbers[SETTING_LIMIT] = DOMLOCK_LIMIT_MAX;
-	}
-	for (uint32_t i = 0; i < set->compiled_count && !error; i++)
-		error = draft->rules[i]->group[0] ? join_group(draft, set, i)
-		                                  : check_membership(draft, set, draft->rules[i]);
 	for (uint32_t i = 0; i < set->compiled_count; i++)
-		for (enum setting setting = 0; setting < NUMBERS; setting++)
-			if (draft->rules[i]->group[0] && !rule_states(draft->rules[i], setting))
+		if (is_in_group(draft->rules[i]))
+			rules[i].group = lookup_group(set, group_pattern(draft->rules[i]).name);
+	for (uint32_t i = 0; i < set->compiled_count && !error; i++)
+		error = is_in_group(draft->rules[i])
+		                ? join_group(draft, set, i)
+		                : check_membership(draft, set, draft->rules[i]);
+	for (uint32_t i = 0; i < set->compiled_count; i++)
+		FOR_EACH_NUMBER (setting)
+			if (is_in_group(draft->rules[i]) && !rule_states(draft->rules[i], setting))
 				copy_number(&rules[i], &rules[rules[i].group], setting);
 	return error;
 }
 
+/* Only release 1.0 reads these, so no later setting belongs here. */
 static void raise_slowest(struct ruleset *set, enum domlock_kind kind,
                           const struct compiled_rule *compiled)
 {

@@ -117,7 +117,7 @@ int draft_refuse_conflict(const struct draft *draft, const struct rule *a, const
 	             rule_format_setting(later, setting, settings[0]), patterns[1],
 	             rule_format_setting(earlier, setting, settings[1]), where,
 	             same_pattern ? "" : "; state it once for the group ",
-	             same_pattern ? "" : a->group);
+	             same_pattern ? "" : a->values.group);
 	return draft_locate_error(draft, later->lines[setting], -EINVAL);
 }
 

@@ -13,7 +13,9 @@ rules_sources = \
 	src/rules/ruleset_check.c \
 	src/rules/ruleset_match.c \
 	src/rules/ruleset_slowest.c \
-	src/rules/ruleset_text.c
+	src/rules/ruleset_text.c \
+	src/rules/settings.c \
+	src/rules/settings.h
 
 dist_man_MANS += docs/man/domlock-rules.5
 dist_doc_DATA += examples/polite.rules

@@ -4,17 +4,15 @@
 #define DOMLOCK_RULE_H
 
 #include "rules/pattern.h"
-#include "times/duration.h"
+#include "rules/settings.h"
 
-#define SETTING_TEXT_SIZE (sizeof("interval=") + DOMLOCK_LABEL_MAX)
-#define PACING_MAX_NS (366 * DURATION_DAY)
+#define SETTING_TEXT_SIZE (SETTING_NAME_MAX + sizeof("=") + SETTING_VALUE_SIZE)
 
 struct rule {
 	struct pattern pattern;
 	unsigned stated; /* a SETTING_BIT for each setting that it has */
-	int64_t numbers[NUMBERS];
-	char group[DOMLOCK_LABEL_MAX + 1]; /* "" for none */
-	unsigned lines[SETTINGS];          /* where each was stated; 0 if not in a file */
+	struct setting_values values;
+	unsigned lines[SETTINGS]; /* where each was stated; 0 if not in a file */
 };
 
 /* Reads "PATTERN SETTING... # comment". The pattern's name points into `storage`. */

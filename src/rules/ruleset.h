@@ -7,15 +7,8 @@
 #ifndef DOMLOCK_RULESET_H
 #define DOMLOCK_RULESET_H
 
-#include "format/ruleset.h"
 #include "keys/sites.h"
-
-struct settings {
-	int64_t gap_ns; /* at most 366 days, like interval_ns */
-	int64_t interval_ns;
-	uint32_t limit;
-	const char *group; /* inside the set, with a closing NUL; NULL for none */
-};
+#include "rules/settings.h"
 
 /* `text` NULL gives the built-in limits. */
 int ruleset_parse(struct sites *sites, const char *text, size_t length, const char *origin,
@@ -40,10 +33,13 @@ struct partial_key {
 	size_t known_length, length; /* neither is 0 */
 };
 
-/* The longest gap and interval of "*" and the suffix patterns. Slow, so keep the result. */
+/* The slowest pacing of "*" and the suffix patterns. It reads them all, so keep the result. */
 void ruleset_slowest_suffix(const struct ruleset *set, struct settings *out);
 
-/* The longest gap and interval of the rules that could match the key. out->limit is 0. */
+/*
+ * The slowest pacing of the rules that could match the key: the strictest value
+ * of each setting that has an origin. out->limit is 0.
+ */
 void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_suffix,
                      const struct partial_key *key, struct settings *out);
 

@@ -4,13 +4,7 @@
  * with the right checksum, can lead a reader out of range or into a loop.
  */
 #include "format/ruleset_hash.h"
-#include "rules/rule.h"
 #include "rules/ruleset.h"
-
-static bool is_pacing(int64_t ns)
-{
-	return ns >= 0 && ns <= PACING_MAX_NS;
-}
 
 static bool header_is_valid(const struct ruleset *set, size_t size)
 {
@@ -20,8 +14,8 @@ static bool header_is_valid(const struct ruleset *set, size_t size)
 	    set->all_raw_rule >= set->compiled_count || set->stated_count > set->compiled_count)
 		return false;
 	for (size_t kind = 0; kind < KEY_KINDS; kind++)
-		if (!is_pacing(set->slowest[kind].gap_ns) ||
-		    !is_pacing(set->slowest[kind].interval_ns))
+		if (!setting_allows(SETTING_GAP, set->slowest[kind].gap_ns) ||
+		    !setting_allows(SETTING_INTERVAL, set->slowest[kind].interval_ns))
 			return false;
 	return set->checksum == ruleset_checksum(set);
 }
@@ -42,18 +36,15 @@ static bool name_is_valid(const struct ruleset *set, const struct compiled_rule 
 
 static bool compiled_is_valid(const struct ruleset *set, const struct compiled_rule *compiled)
 {
-	for (enum setting setting = 0; setting < NUMBERS; setting++)
-		if (compiled->sources[setting] != NO_RULE &&
-		    compiled->sources[setting] >= set->compiled_count)
+	FOR_EACH_NUMBER (setting)
+		if (!setting_allows(setting, compiled->numbers[setting]) ||
+		    (compiled->sources[setting] != NO_RULE &&
+		     compiled->sources[setting] >= set->compiled_count))
 			return false;
 	if (compiled->group != NO_RULE && (compiled->group >= set->compiled_count ||
 	                                   set->rules[compiled->group].kind != PATTERN_GROUP))
 		return false;
-	return name_is_valid(set, compiled) && compiled->stated < SETTING_BIT(SETTINGS) &&
-	       compiled->numbers[SETTING_LIMIT] >= 0 &&
-	       compiled->numbers[SETTING_LIMIT] <= DOMLOCK_LIMIT_MAX &&
-	       is_pacing(compiled->numbers[SETTING_GAP]) &&
-	       is_pacing(compiled->numbers[SETTING_INTERVAL]);
+	return name_is_valid(set, compiled) && compiled->stated < SETTING_BIT(SETTINGS);
 }
 
 static bool buckets_are_valid(const struct ruleset *set)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The settings that a compiled set gives a key. */
 #include "rules/lookup.h"
-#include "rules/rule.h"
 #include "rules/ruleset.h"
 
 #include <string.h>
@@ -34,12 +33,9 @@ void ruleset_match(const struct ruleset *set, enum domlock_kind kind, const char
 	uint32_t group;
 	const struct compiled_rule *compiled = match(set, kind, span_of(key, length), &group);
 
-	*out = (struct settings){
-		.gap_ns = compiled->numbers[SETTING_GAP],
-		.interval_ns = compiled->numbers[SETTING_INTERVAL],
-		.limit = (uint32_t)compiled->numbers[SETTING_LIMIT],
-		.group = group_name(set, group),
-	};
+	FOR_EACH_NUMBER (setting)
+		settings_set(out, setting, compiled->numbers[setting]);
+	out->group = group_name(set, group);
 }
 
 static void name_source(const struct ruleset *set, uint32_t source, char *out)
@@ -47,6 +43,18 @@ static void name_source(const struct ruleset *set, uint32_t source, char *out)
 	out[0] = '\0';
 	if (source != NO_RULE)
 		pattern_format(compiled_pattern(set, &set->rules[source]), out);
+}
+
+static void describe_number(const struct ruleset *set, const struct compiled_rule *compiled,
+                            enum setting setting, struct domlock_description *out)
+{
+	const struct setting_descriptor *descriptor = &setting_descriptors[setting];
+
+	if (!descriptor->described.value)
+		return;
+	memcpy((char *)out + descriptor->described.value, &compiled->numbers[setting],
+	       sizeof(int64_t));
+	name_source(set, compiled->sources[setting], (char *)out + descriptor->described.source);
 }
 
 void ruleset_describe(const struct ruleset *set, enum domlock_kind kind, const char *key,
@@ -57,15 +65,11 @@ void ruleset_describe(const struct ruleset *set, enum domlock_kind kind, const c
 	bool states_group =
 		kind != DOMLOCK_GROUP && (compiled->stated & SETTING_BIT(SETTING_GROUP));
 
-	out->limit = (uint64_t)compiled->numbers[SETTING_LIMIT];
-	out->gap_ns = compiled->numbers[SETTING_GAP];
-	out->interval_ns = compiled->numbers[SETTING_INTERVAL];
+	FOR_EACH_NUMBER (setting)
+		describe_number(set, compiled, setting, out);
 	out->group[0] = '\0';
 	if (group != NO_RULE)
 		memcpy(out->group, group_name(set, group), set->rules[group].name_length + 1U);
-	name_source(set, compiled->sources[SETTING_LIMIT], out->limit_rule);
-	name_source(set, compiled->sources[SETTING_GAP], out->gap_rule);
-	name_source(set, compiled->sources[SETTING_INTERVAL], out->interval_rule);
 	name_source(set, states_group ? (uint32_t)(compiled - set->rules) : NO_RULE,
 	            out->group_rule);
 }

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /* The pacing of a key whose end is unknown: the slowest among the rules that could match it. */
 #include "rules/lookup.h"
-#include "rules/rule.h"
 #include "rules/ruleset.h"
 
 #include <string.h>
 
 static void slow_to(const struct compiled_rule *compiled, struct settings *settings)
 {
-	if (compiled->numbers[SETTING_GAP] > settings->gap_ns)
-		settings->gap_ns = compiled->numbers[SETTING_GAP];
-	if (compiled->numbers[SETTING_INTERVAL] > settings->interval_ns)
-		settings->interval_ns = compiled->numbers[SETTING_INTERVAL];
+	FOR_EACH_NUMBER (setting)
+		if (setting_descriptors[setting].origin != SINCE_NOTHING &&
+		    setting_is_stricter(setting, compiled->numbers[setting],
+		                        settings_get(settings, setting)))
+			settings_set(settings, setting, compiled->numbers[setting]);
 }
 
 /* The index of the first compiled rule that does not sort before `pattern`. */
@@ -50,7 +50,7 @@ static void slow_to_extensions(const struct ruleset *set, struct pattern start, 
 
 void ruleset_slowest_suffix(const struct ruleset *set, struct settings *out)
 {
-	*out = (struct settings){0};
+	*out = settings_plain(0);
 	for (uint32_t i = 0; i < set->compiled_count && set->rules[i].kind == PATTERN_SUFFIX; i++)
 		slow_to(&set->rules[i], out);
 }
@@ -60,7 +60,7 @@ void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_s
 {
 	struct span start = span_of(key->start, key->known_length);
 
-	*out = (struct settings){0};
+	*out = settings_plain(0);
 	if (key->kind == DOMLOCK_SITE) {
 		*out = *slowest_suffix;
 		slow_to_extensions(set, (struct pattern){PATTERN_SITE, start}, key->length, out);

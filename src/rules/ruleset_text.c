@@ -45,11 +45,12 @@ static struct rule decompile(const struct ruleset *set, const struct compiled_ru
 {
 	struct rule rule = {.pattern = compiled_pattern(set, compiled), .stated = compiled->stated};
 
-	memcpy(rule.numbers, compiled->numbers, sizeof(rule.numbers));
+	FOR_EACH_NUMBER (setting)
+		rule.values.numbers[setting] = compiled->numbers[setting];
 	if (rule_states(&rule, SETTING_GROUP) && compiled->group != NO_RULE) {
 		struct span name = compiled_pattern(set, &set->rules[compiled->group]).name;
 
-		memcpy(rule.group, name.at, span_length(name));
+		memcpy(rule.values.group, name.at, span_length(name));
 	}
 	return rule;
 }

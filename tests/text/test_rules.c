@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What a set of rules gives each key. */
+#include "format/ruleset_hash.h"
 #include "support/runner.h"
 #include "text/rule_checks.h"
 
@@ -128,6 +129,44 @@ TEST(a_change_works_a_group_out_afresh)
 }
 END_TEST
 
+static struct settings settings_under(const char *rules, enum domlock_kind kind)
+{
+	struct settings settings;
+
+	ruleset_match(load(rules), kind, "a.com", 5, &settings);
+	return settings;
+}
+
+TEST(any_setting_but_a_limit_keeps_a_key_from_being_plain)
+{
+	struct settings raw = settings_under("", DOMLOCK_RAW), made = settings_plain(7);
+
+	ck_assert(settings_are_plain(&raw) && settings_are_plain(&made) && made.limit == 7);
+	for (enum setting setting = 0; setting < SETTINGS; setting++) {
+		char rule[64];
+
+		snprintf(rule, sizeof(rule), "* %s=7", setting_descriptors[setting].name);
+
+		struct settings settings = settings_under(rule, DOMLOCK_SITE);
+
+		ck_assert_msg(settings_are_plain(&settings) == (setting == SETTING_LIMIT), "%s",
+		              rule);
+	}
+}
+END_TEST
+
+TEST(a_gap_counts_from_a_return_and_an_interval_from_a_grant)
+{
+	struct settings paced = settings_under("* limit=9 gap=3ns interval=5ns", DOMLOCK_SITE);
+	struct settings plain = settings_plain(9);
+
+	ck_assert_int_eq(settings_lookback(&paced, SINCE_RETURN), 3);
+	ck_assert_int_eq(settings_lookback(&paced, SINCE_GRANT), 5);
+	ck_assert_int_eq(settings_lookback(&plain, SINCE_RETURN), 0);
+	ck_assert_int_eq(settings_lookback(&plain, SINCE_GRANT), 0);
+}
+END_TEST
+
 TEST(the_slowest_pacing_is_known_for_each_kind_of_key)
 {
 	const struct ruleset *set = load("* gap=1ns\na.com gap=5ns\nb.com group=g\n"
@@ -220,6 +259,23 @@ TEST(a_set_with_any_bit_changed_or_any_other_size_is_not_valid)
 		passed += other != size && ruleset_is_valid(copy, other);
 	ck_assert_uint_eq(passed, 0);
 	free(copy);
+}
+END_TEST
+
+TEST(a_number_out_of_its_range_is_not_valid_even_with_the_right_checksum)
+{
+	struct ruleset *set = (struct ruleset *)load(one_of_each);
+
+	FOR_EACH_NUMBER (setting) {
+		const int64_t most = setting_descriptors[setting].most;
+		const int64_t numbers[] = {-1, most + 1, most, 0};
+
+		for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++) {
+			set->rules[1].numbers[setting] = numbers[i];
+			set->checksum = ruleset_checksum(set);
+			ck_assert_int_eq(ruleset_is_valid(set, ruleset_size(set)), i >= 2);
+		}
+	}
 }
 END_TEST
 

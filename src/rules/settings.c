@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+/* The names and values of settings, as text. */
+#include "rules/settings.h"
+
+#include "sys/error.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+int setting_find(struct span name, enum setting *out)
+{
+	char list[SETTINGS * (SETTING_NAME_MAX + sizeof(" and "))];
+	size_t used = 0;
+
+	for (*out = 0; *out < SETTINGS; ++*out)
+		if (span_is(name, setting_descriptors[*out].name))
+			return 0;
+
+	for (enum setting setting = 0; setting < SETTINGS; setting++) {
+		const char *joint = setting + 1 == SETTINGS ? " and " : ", ";
+
+		used += (size_t)snprintf(list + used, sizeof(list) - used, "%s%.*s",
+		                         used ? joint : "", SETTING_NAME_MAX,
+		                         setting_descriptors[setting].name);
+	}
+	return error_set(-EINVAL, "unknown setting " QUOTED "; there are %s", QUOTE(name), list);
+}
+
+int setting_parse_count(enum setting setting, struct span text, struct setting_values *out)
+{
+	unsigned most = (unsigned)setting_descriptors[setting].most, count;
+
+	if (!span_to_number(text, most, &count) || count > most)
+		return error_set(-EINVAL, QUOTED " is not a whole number from 0 to %u", QUOTE(text),
+		                 most);
+	out->numbers[setting] = count;
+	return 0;
+}
+
+void setting_print_count(enum setting setting, const struct setting_values *values,
+                         char out[static SETTING_VALUE_SIZE])
+{
+	snprintf(out, SETTING_VALUE_SIZE, "%" PRId64, values->numbers[setting]);
+}
+
+int setting_parse_duration(enum setting setting, struct span text, struct setting_values *out)
+{
+	int64_t most_ns = setting_descriptors[setting].most;
+	char most[DURATION_TEXT_SIZE];
+	int error = duration_parse(text, &out->numbers[setting]);
+
+	if (error || out->numbers[setting] <= most_ns)
+		return error;
+	if (most_ns > DURATION_DAY && most_ns % DURATION_DAY == 0)
+		snprintf(most, sizeof(most), "%d days", (int)(most_ns / DURATION_DAY));
+	else
+		duration_format(most_ns, most);
+	return error_set(-EINVAL, QUOTED " is longer than %s", QUOTE(text), most);
+}
+
+void setting_print_duration(enum setting setting, const struct setting_values *values,
+                            char out[static SETTING_VALUE_SIZE])
+{
+	duration_format(values->numbers[setting], out);
+}
+
+int setting_parse_group(enum setting setting, struct span text, struct setting_values *out)
+{
+	struct span rest = text;
+	char *name = out->group;
+
+	(void)setting;
+	span_take_while(&rest, ascii_is_name);
+	if (!span_is_empty(rest) || span_length(text) > DOMLOCK_LABEL_MAX)
+		return error_set(-EINVAL,
+		                 QUOTED " is not a name of up to %d letters, digits, \".\", \"_\" "
+		                        "and \"-\"",
+		                 QUOTE(text), DOMLOCK_LABEL_MAX);
+	if (!span_is(text, "none"))
+		while (text.at < text.end)
+			*name++ = ascii_lower(*text.at++);
+	*name = '\0';
+	return 0;
+}
+
+void setting_print_group(enum setting setting, const struct setting_values *values,
+                         char out[static SETTING_VALUE_SIZE])
+{
+	(void)setting;
+	snprintf(out, SETTING_VALUE_SIZE, "%s", values->group[0] ? values->group : "none");
+}
