@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The Retry-After header (RFC 9110, sections 10.2.3 and 5.6.7). */
+/* The Retry-After header (RFC 9110, section 10.2.3). */
 #ifndef DOMLOCK_RETRY_AFTER_H
 #define DOMLOCK_RETRY_AFTER_H
 

@@ -6,6 +6,7 @@
 
 #include <domlock.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define HOUR (3600 * SECOND)
@@ -96,6 +97,28 @@ TEST(retry_after_takes_the_three_date_forms)
 	ck_assert_int_eq(pause_for(" fri, 15 JAN 2027 8:00:30 +0000\r\n"), 29750 * MS);
 	ck_assert_int_eq(pause_for("Fri, 15 Jan 2027 08:00:00 GMT"), 0);
 	ck_assert_int_eq(pause_for("Fri, 31 Dec 9999 23:59:60 GMT"), INT64_MAX);
+}
+END_TEST
+
+TEST(a_date_may_be_punctuated_and_padded_loosely)
+{
+	static const char *const values[] = {
+		"15 Jan 2027 08:00:30",       "Mon,15-Jan-2027,08:00:30UTC",
+		"Fri15Jan2027 8:0:30",        "Fri,\t015 - Jan - 2027  008: 00: 030\u00a0GMT",
+		"Fri Jan 15 08:00:30 27 GMT",
+	};
+
+	for (size_t i = 0; i < sizeof(values) / sizeof(*values); i++)
+		ck_assert_msg(pause_for(values[i]) == 29750 * MS, "%s", values[i]);
+	ck_assert_int_eq(pause_for("Mon, 01 Jan 0001 00:00:00 GMT"), 0);
+}
+END_TEST
+
+TEST(a_date_is_in_gmt_whatever_the_local_zone)
+{
+	setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
+	tzset();
+	ck_assert_int_eq(pause_for("Thu, 15 Jul 2027 08:00:00 GMT"), HOUR * 24 * 181 - 250 * MS);
 }
 END_TEST
 
