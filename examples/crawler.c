@@ -317,6 +317,7 @@ int main(int argc, char **argv)
 	curl_global_cleanup();
 	domlock_close(crawler.dl);
 	fclose(crawler.file.stream);
+	free(crawler.file.buffer);
 	if (ferror(stdout))
 		errx(EXIT_FAILURE, "cannot write the results");
 	return crawler.exit_status;

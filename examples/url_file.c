@@ -1,36 +1,36 @@
 /* SPDX-License-Identifier: MIT */
 #include "url_file.h"
 
+#include <domlock.h>
 #include <err.h>
 #include <stdlib.h>
-#include <string.h>
 #include <wchar.h>
 #include <wctype.h>
 
-/* Reads up to LF, CRLF or CR. *length counts also what did not fit in file->line. */
-static bool read_line(struct url_file *file, size_t *length)
+/* The next line, whose length goes to *length; NULL at the end. */
+static char *read_line(struct url_file *file, size_t *length)
 {
-	int byte;
+	if (file->rest == file->end) {
+		ssize_t size = getline(&file->buffer, &file->capacity, file->stream);
 
-	*length = 0;
-	while ((byte = getc(file->stream)) != EOF && byte != '\n' && byte != '\r') {
-		if (*length < DOMLOCK_TARGET_MAX)
-			file->line[*length] = (char)byte;
-		++*length;
+		if (size < 0 && !feof(file->stream))
+			err(EXIT_FAILURE, "%s", file->name);
+		if (size < 0)
+			return NULL;
+		file->rest = file->buffer;
+		file->end = file->buffer + size;
 	}
-	if (byte == '\r' && (byte = getc(file->stream)) != '\n')
-		ungetc(byte, file->stream);
-	if (ferror(file->stream))
-		err(EXIT_FAILURE, "%s", file->name);
-	file->line_number++;
-	return byte != EOF || *length > 0;
-}
 
-/* A byte-order mark gives it away, or else the zero half of the first character. */
-static bool is_utf16(const char *start, size_t length)
-{
-	return length >= 2 && (memcmp(start, "\xff\xfe", 2) == 0 ||
-	                       memcmp(start, "\xfe\xff", 2) == 0 || memchr(start, 0, 2));
+	/* getline() stops only at LF, but a line may end in CRLF or CR too. */
+	char *line = file->rest;
+
+	while (file->rest < file->end && *file->rest != '\r' && *file->rest != '\n')
+		file->rest++;
+	*length = file->rest - line;
+	file->rest += *file->rest == '\r';
+	file->rest += *file->rest == '\n';
+	file->line_number++;
+	return line;
 }
 
 /* White space, no-break and zero-width spaces, and the byte-order mark. */
@@ -56,6 +56,9 @@ static const char *find_word(char *line, size_t length, const char **word)
 		if (!is_blank(character)) {
 			if (character == '#' && at != end) /* within a word it starts a fragment */
 				break;
+			if (character == 0)
+				return "has a control character, or the file is in UTF-16; save it "
+				       "as UTF-8";
 			if (iswcntrl(character))
 				return "has a control character";
 			if (start && at != end)
@@ -74,13 +77,11 @@ static const char *find_word(char *line, size_t length, const char **word)
 bool url_file_next(struct url_file *file, const char **url, const char **problem)
 {
 	size_t length;
+	char *line;
 
 	*url = *problem = NULL;
-	while (!*url && !*problem && read_line(file, &length)) {
-		if (file->line_number == 1 && is_utf16(file->line, length))
-			errx(EXIT_FAILURE, "%s is in UTF-16; save it as UTF-8", file->name);
+	while (!*url && !*problem && (line = read_line(file, &length)))
 		*problem = length > DOMLOCK_TARGET_MAX ? "longer than 64 KiB"
-		                                       : find_word(file->line, length, url);
-	}
+		                                       : find_word(line, length, url);
 	return *url || *problem;
 }

@@ -3,7 +3,6 @@
 #ifndef URL_FILE_H
 #define URL_FILE_H
 
-#include <domlock.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -11,7 +10,9 @@ struct url_file {
 	const char *name;
 	FILE *stream;
 	size_t line_number;
-	char line[DOMLOCK_TARGET_MAX + 1];
+	char *buffer; /* getline()'s; free() it */
+	size_t capacity;
+	char *rest, *end; /* what is still to be read of it */
 };
 
 /*
