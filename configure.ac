@@ -23,12 +23,13 @@ AC_SUBST([WERROR])
 # The library.
 AC_SUBST([CORE_PACKAGES], ["liburcu-bp libpsl libidn2"])
 PKG_CHECK_MODULES([CORE], [$CORE_PACKAGES])
+AC_CHECK_HEADER([unistr.h], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
+	[AC_MSG_ERROR([unistr.h is missing (Debian: libunistring-dev)])])
+CORE_LIBS="$CORE_LIBS $UNISTRING_LIBS" # it has no pkg-config file
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
 
 # domlockctl.
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
-AC_CHECK_HEADER([unistr.h], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
-	[AC_MSG_ERROR([unistr.h is missing (Debian: libunistring-dev)])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw], [have_ncurses=yes], [have_ncurses=no])
 AS_IF([test "$have_ncurses" = no],
 	[AC_MSG_WARN([domlockctl top needs ncursesw (Debian: libncurses-dev)])])

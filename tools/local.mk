@@ -29,6 +29,10 @@ tools_libtools_la_SOURCES = \
 	tools/view/snapshot.c tools/view/snapshot.h
 tools_libtools_la_CPPFLAGS = $(tool_cppflags)
 
+# The library does not export how it reads text, so the tool compiles a copy.
+tools_libtools_la_SOURCES += $(text_sources)
+tools_libtools_la_CPPFLAGS += -I$(srcdir)/src
+
 bin_PROGRAMS += tools/domlockctl
 tools_domlockctl_SOURCES = \
 	tools/domlockctl.c \

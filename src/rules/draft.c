@@ -51,6 +51,22 @@ static bool is_in_line(char c)
 	return c != '\n' && c != '\r';
 }
 
+static bool take_line_end(struct span *text)
+{
+	return span_take(text, "\r\n") || span_take(text, "\r") || span_take(text, "\n");
+}
+
+static unsigned last_line_number(struct span text)
+{
+	unsigned number = 0;
+
+	do {
+		span_take_while(&text, is_in_line);
+		number++;
+	} while (take_line_end(&text));
+	return number;
+}
+
 static int read_line(struct draft *draft, struct sites *sites, struct span line, unsigned number)
 {
 	char storage[PATTERN_SIZE];
@@ -73,8 +89,7 @@ static int read_lines(struct draft *draft, struct sites *sites, struct span text
 
 		if (error)
 			return draft_locate_error(draft, number, error);
-		span_take(&text, "\r");
-		span_take(&text, "\n");
+		take_line_end(&text);
 	}
 	return 0;
 }
@@ -84,18 +99,19 @@ int draft_read(struct draft *draft, struct sites *sites, struct span file)
 	if (!utf16_is_likely(file))
 		return read_lines(draft, sites, file);
 
-	char *text = malloc(UTF16_DECODED_MAX(span_length(file)));
 	size_t length;
-	unsigned line;
+	bool is_whole;
+	char *text = utf16_decode(file, &length, &is_whole);
 	int error;
 
 	if (!text)
 		return error_plain(-ENOMEM);
-	if (utf16_decode(file, text, &length, &line))
+	if (is_whole)
 		error = read_lines(draft, sites, span_of(text, length));
 	else
 		error = draft_locate_error(
-			draft, line, error_set(-EINVAL, "broken UTF-16; save the file as UTF-8"));
+			draft, last_line_number(span_of(text, length)),
+			error_set(-EINVAL, "broken UTF-16; save the file as UTF-8"));
 	free(text);
 	return error;
 }

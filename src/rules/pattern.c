@@ -13,11 +13,19 @@ static bool is_url(struct span word)
 	return memmem(word.at, span_length(word), "://", 3) != NULL;
 }
 
+/* White space ends a pattern, but for five rare kinds that release 1.0 allows in one. */
+static bool ends_pattern(struct span rest)
+{
+	return span_starts_with_space(rest) && !span_take(&rest, "\xc2\x85") &&
+	       !span_take(&rest, u8"\u1680") && !span_take(&rest, u8"\u2028") &&
+	       !span_take(&rest, u8"\u2029") && !span_take(&rest, u8"\u205f");
+}
+
 struct span pattern_take_word(struct span *line)
 {
 	struct span word = {line->at, line->at}, name;
 
-	while (word.end < line->end && !span_starts_with_space((struct span){word.end, line->end}))
+	while (word.end < line->end && !ends_pattern((struct span){word.end, line->end}))
 		word.end++;
 
 	/* A comma ends a pattern, but a pasted URL may have some of its own. */

@@ -73,13 +73,18 @@ static int draft_others(const struct ruleset *set, struct pattern pattern, struc
 	return error;
 }
 
+/* *out keeps its trailing white space, since a pattern may end in some kinds. */
 static int one_line(const char *text, struct span *out)
 {
-	*out = span_trim(text ? span_of(text, strlen(text)) : span_of("", 0));
-	if (rule_is_absent(*out))
+	*out = text ? span_of(text, strlen(text)) : span_of("", 0);
+	span_skip_spaces(out);
+
+	struct span line = span_trim(*out);
+
+	if (rule_is_absent(line))
 		return error_set(-EINVAL, "no pattern was given");
-	if (memchr(out->at, '\n', span_length(*out)) || memchr(out->at, '\r', span_length(*out)))
-		return error_set(-EINVAL, QUOTED " is more than one line", QUOTE(*out));
+	if (memchr(line.at, '\n', span_length(line)) || memchr(line.at, '\r', span_length(line)))
+		return error_set(-EINVAL, QUOTED " is more than one line", QUOTE(line));
 	return 0;
 }
 
@@ -117,6 +122,7 @@ int ruleset_without(const struct ruleset *set, struct sites *sites, const char *
 
 	struct span rest = text, word = pattern_take_word(&rest);
 
+	text = span_trim(text);
 	if (!rule_is_absent(rest))
 		return error_set(-EINVAL, QUOTED " is more than a pattern", QUOTE(text));
 	if ((error = pattern_parse(sites, word, storage, &unwanted)))

@@ -6,34 +6,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistr.h>
 
-enum { CAUSE_SIZE = 512, ESCAPE_SIZE = sizeof("\\xNN") - 1 };
+enum { CAUSE_SIZE = 512, CHARACTER_MAX = 4, ESCAPE_SIZE = sizeof("\\xNN") - 1 };
 
 static _Thread_local int cause_code;
 static _Thread_local char cause[CAUSE_SIZE];
 
-/* The length of the printable UTF-8 character at `text`, or 0 if there is none. */
+/* The length of the UTF-8 character at `text`; 0 if it is invalid or a C0 or C1 control. */
 static size_t printable_length(const unsigned char *text)
 {
-	/* By length; 0xa0 also rules out the C1 controls. */
-	static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
+	ucs4_t point;
+	int length = u8_mbtoucr(&point, text, strnlen((const char *)text, CHARACTER_MAX));
 
-	if (text[0] < 0x80)
-		return text[0] >= ' ' && text[0] != 0x7f;
-	if (text[0] < 0xc0 || text[0] > 0xf4)
-		return 0;
-
-	size_t length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
-	uint32_t point = text[0] & (0x7fU >> length);
-
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		point = point << 6 | (text[i] & 0x3f);
-	}
-	if (point < least[length] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
-		return 0;
-	return length;
+	return length > 0 && point >= ' ' && (point < 0x7f || point >= 0xa0) ? (size_t)length : 0;
 }
 
 void error_record(int code, const char *format, ...)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "text/span.h"
 
-#include <string.h>
+#include <unictype.h>
+#include <unistr.h>
 
 bool span_take(struct span *text, const char *word)
 {
@@ -57,41 +58,39 @@ bool span_to_number(struct span text, unsigned most, unsigned *out)
 	return !span_is_empty(text);
 }
 
-/* Whether these bytes are exactly one space in UTF-8. */
-static bool is_space(const char *text, size_t length)
+static bool is_space(ucs4_t point)
 {
-	const unsigned char *bytes = (const unsigned char *)text;
-
-	if (length == 1)
-		return bytes[0] == ' ' || (bytes[0] >= '\t' && bytes[0] <= '\r');
-	if (length == 2)
-		return memcmp(text, u8"\u00a0", 2) == 0;
-	if (bytes[0] == 0xe2 && bytes[1] == 0x80) /* U+2000 to U+200B, and U+202F */
-		return (bytes[2] >= 0x80 && bytes[2] <= 0x8b) || bytes[2] == 0xaf;
-	return memcmp(text, u8"\u3000", 3) == 0 || memcmp(text, u8"\ufeff", 3) == 0;
+	return uc_is_property_white_space(point) || point == ZERO_WIDTH_SPACE ||
+	       point == BYTE_ORDER_MARK;
 }
-
-enum { SPACE_BYTES_MAX = 3 };
 
 static size_t first_space_length(struct span text)
 {
-	for (size_t length = 1; length <= SPACE_BYTES_MAX && length <= span_length(text); length++)
-		if (is_space(text.at, length))
-			return length;
-	return 0;
+	ucs4_t point;
+	int length = span_is_empty(text)
+	                     ? 0
+	                     : u8_mbtoucr(&point, (const uint8_t *)text.at, span_length(text));
+
+	return length > 0 && is_space(point) ? (size_t)length : 0;
 }
 
 static size_t last_space_length(struct span text)
 {
-	for (size_t length = 1; length <= SPACE_BYTES_MAX && length <= span_length(text); length++)
-		if (is_space(text.end - length, length))
-			return length;
-	return 0;
+	ucs4_t point;
+	const uint8_t *end = (const uint8_t *)text.end;
+	const uint8_t *last = u8_prev(&point, end, (const uint8_t *)text.at);
+
+	return last && is_space(point) ? (size_t)(end - last) : 0;
 }
 
 bool span_starts_with_space(struct span text)
 {
 	return first_space_length(text) != 0;
+}
+
+bool span_ends_with_space(struct span text)
+{
+	return last_space_length(text) != 0;
 }
 
 void span_skip_spaces(struct span *text)

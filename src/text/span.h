@@ -72,8 +72,11 @@ bool span_take_hex_byte(struct span *text, char *out);
 /* Whether it is all digits, one at least. A number above `most` reads as most + 1. */
 bool span_to_number(struct span text, unsigned most, unsigned *out);
 
-/* White space is ASCII's and Unicode's, with no-break spaces and byte order marks. */
+/* White space is what Unicode calls so, in UTF-8, and these two, which are as invisible. */
+enum { ZERO_WIDTH_SPACE = 0x200b, BYTE_ORDER_MARK = 0xfeff };
+
 bool span_starts_with_space(struct span text);
+bool span_ends_with_space(struct span text);
 void span_skip_spaces(struct span *text);
 struct span span_trim(struct span text);
 

@@ -5,12 +5,16 @@
 
 #include "text/span.h"
 
-#define UTF16_DECODED_MAX(length) ((length) / 2 * 3)
+/* Whether a file starts with a byte order mark. */
+bool utf16_is_marked(struct span file);
 
-/* Whether a file starts with a byte order mark, or with ASCII, in either byte order. */
+/* Whether it starts with a mark, or with an ASCII character in either byte order. */
 bool utf16_is_likely(struct span file);
 
-/* Converts such a file to UTF-8. False if it is broken, on line *out_line. */
-bool utf16_decode(struct span file, char *out, size_t *out_length, unsigned *out_line);
+/*
+ * Converts such a file to UTF-8, as far as it is well-formed; *is_whole tells
+ * whether that was all of it. free() the result. NULL: out of memory.
+ */
+char *utf16_decode(struct span file, size_t *out_length, bool *is_whole);
 
 #endif

@@ -36,6 +36,15 @@ TEST(files_read_the_same_however_they_were_saved)
 }
 END_TEST
 
+TEST(the_rarest_spaces_separate_settings_but_may_be_part_of_a_pattern)
+{
+	load("raw:a\u2028b\xc2\x85 limit=1\u2028gap=1s\nraw:a\u2028b limit=2");
+	expect_settings(DOMLOCK_RAW, "a\u2028b\xc2\x85", "1 1000 0 -");
+	ck_assert_int_eq(change(ruleset_without, "raw:a\u2028b\xc2\x85\n"), 0);
+	expect_dump("raw:a\\xe2\\x80\\xa8b limit=2\n");
+}
+END_TEST
+
 TEST(utf16_is_read_in_both_byte_orders_with_or_without_a_mark)
 {
 	char16_t text[] = u"\ufeffbücher.de limit=1\r\nraw:€😀 limit=3\r\n";

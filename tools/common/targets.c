@@ -3,28 +3,23 @@
 
 #include "common/fail.h"
 #include "common/flags.h"
+#include "text/utf16.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unictype.h>
 #include <unistd.h>
-#include <unistr.h>
 
-enum {
-	/* Enough over the longest target for the space around it. The rest is dropped. */
-	LINE_SIZE = DOMLOCK_TARGET_MAX + 1024,
-	BYTE_ORDER_MARK = 0xfeff,
-	ZERO_WIDTH_SPACE = 0x200b,
-};
+/* Enough over the longest target for the space around it. The rest is dropped. */
+enum { LINE_SIZE = DOMLOCK_TARGET_MAX + 1024 };
 
 struct reader {
 	uint8_t block[1 << 16];
 	size_t at, end;
 	bool after_return; /* the last line ended in CR, so an LF belongs to it */
 	bool at_end;
-	uint8_t line[LINE_SIZE];
+	char line[LINE_SIZE];
 	size_t length;
 	size_t number;
 };
@@ -59,65 +54,40 @@ static bool next_line(struct reader *reader)
 	reader->length = 0;
 	for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(reader))
 		if (reader->length < LINE_SIZE)
-			reader->line[reader->length++] = (uint8_t)byte;
+			reader->line[reader->length++] = (char)byte;
 	reader->after_return = byte == '\r';
 	reader->number++;
 	return true;
 }
 
-static bool starts_with(const uint8_t *line, size_t length, const char *start)
+/* A raw key may have NUL bytes, so among those only a byte order mark tells. */
+static void refuse_utf16(struct span first_line)
 {
-	return length >= strlen(start) && memcmp(line, start, strlen(start)) == 0;
-}
-
-static void refuse_utf16(const uint8_t *line, size_t length)
-{
-	bool is_marked =
-		starts_with(line, length, "\xff\xfe") || starts_with(line, length, "\xfe\xff");
-	bool alternates = length >= 4 && ((!line[0] && !line[2]) || (!line[1] && !line[3]));
-
-	if (is_marked || (alternates && !wants_raw))
+	if (wants_raw ? utf16_is_marked(first_line) : utf16_is_likely(first_line))
 		fail(EXIT_FAILURE, "standard input is UTF-16; save it as UTF-8, or pipe it through "
 		                   "'iconv -f UTF-16 -t UTF-8'");
 }
 
-static bool is_space(ucs4_t point)
+/* A comment starts at a '#' that is first or follows a space, as a URL's fragment never does. */
+static struct span drop_comment(struct span line)
 {
-	return uc_is_property_white_space(point) || point == BYTE_ORDER_MARK ||
-	       point == ZERO_WIDTH_SPACE;
-}
-
-/* Drops the space around a URL, and a comment: '#' after a space, which no fragment is. */
-static struct domlock_target site_in(const uint8_t *line, size_t length)
-{
-	size_t start = 0, end = 0;
-
-	for (size_t at = 0; at < length;) {
-		ucs4_t point = 0;
-		size_t size = (size_t)u8_mbtouc(&point, line + at, length - at);
-
-		if (point == '#' && (at == 0 || at > end))
-			break;
-		if (!is_space(point)) {
-			start = end ? start : at;
-			end = at + size;
-		}
-		at += size;
-	}
-	return (struct domlock_target){line + start, end - start, DOMLOCK_SITE};
+	for (const char *at = line.at; at < line.end; at++)
+		if (*at == '#' &&
+		    (at == line.at || span_ends_with_space((struct span){line.at, at})))
+			return (struct span){line.at, at};
+	return line;
 }
 
 static struct domlock_target target_in(const struct reader *reader)
 {
-	static const char mark[] = "\xef\xbb\xbf";
-	size_t skip = reader->number == 1 && starts_with(reader->line, reader->length, mark)
-	                      ? strlen(mark)
-	                      : 0;
+	struct span line = span_of(reader->line, reader->length);
 
-	if (wants_raw)
-		return (struct domlock_target){reader->line + skip, reader->length - skip,
-		                               DOMLOCK_RAW};
-	return site_in(reader->line, reader->length);
+	if (!wants_raw)
+		line = span_trim(drop_comment(line));
+	else if (reader->number == 1)
+		span_take(&line, u8"\ufeff");
+	return (struct domlock_target){line.at, span_length(line),
+	                               wants_raw ? DOMLOCK_RAW : DOMLOCK_SITE};
 }
 
 /* `place` and `number` say where the target stood. Returns false if it was refused. */
@@ -142,7 +112,7 @@ static bool visit_lines(target_visitor *visit, void *context)
 
 	while (next_line(&reader)) {
 		if (reader.number == 1)
-			refuse_utf16(reader.line, reader.length);
+			refuse_utf16(span_of(reader.line, reader.length));
 
 		struct domlock_target target = target_in(&reader);
 
