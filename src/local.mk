@@ -24,16 +24,16 @@ core_sources = \
 	src/api/values.c \
 	src/wait/keeper.c \
 	src/wait/keeper.h \
-	src/wait/lobby.c \
-	src/wait/lobby.h \
+	src/wait/state.c \
+	src/wait/state.h \
 	src/wait/queue.c \
 	src/wait/queue.h \
 	src/wait/request.c \
 	src/wait/request.h \
 	src/wait/watch.c \
 	src/wait/watch.h \
-	src/value/cell.c \
-	src/value/cell.h \
+	src/table/cell.c \
+	src/table/cell.h \
 	src/value/value.c \
 	src/value/value.h \
 	src/permit/entry.c \
@@ -58,20 +58,20 @@ core_sources = \
 	src/permit/policy.h \
 	src/permit/revoke.c \
 	src/permit/revoke.h \
-	src/permit/row.c \
-	src/permit/row.h \
+	src/permit/array.c \
+	src/permit/array.h \
 	src/permit/rules.c \
 	src/permit/rules.h \
 	src/permit/rules_copy.c \
 	src/permit/rules_copy.h \
 	src/permit/straggler.c \
 	src/permit/straggler.h \
-	src/permit/survey.c \
-	src/permit/survey.h \
+	src/permit/key_state.c \
+	src/permit/key_state.h \
 	src/permit/sweep.c \
 	src/permit/sweep.h \
-	src/permit/tally.c \
-	src/permit/tally.h \
+	src/permit/counters.c \
+	src/permit/counters.h \
 	src/permit/word.h \
 	src/table/events.c \
 	src/table/events.h \
@@ -82,7 +82,7 @@ core_sources = \
 	src/table/health.h \
 	src/table/index.c \
 	src/table/index.h \
-	src/table/layout.h \
+	src/format/table.h \
 	src/table/member.c \
 	src/table/member.h \
 	src/table/name.c \

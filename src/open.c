@@ -5,7 +5,7 @@
 #include "permit/permit.h"
 #include "permit/rules_copy.h"
 #include "permit/sweep.h"
-#include "value/cell.h"
+#include "table/cell.h"
 #include "wait/keeper.h"
 #include "wait/request.h"
 
@@ -94,7 +94,7 @@ static int join(domlock *dl, const char *label)
 	if (member_phase(atomic_load(&table->me->state)) != MEMBER_VACANT)
 		error = sweep(table, &dl->swept_at_open);
 	if (!error)
-		error = keeper_start(&dl->lobby);
+		error = keeper_start(&dl->waits);
 	if (!error)
 		member_join(table, label ? label : program_invocation_short_name);
 	return error;
@@ -106,7 +106,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 	const struct shm_constants *constants = &table->constants;
 	int error = file_init(&table->file, name);
 
-	lobby_init(&dl->lobby, &dl->limiter);
+	wait_state_init(&dl->waits, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);
 	if (error)
 		return error;
@@ -133,7 +133,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 
 static void handle_free(domlock *dl)
 {
-	descriptor_close(&dl->lobby.signal);
+	descriptor_close(&dl->waits.signal);
 	sites_free(dl->sites);
 	rules_forget(&dl->limiter);
 	file_destroy(&dl->limiter.table.file);
@@ -173,11 +173,11 @@ static void leave(domlock *dl)
 	struct table *table = &dl->limiter.table;
 
 	domlock_shutdown(dl);
-	requests_abandon(&dl->lobby);
+	requests_abandon(&dl->waits);
 	permit_release_all(&dl->limiter);
 	held_keys_free(&dl->limiter.held_keys);
 	member_leave(table);
-	keeper_stop(&dl->lobby);
+	keeper_stop(&dl->waits);
 	cells_sweep(table);
 	member_vacate(table, table->self, atomic_load(&table->me->state));
 	/* Closing is not enough while a new child has yet to drop its copy of the descriptor. */

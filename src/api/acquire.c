@@ -20,7 +20,7 @@ static inline int check_may_ask(domlock *dl, int64_t timeout_ns, int64_t *out_co
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = check_timeout(timeout_ns)))
 		return error;
 	*out_coarse_now = table_coarse_now(&dl->limiter.table);
-	return atomic_load(&dl->lobby.is_shut) ? -ECANCELED
+	return atomic_load(&dl->waits.is_shut) ? -ECANCELED
 	                                       : health_check(&dl->limiter.table, *out_coarse_now);
 }
 
@@ -64,7 +64,7 @@ static void batch_free(struct batch *batch)
 }
 
 /* How soon a refusal might lapse: a busy key at any moment, a blocked one not by itself. */
-static int64_t hope(const struct answer *answer)
+static int64_t earliest_retry(const struct grant_result *answer)
 {
 	return answer->reason == DOMLOCK_BLOCKED ? NEVER : answer->retry_at;
 }
@@ -73,8 +73,8 @@ static int64_t hope(const struct answer *answer)
  * Tries the keys in a random order, shuffling as it goes. A random start alone
  * would favour whichever key follows a run of busy ones.
  */
-static int try_each(domlock *dl, const struct key *keys, size_t count, const struct ask *ask,
-                    struct answer *out, uint32_t *out_index)
+static int try_each(domlock *dl, const struct key *keys, size_t count,
+                    const struct grant_terms *ask, struct grant_result *out, uint32_t *out_index)
 {
 	uint16_t *order = malloc(count * sizeof(*order));
 	uint64_t dice[2] = {(uint64_t)table_now(&dl->limiter.table) ^ dl->limiter.table.self, 0};
@@ -86,10 +86,11 @@ static int try_each(domlock *dl, const struct key *keys, size_t count, const str
 		order[i] = (uint16_t)i;
 	for (size_t left = count; left && status == -EAGAIN; left--, dice[1]++) {
 		size_t pick = table_checksum(dice, sizeof(dice)) % left;
-		struct answer answer = {0};
+		struct grant_result answer = {0};
 
 		status = grant_try(&dl->limiter, &keys[order[pick]], ask, &answer);
-		if (status != -EAGAIN || left == count || hope(&answer) < hope(out)) {
+		if (status != -EAGAIN || left == count ||
+		    earliest_retry(&answer) < earliest_retry(out)) {
 			*out = answer;
 			*out_index = order[pick];
 		}
@@ -103,8 +104,8 @@ static int try_each(domlock *dl, const struct key *keys, size_t count, const str
 static int first_try(domlock *dl, const struct domlock_request *request,
                      struct domlock_request *terms, struct batch *batch, struct domlock_result *out)
 {
-	struct answer answer = {0};
-	struct ask ask = {0};
+	struct grant_result answer = {0};
+	struct grant_terms ask = {0};
 	int status;
 
 	*out = (struct domlock_result){.retry_ns = -1};
@@ -142,9 +143,9 @@ int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
 	status = first_try(dl, request, &terms, &batch, &result);
 	if (status == -EAGAIN && terms.timeout_ns != 0) {
 		terms.flags |= DOMLOCK_BY_TICKET;
-		status = request_submit(&dl->lobby, &terms, batch.keys, &result, &ticket);
+		status = request_submit(&dl->waits, &terms, batch.keys, &result, &ticket);
 		if (!status)
-			status = request_wait(&dl->lobby, ticket, DOMLOCK_FOREVER, &result);
+			status = request_wait(&dl->waits, ticket, DOMLOCK_FOREVER, &result);
 	}
 	batch_free(&batch);
 	result.ticket = 0;
@@ -153,8 +154,8 @@ int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
 	return status;
 }
 
-ASIDE static int acquire_in_line(domlock *dl, const struct domlock_target *target,
-                                 int64_t timeout_ns, domlock_permit *out)
+NOINLINE static int acquire_in_line(domlock *dl, const struct domlock_target *target,
+                                    int64_t timeout_ns, domlock_permit *out)
 {
 	struct domlock_result result = {.size = sizeof(result)};
 	const struct domlock_request request = {
@@ -168,8 +169,8 @@ ASIDE static int acquire_in_line(domlock *dl, const struct domlock_target *targe
 HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target, int64_t timeout_ns,
                                domlock_permit *out)
 {
-	struct ask ask = {0};
-	struct answer answer;
+	struct grant_terms ask = {0};
+	struct grant_result answer;
 	struct scratch scratch;
 	const struct key *key;
 	int status = require(out);
@@ -210,7 +211,7 @@ int domlock_submit(domlock *dl, const struct domlock_request *request, domlock_t
 	*out = 0;
 	status = first_try(dl, request, &terms, &batch, &result);
 	if (status == 0 || status == -EAGAIN)
-		status = request_submit(&dl->lobby, &terms, batch.keys, &result, out);
+		status = request_submit(&dl->waits, &terms, batch.keys, &result, out);
 	batch_free(&batch);
 	return status;
 }
@@ -218,7 +219,7 @@ int domlock_submit(domlock *dl, const struct domlock_request *request, domlock_t
 int domlock_peek(domlock *dl, const struct domlock_target *target, struct domlock_result *out)
 {
 	struct domlock_result result = {0};
-	struct answer answer = {0};
+	struct grant_result answer = {0};
 	struct scratch scratch;
 	const struct key *key;
 	int status;

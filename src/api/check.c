@@ -6,7 +6,7 @@
  */
 #include "api/handle.h"
 #include "permit/lease.h"
-#include "value/cell.h"
+#include "table/cell.h"
 
 #include <stdio.h>
 
@@ -80,9 +80,9 @@ static void check_pool(struct checker *checker, const struct pool *pool, const c
 	const struct table *table = checker->table;
 
 	for (uint32_t index = 0; index < pool->count; index++) {
-		struct slot slot = pool_read(pool, index);
-		enum record_phase phase = record_phase(slot.state);
-		uint32_t owner = record_owner(slot.state);
+		struct record_ref record = pool_read(pool, index);
+		enum record_phase phase = record_phase(record.state);
+		uint32_t owner = record_owner(record.state);
 
 		if (phase == RECORD_FREE)
 			continue;
@@ -93,89 +93,89 @@ static void check_pool(struct checker *checker, const struct pool *pool, const c
 		/* A value outlives its writer. */
 		if (!(pool == &table->cells && phase == RECORD_SET) &&
 		    member_phase(atomic_load(&table->members[owner].state)) == MEMBER_VACANT &&
-		    pool_read(pool, index).state == slot.state)
+		    pool_read(pool, index).state == record.state)
 			report_item(checker, thing, index, "belongs to no member", CURE_SWEEP);
 	}
 }
 
 /* `tags` has a bit for each tag that the word may hold besides TAG_VACANT. */
-static bool word_is_sound(const struct table *table, const struct spot *spot, const shm_word *word,
-                          unsigned tags)
+static bool word_is_sound(const struct table *table, const struct entry_ref *ref,
+                          const shm_word *word, unsigned tags)
 {
 	uint64_t value = atomic_load(word);
 	enum word_tag tag = word_tag(value);
-	struct slot slot;
+	struct record_ref record;
 
 	if (tag == TAG_VACANT)
-		return value == word_vacant(spot->identity);
+		return value == word_vacant(ref->identity);
 	if (!(tags >> tag & 1))
 		return false;
 	if (tag != TAG_LEASE && tag != TAG_PLACE)
 		return true;
-	return (word_record(tag == TAG_LEASE ? &table->leases : &table->places, value, &slot) &&
-	        record_word(table, &slot) == word) ||
+	return (word_record(tag == TAG_LEASE ? &table->leases : &table->places, value, &record) &&
+	        record_word(table, &record) == word) ||
 	       atomic_load(word) != value;
 }
 
-static const char *find_key_fault(const struct table *table, const struct spot *spot)
+static const char *find_key_fault(const struct table *table, const struct entry_ref *ref)
 {
 	enum { PERMIT = 1 << TAG_LEASE | 1 << TAG_TIME, PLACE = 1 << TAG_PLACE };
 	static const unsigned tags[ENTRY_WORDS] = {
 		PERMIT, PERMIT, PERMIT, PLACE, 1 << TAG_TIME, 1 << TAG_TIME, 1 << TAG_DELAY};
-	bool is_block = shape_kind(spot->identity) == KIND_BLOCK;
+	bool is_block = shape_kind(ref->identity) == KIND_BLOCK;
 
-	if (!is_block && shape_kind(spot->identity) > DOMLOCK_GROUP)
+	if (!is_block && shape_kind(ref->identity) > DOMLOCK_GROUP)
 		return "is of no known kind";
 	for (int i = 0; i < ENTRY_WORDS; i++)
-		if (!word_is_sound(table, spot, &spot->entry->words[i],
+		if (!word_is_sound(table, ref, &ref->entry->words[i],
 		                   is_block ? PERMIT | PLACE : tags[i]))
 			return "has a bad word";
-	for (enum row row = ROW_PERMITS; row <= ROW_LINE; row++) {
-		struct walk walk = walk_start(table, spot, row);
+	for (enum array array = ARRAY_PERMITS; array <= ARRAY_LINE; array++) {
+		struct array_iter iter = array_begin(table, ref, array);
 
-		while (walk_next(&walk))
+		while (array_next(&iter))
 			;
-		if (walk.result < 0)
+		if (iter.result < 0)
 			return "has lost a block";
 	}
 	return NULL;
 }
 
-static const char *find_value_fault(const struct table *table, const struct spot *spot)
+static const char *find_value_fault(const struct table *table, const struct entry_ref *ref)
 {
 	struct value value;
-	struct slot slot;
-	int result = cell_current(table, spot, &slot);
+	struct record_ref record;
+	int result = cell_current(table, ref, &record);
 
 	if (!result)
-		result = cell_read(table, &slot, &value, NULL);
-	if (!result && slot.record &&
-	    atomic_load(&slot.record->entry) != index_of(&table->names, spot->entry) &&
-	    spot_is_current(spot))
+		result = cell_read(table, &record, &value, NULL);
+	if (!result && record.shm &&
+	    atomic_load(&record.shm->entry) != index_of(&table->names, ref->entry) &&
+	    entry_is_current(ref))
 		return "names another value's cell";
 	return result < 0 ? "has a bad cell" : NULL;
 }
 
 static void check_index(struct checker *checker, const struct index *index, const char *thing,
-                        const char *(*find_fault)(const struct table *, const struct spot *))
+                        const char *(*find_fault)(const struct table *, const struct entry_ref *))
 {
 	const struct table *table = checker->table;
 
 	for (uint32_t i = 0; i < index->count; i++) {
-		struct spot spot = spot_read(&index->entries[i]), found;
+		struct entry_ref ref = entry_read(&index->entries[i]), found;
 		const char *fault;
 		struct name name;
 
-		if (control_state(spot.control) != ENTRY_LIVE)
+		if (control_state(ref.control) != ENTRY_LIVE)
 			continue;
-		name_read(table, spot.entry, &name);
+		name_read(table, ref.entry, &name);
 		if (!index_find(index, &name, &found))
 			fault = "cannot be found by its name";
-		else if (found.entry != spot.entry)
+		else if (found.entry != ref.entry)
 			fault = "has the same name as another";
 		else
-			fault = find_fault(table, &spot);
-		if (fault && spot_is_same_name(&spot))
+			fault = find_fault(table, &ref);
+		if (fault && entry_has_same_name(&ref))
 			report_item(checker, thing, i, fault, CURE_REBUILD);
 	}
 }

@@ -8,7 +8,7 @@ int domlock_fd(domlock *dl)
 {
 	int error = handle_check(dl, NEED_MEMBER);
 
-	return error ? error : lobby_fd(&dl->lobby);
+	return error ? error : wait_state_fd(&dl->waits);
 }
 
 int domlock_next_result(domlock *dl, struct domlock_result *out)
@@ -17,7 +17,7 @@ int domlock_next_result(domlock *dl, struct domlock_result *out)
 	int error;
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = sized_check(out, RESULT_LEAST)) ||
-	    (error = request_next(&dl->lobby, &result)))
+	    (error = request_next(&dl->waits, &result)))
 		return error;
 	sized_write(out, &result, sizeof(result));
 	return 0;
@@ -32,7 +32,7 @@ int domlock_wait(domlock *dl, domlock_ticket ticket, int64_t timeout_ns, struct 
 	    (error = sized_check(out, RESULT_LEAST)))
 		return error;
 
-	int status = request_wait(&dl->lobby, ticket, timeout_ns, &result);
+	int status = request_wait(&dl->waits, ticket, timeout_ns, &result);
 
 	result.status = status;
 	sized_write(out, &result, sizeof(result));
@@ -43,7 +43,7 @@ int domlock_cancel(domlock *dl, domlock_ticket ticket)
 {
 	int error = handle_check(dl, NEED_MEMBER);
 
-	return error ? error : request_cancel(&dl->lobby, ticket);
+	return error ? error : request_cancel(&dl->waits, ticket);
 }
 
 int domlock_shutdown(domlock *dl)
@@ -52,11 +52,11 @@ int domlock_shutdown(domlock *dl)
 
 	if (error)
 		return error;
-	lobby_lock(&dl->lobby);
-	atomic_store(&dl->lobby.is_shut, true);
-	requests_finish_all(&dl->lobby, -ECANCELED);
-	watch_wake_label_waiters(&dl->lobby);
-	lobby_unlock(&dl->lobby);
+	wait_state_lock(&dl->waits);
+	atomic_store(&dl->waits.is_shut, true);
+	requests_finish_all(&dl->waits, -ECANCELED);
+	watch_wake_label_waiters(&dl->waits);
+	wait_state_unlock(&dl->waits);
 	return 0;
 }
 
@@ -68,7 +68,7 @@ int domlock_watch(domlock *dl, uint32_t types)
 		return error;
 	if (types & ~(uint32_t)DOMLOCK_EVENT_ALL)
 		return error_set(-EINVAL, "unknown types of event");
-	watch_set(&dl->lobby, types);
+	watch_set(&dl->waits, types);
 	return 0;
 }
 
@@ -78,7 +78,7 @@ int domlock_next_event(domlock *dl, struct domlock_event *out)
 	int error;
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = sized_check(out, SIZED_LEAST)) ||
-	    (error = watch_next(&dl->lobby, &event)))
+	    (error = watch_next(&dl->waits, &event)))
 		return error;
 	sized_write(out, &event, sizeof(event));
 	return 0;
@@ -93,5 +93,5 @@ int domlock_await_label(domlock *dl, const char *label, int present, int64_t tim
 		return error;
 	if (strlen(label) > DOMLOCK_LABEL_MAX)
 		return error_set(-EINVAL, "a label has at most %d bytes", DOMLOCK_LABEL_MAX);
-	return watch_label(&dl->lobby, label, present != 0, timeout_ns);
+	return watch_label(&dl->waits, label, present != 0, timeout_ns);
 }

@@ -69,7 +69,7 @@ int create_table(struct file *file, const struct domlock_options *options)
 	};
 
 	if (!error)
-		error = options->flags & DOMLOCK_NO_TABLE ? file_imitate(file, &blueprint)
+		error = options->flags & DOMLOCK_NO_TABLE ? file_map_private(file, &blueprint)
 		                                          : file_create(file, &blueprint);
 	free(contents.suffixes);
 	free(contents.rules);

@@ -5,13 +5,13 @@
 
 #include "permit/policy.h"
 #include "table/health.h"
-#include "wait/lobby.h"
+#include "wait/state.h"
 
 struct domlock {
 	bool *is_ours; /* in a page that the kernel zeroes for a forked child */
 	struct sites *sites;
 	struct limiter limiter;
-	struct lobby lobby;
+	struct wait_state waits;
 	pthread_mutex_t rules_writer; /* LOCK_RULES does not keep one handle's threads apart */
 	struct domlock_swept swept_at_open;
 	_Atomic bool has_reported_sweep;

@@ -8,7 +8,7 @@ int domlock_release(domlock *dl, domlock_permit permit)
 {
 	int error = handle_check(dl, NEED_MEMBER);
 
-	return error ? error : permit_release(&dl->limiter, permit, (struct parting){0});
+	return error ? error : permit_release(&dl->limiter, permit, (struct release_terms){0});
 }
 
 void domlock_guard_release(struct domlock_guard *guard)
@@ -25,7 +25,7 @@ int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = pacing_check_pause(pause_ns)))
 		return error;
-	return permit_release(&dl->limiter, permit, (struct parting){.pause_ns = pause_ns});
+	return permit_release(&dl->limiter, permit, (struct release_terms){.pause_ns = pause_ns});
 }
 
 int domlock_renew(domlock *dl, domlock_permit permit, int64_t ttl_ns)

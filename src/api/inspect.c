@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Listings and statistics. Nothing here writes to the table. */
 #include "api/handle.h"
+#include "permit/counters.h"
 #include "permit/grant.h"
+#include "permit/key_state.h"
 #include "permit/lease.h"
 #include "permit/rules_copy.h"
-#include "permit/survey.h"
-#include "permit/tally.h"
-#include "value/cell.h"
+#include "table/cell.h"
 
 enum {
 	HOLDERS_MOST = WORD_LINE + BITS(PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
@@ -14,7 +14,7 @@ enum {
 };
 
 /* Room for the largest key; only the pages that are used cost anything. */
-struct portrait {
+struct key_report {
 	const struct table *table;
 	int64_t now;
 	struct domlock_key_info info;
@@ -46,86 +46,86 @@ static int oldest_place_first(const void *a, const void *b)
 }
 
 /* Adds the holder of the lease that `value`, just read from `word`, names, if it still stands. */
-static int draw_holder(const shm_word *word, uint64_t value, struct portrait *portrait)
+static int report_holder(const shm_word *word, uint64_t value, struct key_report *report)
 {
-	const struct table *table = portrait->table;
-	size_t *count = &portrait->info.holder_count;
+	const struct table *table = report->table;
+	size_t *count = &report->info.holder_count;
 	struct holder holder;
-	int result = lease_judge(table, word, value, &portrait->now, &holder);
+	int result = lease_judge(table, word, value, &report->now, &holder);
 
 	if (result || holder.ending != DOMLOCK_RELEASED || *count == HOLDERS_MOST)
 		return result < 0 ? result : 0;
 
-	struct domlock_member_info *member = &portrait->holders[*count].member;
+	struct domlock_member_info *member = &report->holders[*count].member;
 
-	portrait->holders[*count].info = (struct domlock_holder_info){
+	report->holders[*count].info = (struct domlock_holder_info){
 		.member = member,
-		.held_ns = later(portrait->now - lease_since(&holder.slot), 0),
-		.left_ns = holder.deadline ? deadline_time(holder.deadline) - portrait->now
+		.held_ns = later(report->now - lease_since(&holder.lease), 0),
+		.left_ns = holder.deadline ? deadline_time(holder.deadline) - report->now
 	                                   : DOMLOCK_FOREVER,
-		.token = atomic_load(&lease_of(&holder.slot)->token),
+		.token = atomic_load(&lease_of(&holder.lease)->token),
 	};
-	portrait->holder_order[*count] = &portrait->holders[*count].info;
-	*count += member_read(table, record_owner(holder.slot.state), member) &&
+	report->holder_order[*count] = &report->holders[*count].info;
+	*count += member_read(table, record_owner(holder.lease.state), member) &&
 	          atomic_load(word) == value;
 	return 0;
 }
 
-static int draw_holders(const struct spot *spot, struct portrait *portrait)
+static int report_holders(const struct entry_ref *ref, struct key_report *report)
 {
-	struct walk walk = walk_start(portrait->table, spot, ROW_PERMITS);
+	struct array_iter iter = array_begin(report->table, ref, ARRAY_PERMITS);
 	int error = 0;
 
-	for (const shm_word *word; !error && (word = walk_next(&walk));) {
+	for (const shm_word *word; !error && (word = array_next(&iter));) {
 		uint64_t value = atomic_load(word);
 
 		if (word_tag(value) == TAG_LEASE)
-			error = draw_holder(word, value, portrait);
+			error = report_holder(word, value, report);
 	}
-	return error ? error : walk.result;
+	return error ? error : iter.result;
 }
 
-static int draw_straggler(const struct slot *lease, bool is_shared, void *context)
+static int report_straggler(const struct record_ref *lease, bool is_shared, void *context)
 {
-	struct portrait *portrait = context;
+	struct key_report *report = context;
 
 	(void)is_shared;
-	return draw_holder(record_word(portrait->table, lease), word_of_record(TAG_LEASE, lease),
-	                   portrait);
+	return report_holder(record_word(report->table, lease), word_of_record(TAG_LEASE, lease),
+	                     report);
 }
 
-static int draw_places(const struct table *table, const struct spot *spot, int64_t now,
-                       struct portrait *portrait)
+static int report_places(const struct table *table, const struct entry_ref *ref, int64_t now,
+                         struct key_report *report)
 {
-	struct walk walk = walk_start(table, spot, ROW_LINE);
-	struct domlock_key_info *info = &portrait->info;
+	struct array_iter iter = array_begin(table, ref, ARRAY_LINE);
+	struct domlock_key_info *info = &report->info;
 	struct place place;
 
-	while (line_next(&walk, &place)) {
-		struct domlock_place_info *shown = &portrait->places[info->place_count].info;
-		struct domlock_member_info *member = &portrait->places[info->place_count].member;
+	while (line_next(&iter, &place)) {
+		struct domlock_place_info *shown = &report->places[info->place_count].info;
+		struct domlock_member_info *member = &report->places[info->place_count].member;
 
 		if (!member_read(table, place.member, member))
 			continue;
 		*shown = (struct domlock_place_info){member, later(now - place.since, 0),
 		                                     place.waiting, now >= place.silent_at};
-		portrait->place_order[info->place_count++] = shown;
+		report->place_order[info->place_count++] = shown;
 		info->waiting += place.waiting;
 		if (info->reason == DOMLOCK_READY && !shown->is_silent &&
 		    shown->waited_ns >= LINE_GRACE)
 			info->reason = DOMLOCK_BUSY;
 	}
-	return walk.result;
+	return iter.result;
 }
 
-static void draw_outline(const struct name *name, const void *bytes, size_t length,
-                         const struct settings *settings, struct portrait *portrait)
+static void report_settings(const struct name *name, const void *bytes, size_t length,
+                            const struct settings *settings, struct key_report *report)
 {
-	portrait->now = table_now(portrait->table);
-	memcpy(portrait->name, bytes, length);
-	portrait->name[length] = '\0';
-	portrait->info = (struct domlock_key_info){
-		.name = portrait->name,
+	report->now = table_now(report->table);
+	memcpy(report->name, bytes, length);
+	report->name[length] = '\0';
+	report->info = (struct domlock_key_info){
+		.name = report->name,
 		.name_length = length,
 		.full_length = name_length(name),
 		.id = name->hash,
@@ -133,43 +133,45 @@ static void draw_outline(const struct name *name, const void *bytes, size_t leng
 		.limit = settings->limit,
 		.gap_ns = settings->gap_ns,
 		.interval_ns = settings->interval_ns,
-		.holders = portrait->holder_order,
-		.places = portrait->place_order,
+		.holders = report->holder_order,
+		.places = report->place_order,
 	};
 }
 
-/* A busy key is drawn as it goes by; only a recycled one gives MOVED. */
-static int draw_state(struct table *table, const struct spot *spot, const struct settings *settings,
-                      struct portrait *portrait, bool *out_is_in_use)
+/* A busy key is drawn as it goes by; only a recycled one gives RETRY. */
+static int report_state(struct table *table, const struct entry_ref *ref,
+                        const struct settings *settings, struct key_report *report,
+                        bool *out_is_in_use)
 {
-	struct domlock_key_info *info = &portrait->info;
-	int64_t now = portrait->now;
-	struct survey survey = {.moment = now};
-	int result = survey_key(table, spot, settings, &survey);
+	struct domlock_key_info *info = &report->info;
+	int64_t now = report->now;
+	struct key_state state = {.now = now};
+	int result = key_state_read(table, ref, settings, &state);
 
 	if (result)
 		return result;
-	info->reason = survey.reason;
-	info->delay_ns = survey.delay_ns;
-	info->delay_left_ns = later(survey.delay_until - now, 0);
-	info->pause_left_ns = later(survey.paused_until - now, 0);
-	info->rest_left_ns = later(survey.rest_until - now, 0);
-	info->grants = atomic_load(&spot->entry->grants);
-	if ((result = draw_holders(spot, portrait)) ||
-	    (result = draw_places(table, spot, now, portrait)))
+	info->reason = state.reason;
+	info->delay_ns = state.delay_ns;
+	info->delay_left_ns = later(state.delay_until - now, 0);
+	info->pause_left_ns = later(state.paused_until - now, 0);
+	info->rest_left_ns = later(state.rest_until - now, 0);
+	info->grants = atomic_load(&ref->entry->grants);
+	if ((result = report_holders(ref, report)) ||
+	    (result = report_places(table, ref, now, report)))
 		return result;
-	*out_is_in_use = info->holder_count || info->place_count || survey.resting ||
-	                 survey.rest_until || survey.paused_until || survey.delay_ns;
-	return spot_is_same_name(spot) ? 0 : MOVED;
+	*out_is_in_use = info->holder_count || info->place_count || state.resting ||
+	                 state.rest_until || state.paused_until || state.delay_ns;
+	return entry_has_same_name(ref) ? 0 : RETRY;
 }
 
-static int draw_target(domlock *dl, const struct domlock_target *target, struct portrait *portrait)
+static int report_target(domlock *dl, const struct domlock_target *target,
+                         struct key_report *report)
 {
 	struct table *table = &dl->limiter.table;
 	struct scratch scratch;
 	struct policy policy;
-	struct answer answer;
-	struct spot spot;
+	struct grant_result answer;
+	struct entry_ref ref;
 	const struct key *key;
 	bool is_in_use;
 	int result;
@@ -180,54 +182,54 @@ static int draw_target(domlock *dl, const struct domlock_target *target, struct 
 		if ((result = policy_get(&dl->limiter, key, &policy)))
 			return result;
 		if (policy.name == &key->name)
-			draw_outline(policy.name, key->bytes, key->length, &policy.settings,
-			             portrait);
+			report_settings(policy.name, key->bytes, key->length, &policy.settings,
+			                report);
 		else
-			draw_outline(policy.name, policy.name->words,
-			             name_known_length(policy.name), &policy.settings, portrait);
-		result = index_find(&table->keys, policy.name, &spot)
-		                 ? draw_state(table, &spot, &policy.settings, portrait, &is_in_use)
+			report_settings(policy.name, policy.name->words,
+			                name_known_length(policy.name), &policy.settings, report);
+		result = index_find(&table->keys, policy.name, &ref)
+		                 ? report_state(table, &ref, &policy.settings, report, &is_in_use)
 		                 : 0;
 		if (!result)
-			result = policy_visit_stragglers(&dl->limiter, key, &policy, draw_straggler,
-			                                 portrait);
-	} while (result == MOVED);
+			result = policy_visit_stragglers(&dl->limiter, key, &policy,
+			                                 report_straggler, report);
+	} while (result == RETRY);
 
 	if (!result && grant_peek(&dl->limiter, key, false, &answer) == -EAGAIN)
-		portrait->info.reason = answer.reason;
+		report->info.reason = answer.reason;
 	return result;
 }
 
-/* MOVED: there is nothing to show. */
-static int draw_entry(struct limiter *limiter, struct shm_entry *entry, bool shows_idle,
-                      struct portrait *portrait)
+/* RETRY: there is nothing to show. */
+static int report_entry(struct limiter *limiter, struct shm_entry *entry, bool shows_idle,
+                        struct key_report *report)
 {
 	struct table *table = &limiter->table;
-	struct spot spot = spot_read(entry);
+	struct entry_ref ref = entry_read(entry);
 	struct settings settings;
 	struct name name;
 	bool is_in_use = false;
 	int result;
 
-	if (control_state(spot.control) != ENTRY_LIVE ||
-	    shape_kind(spot.identity) > DOMLOCK_GROUP || (!shows_idle && entry_is_blank(&spot)))
-		return MOVED;
+	if (control_state(ref.control) != ENTRY_LIVE || shape_kind(ref.identity) > DOMLOCK_GROUP ||
+	    (!shows_idle && entry_is_blank(&ref)))
+		return RETRY;
 	name_read(table, entry, &name);
 	if ((result = policy_settings(limiter, &name, &settings)))
 		return result;
 	if (!name_is_whole(&name))
 		settings.limit = (uint32_t)later(atomic_load(&entry->last_limit), 1);
-	draw_outline(&name, name.words, name_known_length(&name), &settings, portrait);
-	result = draw_state(table, &spot, &settings, portrait, &is_in_use);
-	return result == 0 && !is_in_use && !shows_idle ? MOVED : result;
+	report_settings(&name, name.words, name_known_length(&name), &settings, report);
+	result = report_state(table, &ref, &settings, report, &is_in_use);
+	return result == 0 && !is_in_use && !shows_idle ? RETRY : result;
 }
 
-static int present(struct portrait *portrait, domlock_key_visitor *visit, void *context)
+static int present(struct key_report *report, domlock_key_visitor *visit, void *context)
 {
-	const struct domlock_key_info *info = &portrait->info;
+	const struct domlock_key_info *info = &report->info;
 
-	qsort(portrait->holder_order, info->holder_count, sizeof(void *), oldest_holder_first);
-	qsort(portrait->place_order, info->place_count, sizeof(void *), oldest_place_first);
+	qsort(report->holder_order, info->holder_count, sizeof(void *), oldest_holder_first);
+	qsort(report->place_order, info->place_count, sizeof(void *), oldest_place_first);
 	return visit(info, context);
 }
 
@@ -241,21 +243,21 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
 	if (flags & ~(uint64_t)DOMLOCK_IDLE_TOO)
 		return error_set(-EINVAL, "unknown flags for listing keys");
 
-	struct portrait *portrait = malloc(sizeof(*portrait));
+	struct key_report *report = malloc(sizeof(*report));
 	struct table *table = &dl->limiter.table;
 
-	if (!portrait)
+	if (!report)
 		return error_plain(-ENOMEM);
-	portrait->table = table;
-	if (target && !(result = draw_target(dl, target, portrait)))
-		result = present(portrait, visit, context);
+	report->table = table;
+	if (target && !(result = report_target(dl, target, report)))
+		result = present(report, visit, context);
 	for (uint32_t index = 0; !target && !result && index < table->keys.count; index++) {
-		int drawn = draw_entry(&dl->limiter, &table->keys.entries[index], flags, portrait);
+		int drawn = report_entry(&dl->limiter, &table->keys.entries[index], flags, report);
 
-		if (drawn != MOVED)
-			result = drawn ? drawn : present(portrait, visit, context);
+		if (drawn != RETRY)
+			result = drawn ? drawn : present(report, visit, context);
 	}
-	free(portrait);
+	free(report);
 	return result;
 }
 
@@ -305,7 +307,7 @@ int domlock_get_stats(domlock *dl, struct domlock_stats *out)
 
 	for (uint32_t member = 0; member < members_end(table); member++)
 		stats.members.used += member_is_alive(table, member);
-	tally_read(table, &stats);
+	counters_read(table, &stats);
 	sized_write(out, &stats, sizeof(stats));
 	return 0;
 }

@@ -6,7 +6,7 @@
 #include "permit/policy.h"
 #include "table/member.h"
 
-struct ask {
+struct grant_terms {
 	int64_t coarse_now;
 	int64_t ttl_ns;
 	bool wants_token;
@@ -15,7 +15,7 @@ struct ask {
 	struct member_set *awaited; /* gains the members whose death would change a refusal */
 };
 
-struct answer {
+struct grant_result {
 	/* Granted. */
 	domlock_permit permit;
 	uint64_t token;
@@ -24,18 +24,20 @@ struct answer {
 
 	/* Refused. */
 	enum domlock_reason reason;
-	int64_t retry_at; /* see survey_retry_at() */
-	int64_t look_at;  /* when the refusal may lapse with nobody ringing, or NEVER */
-	uint64_t sum; /* it stands until then while entry_sum() gives this; 0 if that is not enough
-	               */
-	bool is_keys_own; /* the rest of the key's group may not be refused */
+	int64_t retry_at;     /* see key_state_retry_at() */
+	int64_t look_at;      /* when the refusal may lapse with nobody ringing, or NEVER */
+	uint64_t fingerprint; /* it stands until then while entry_fingerprint() gives this; 0 if
+	                       * that is not enough
+	                       */
+	bool is_keys_own;     /* the rest of the key's group may not be refused */
 };
 
 /* 0, -EAGAIN, or an error. */
-int grant_try(struct limiter *limiter, const struct key *key, const struct ask *ask,
-              struct answer *out);
+int grant_try(struct limiter *limiter, const struct key *key, const struct grant_terms *ask,
+              struct grant_result *out);
 
-/* What a newcomer would be told. It writes nothing unless it `mends`, as a survey can. */
-int grant_peek(struct limiter *limiter, const struct key *key, bool mends, struct answer *out);
+/* What a newcomer would be told. It writes nothing unless it `may_write`, as a survey can. */
+int grant_peek(struct limiter *limiter, const struct key *key, bool may_write,
+               struct grant_result *out);
 
 #endif

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/held_keys.h"
 
-int held_keys_note(struct held_keys *held, const struct pool *leases, const struct slot *lease,
-                   const struct key *key)
+int held_keys_note(struct held_keys *held, const struct pool *leases,
+                   const struct record_ref *lease, const struct key *key)
 {
 	struct key *keys = atomic_load(&held->by_lease);
 
@@ -26,7 +26,7 @@ int held_keys_note(struct held_keys *held, const struct pool *leases, const stru
 	return error;
 }
 
-const struct key *held_keys_find(const struct held_keys *held, const struct slot *lease)
+const struct key *held_keys_find(const struct held_keys *held, const struct record_ref *lease)
 {
 	const struct key *keys = atomic_load(&held->by_lease);
 

@@ -16,11 +16,11 @@ struct held_keys {
 	_Atomic uint32_t mark; /* no key has been noted at or past it */
 };
 
-int held_keys_note(struct held_keys *held, const struct pool *leases, const struct slot *lease,
-                   const struct key *key);
+int held_keys_note(struct held_keys *held, const struct pool *leases,
+                   const struct record_ref *lease, const struct key *key);
 
 /* The key last noted for the lease's record, or NULL. */
-const struct key *held_keys_find(const struct held_keys *held, const struct slot *lease);
+const struct key *held_keys_find(const struct held_keys *held, const struct record_ref *lease);
 
 void held_keys_free(struct held_keys *held);
 

@@ -8,32 +8,32 @@
 #define DEADLINE_LATEST ((int64_t)BITS(64 - DEADLINE_TAG_BITS + DEADLINE_UNIT_SHIFT))
 #define LONG_AGO (INT64_C(1) << DEADLINE_UNIT_SHIFT)
 
-uint64_t deadline_make(const struct slot *slot, int64_t now, int64_t ttl_ns)
+uint64_t deadline_make(const struct record_ref *lease, int64_t now, int64_t ttl_ns)
 {
 	/* Rounded up, so that no permit expires early (G3). */
 	int64_t time = earlier(deadline_after(now + (int64_t)BITS(DEADLINE_UNIT_SHIFT), ttl_ns),
 	                       DEADLINE_LATEST);
 
 	return (uint64_t)time >> DEADLINE_UNIT_SHIFT << DEADLINE_TAG_BITS |
-	       (record_generation(slot->state) & BITS(DEADLINE_TAG_BITS));
+	       (record_generation(lease->state) & BITS(DEADLINE_TAG_BITS));
 }
 
-int lease_judge(const struct table *table, const shm_word *word, uint64_t value, int64_t *moment,
+int lease_judge(const struct table *table, const shm_word *word, uint64_t value, int64_t *now,
                 struct holder *out)
 {
-	int result = word_follow(table, &table->leases, word, value, &out->slot);
+	int result = word_follow(table, &table->leases, word, value, &out->lease);
 
 	if (result)
 		return result;
-	out->deadline = atomic_load(&lease_of(&out->slot)->deadline);
-	if (!member_is_alive(table, record_owner(out->slot.state)))
+	out->deadline = atomic_load(&lease_of(&out->lease)->deadline);
+	if (!member_is_alive(table, record_owner(out->lease.state)))
 		out->ending = DOMLOCK_DIED;
-	else if (out->deadline && deadline_time(out->deadline) <= table_moment(table, moment))
+	else if (out->deadline && deadline_time(out->deadline) <= table_now_once(table, now))
 		out->ending = DOMLOCK_EXPIRED;
 	else
 		out->ending = DOMLOCK_RELEASED;
 	/* While the word names the lease, neither it nor its member's slot is reused. */
-	return atomic_load(word) == value ? 0 : MOVED;
+	return atomic_load(word) == value ? 0 : RETRY;
 }
 
 void announce(struct table *table, enum domlock_event_type type, const struct name *name,
@@ -55,9 +55,9 @@ bool lease_end(struct table *table, shm_word *word, const struct holder *holder)
 		[DOMLOCK_EXPIRED] = DOMLOCK_EVENT_EXPIRED,
 		[DOMLOCK_REVOKED] = DOMLOCK_EVENT_REVOKED,
 	};
-	const struct slot *slot = &holder->slot;
-	struct shm_entry *entry = record_entry(table, slot);
-	uint32_t owner = record_owner(slot->state);
+	const struct record_ref *lease = &holder->lease;
+	struct shm_entry *entry = record_entry(table, lease);
+	uint32_t owner = record_owner(lease->state);
 	struct domlock_member_info who;
 	struct name name;
 
@@ -66,17 +66,17 @@ bool lease_end(struct table *table, shm_word *word, const struct holder *holder)
 	name_read(table, entry, &name);
 
 	if (holder->ending == DOMLOCK_DIED)
-		member_mourn(table, owner);
+		member_mark_if_dead(table, owner);
 	/*
 	 * Pairs with the swap in permit_renew(): one of the two wins the deadline.
 	 * Dying after it leaves a late lease, which the next finder ends.
 	 */
 	if (holder->ending == DOMLOCK_EXPIRED &&
-	    !shm_swap(&lease_of(slot)->deadline, holder->deadline,
-	              deadline_make(slot, LONG_AGO, 0)))
+	    !shm_swap(&lease_of(lease)->deadline, holder->deadline,
+	              deadline_make(lease, LONG_AGO, 0)))
 		return false;
 	/* Commit. Pairs with the swap in permit_release(). */
-	if (!shm_swap(word, word_of_record(TAG_LEASE, slot),
+	if (!shm_swap(word, word_of_record(TAG_LEASE, lease),
 	              word_of_time(table_now(table), holder->ending)))
 		return false;
 
@@ -86,19 +86,20 @@ bool lease_end(struct table *table, shm_word *word, const struct holder *holder)
 	return true;
 }
 
-int lease_settle(struct table *table, const struct slot *slot, enum domlock_ending otherwise)
+int lease_end_if_lost(struct table *table, const struct record_ref *lease,
+                      enum domlock_ending otherwise)
 {
-	shm_word *word = record_word(table, slot);
-	uint64_t value = word_of_record(TAG_LEASE, slot);
+	shm_word *word = record_word(table, lease);
+	uint64_t value = word_of_record(TAG_LEASE, lease);
 
 	while (atomic_load(word) == value) {
 		struct holder holder;
-		int64_t moment = 0;
-		int result = lease_judge(table, word, value, &moment, &holder);
+		int64_t now = 0;
+		int result = lease_judge(table, word, value, &now, &holder);
 
 		if (result < 0)
 			return result;
-		if (result == MOVED)
+		if (result == RETRY)
 			continue;
 		if (holder.ending == DOMLOCK_RELEASED)
 			holder.ending = otherwise;

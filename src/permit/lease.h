@@ -8,20 +8,20 @@
 enum { TERMS_HAD_GAP = 1, TERMS_GENERATION_SHIFT = 1 };
 
 struct holder {
-	struct slot slot;
+	struct record_ref lease;
 	uint64_t deadline;          /* as read */
 	enum domlock_ending ending; /* DOMLOCK_RELEASED while the lease stands */
 };
 
-static inline struct shm_lease *lease_of(const struct slot *slot)
+static inline struct shm_lease *lease_of(const struct record_ref *lease)
 {
-	return (struct shm_lease *)(void *)slot->record;
+	return (struct shm_lease *)(void *)lease->shm;
 }
 
 /* When it was granted, by the coarse clock, and so no later than it really was. */
-static inline int64_t lease_since(const struct slot *slot)
+static inline int64_t lease_since(const struct record_ref *lease)
 {
-	return (int64_t)(atomic_load(&lease_of(slot)->since) & BITS(TAG_SHIFT));
+	return (int64_t)(atomic_load(&lease_of(lease)->since) & BITS(TAG_SHIFT));
 }
 
 static inline uint32_t terms_make(uint64_t rules_generation, bool has_gap)
@@ -30,22 +30,22 @@ static inline uint32_t terms_make(uint64_t rules_generation, bool has_gap)
 }
 
 /* Whether it was granted under other rules than these. */
-static inline bool lease_predates(const struct slot *slot, uint64_t rules_generation)
+static inline bool lease_predates(const struct record_ref *lease, uint64_t rules_generation)
 {
-	return (atomic_load(&lease_of(slot)->terms) & ~(uint32_t)TERMS_HAD_GAP) !=
+	return (atomic_load(&lease_of(lease)->terms) & ~(uint32_t)TERMS_HAD_GAP) !=
 	       terms_make(rules_generation, false);
 }
 
 /* The tag keeps a swap that was prepared for one lease from succeeding on the record's next. */
-uint64_t deadline_make(const struct slot *slot, int64_t now, int64_t ttl_ns);
+uint64_t deadline_make(const struct record_ref *lease, int64_t now, int64_t ttl_ns);
 
 static inline int64_t deadline_time(uint64_t deadline)
 {
 	return deadline ? (int64_t)(deadline >> DEADLINE_TAG_BITS << DEADLINE_UNIT_SHIFT) : NEVER;
 }
 
-/* Looks at the lease that `value`, just read from `word`, names: 0, MOVED or -EUCLEAN. */
-int lease_judge(const struct table *table, const shm_word *word, uint64_t value, int64_t *moment,
+/* Looks at the lease that `value`, just read from `word`, names: 0, RETRY or -EUCLEAN. */
+int lease_judge(const struct table *table, const shm_word *word, uint64_t value, int64_t *now,
                 struct holder *out);
 
 /*
@@ -55,16 +55,17 @@ int lease_judge(const struct table *table, const shm_word *word, uint64_t value,
 bool lease_end(struct table *table, shm_word *word, const struct holder *holder);
 
 /* Whether the record's word names it now. */
-static inline bool lease_is_named(const struct table *table, const struct slot *slot)
+static inline bool lease_is_named(const struct table *table, const struct record_ref *lease)
 {
-	return atomic_load(record_word(table, slot)) == word_of_record(TAG_LEASE, slot);
+	return atomic_load(record_word(table, lease)) == word_of_record(TAG_LEASE, lease);
 }
 
 /*
  * Ends a lease whose holder is dead or late; with DOMLOCK_REVOKED as `otherwise`, any
  * other too. Returns whether this call ended it, or -EUCLEAN.
  */
-int lease_settle(struct table *table, const struct slot *slot, enum domlock_ending otherwise);
+int lease_end_if_lost(struct table *table, const struct record_ref *lease,
+                      enum domlock_ending otherwise);
 
 /* Tells the watchers that something happened to a key. */
 void announce(struct table *table, enum domlock_event_type type, const struct name *name,

@@ -6,19 +6,19 @@
 static int read_place(const struct table *table, const shm_word *word, struct place *out)
 {
 	uint64_t value = atomic_load(word);
-	struct slot slot;
+	struct record_ref record;
 
 	out->member = MEMBERS_MAX;
 	if (word_tag(value) != TAG_PLACE)
 		return 0;
 
-	int result = word_follow(table, &table->places, word, value, &slot);
+	int result = word_follow(table, &table->places, word, value, &record);
 
 	if (result)
 		return result;
 
-	const struct shm_place *place = (const void *)slot.record;
-	uint32_t member = record_owner(slot.state);
+	const struct shm_place *place = (const void *)record.shm;
+	uint32_t member = record_owner(record.state);
 
 	out->since = (int64_t)(atomic_load(&place->since) & BITS(TAG_SHIFT));
 	out->waiting = atomic_load(&place->waiting);
@@ -27,16 +27,16 @@ static int read_place(const struct table *table, const shm_word *word, struct pl
 		LINE_SILENCE;
 	if (member_is_alive(table, member))
 		out->member = member;
-	return atomic_load(word) == value ? 0 : MOVED;
+	return atomic_load(word) == value ? 0 : RETRY;
 }
 
-bool line_next(struct walk *walk, struct place *out)
+bool line_next(struct array_iter *iter, struct place *out)
 {
-	for (const shm_word *word; (word = walk_next(walk));) {
+	for (const shm_word *word; (word = array_next(iter));) {
 		do
-			walk->result = read_place(walk->table, word, out);
-		while (walk->result == MOVED);
-		if (walk->result)
+			iter->result = read_place(iter->table, word, out);
+		while (iter->result == RETRY);
+		if (iter->result)
 			return false;
 		if (out->member != MEMBERS_MAX)
 			return true;
@@ -44,27 +44,27 @@ bool line_next(struct walk *walk, struct place *out)
 	return false;
 }
 
-int line_first(const struct table *table, const struct spot *spot, int64_t *moment,
+int line_first(const struct table *table, const struct entry_ref *ref, int64_t *now,
                struct place *out)
 {
-	struct walk walk = walk_start(table, spot, ROW_LINE);
+	struct array_iter iter = array_begin(table, ref, ARRAY_LINE);
 	struct place place;
 
 	*out = (struct place){.since = NEVER};
-	while (line_next(&walk, &place))
-		if (place.since < out->since && table_moment(table, moment) < place.silent_at)
+	while (line_next(&iter, &place))
+		if (place.since < out->since && table_now_once(table, now) < place.silent_at)
 			*out = place;
-	return walk.result;
+	return iter.result;
 }
 
 void line_ring_first(const struct table *table, struct shm_entry *entry)
 {
-	struct spot spot = spot_read(entry);
+	struct entry_ref ref = entry_read(entry);
 	struct place first;
-	int64_t moment = 0;
+	int64_t now = 0;
 
 	/* A key with waiters is not recycled, so if this one was, nobody needs the ring. */
-	if (control_state(spot.control) == ENTRY_LIVE &&
-	    line_first(table, &spot, &moment, &first) == 0 && first.since != NEVER)
+	if (control_state(ref.control) == ENTRY_LIVE &&
+	    line_first(table, &ref, &now, &first) == 0 && first.since != NEVER)
 		member_ring(table, first.member, UINT64_C(1) << line_bucket(table, entry));
 }

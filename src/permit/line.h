@@ -7,7 +7,7 @@
 #ifndef DOMLOCK_LINE_H
 #define DOMLOCK_LINE_H
 
-#include "permit/row.h"
+#include "permit/array.h"
 
 /* Newcomers may overtake a waiter for this long. */
 #define LINE_GRACE MILLISECOND
@@ -24,10 +24,10 @@ struct place {
 	uint32_t waiting;
 };
 
-static inline bool line_may_have_places(const struct spot *spot)
+static inline bool line_may_have_places(const struct entry_ref *ref)
 {
-	return word_tag(atomic_load(&spot->entry->words[WORD_LINE])) == TAG_PLACE ||
-	       row_blocks(spot, ROW_LINE);
+	return word_tag(atomic_load(&ref->entry->words[WORD_LINE])) == TAG_PLACE ||
+	       array_blocks(ref, ARRAY_LINE);
 }
 
 static inline uint32_t line_bucket(const struct table *table, const struct shm_entry *entry)
@@ -36,10 +36,10 @@ static inline uint32_t line_bucket(const struct table *table, const struct shm_e
 }
 
 /* The next place of a live member. When it returns false, see walk->result. */
-bool line_next(struct walk *walk, struct place *out);
+bool line_next(struct array_iter *iter, struct place *out);
 
 /* The first place that is not silent; its `since` is NEVER if there is none. */
-int line_first(const struct table *table, const struct spot *spot, int64_t *moment,
+int line_first(const struct table *table, const struct entry_ref *ref, int64_t *now,
                struct place *out);
 
 void line_ring_first(const struct table *table, struct shm_entry *entry);
@@ -50,9 +50,9 @@ void line_ring_first(const struct table *table, struct shm_entry *entry);
  */
 static inline void line_ring(const struct table *table, struct shm_entry *entry)
 {
-	struct spot spot = spot_read(entry);
+	struct entry_ref ref = entry_read(entry);
 
-	if (line_may_have_places(&spot))
+	if (line_may_have_places(&ref))
 		line_ring_first(table, entry);
 }
 

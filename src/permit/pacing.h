@@ -24,6 +24,6 @@ int pacing_resume(struct limiter *limiter, const struct key *key);
 int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_ns, int64_t keep_ns);
 
 /* Pauses the key of a lease. False if the lease no longer holds a permit. */
-bool pacing_pause_held(struct table *table, const struct slot *lease, int64_t pause_ns);
+bool pacing_pause_held(struct table *table, const struct record_ref *lease, int64_t pause_ns);
 
 #endif

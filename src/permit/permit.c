@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/permit.h"
 
+#include "permit/counters.h"
 #include "permit/lease.h"
 #include "permit/line.h"
 #include "permit/pacing.h"
-#include "permit/tally.h"
 
-static inline bool find_own(const struct table *table, domlock_permit permit, struct slot *out)
+static inline bool find_own(const struct table *table, domlock_permit permit,
+                            struct record_ref *out)
 {
 	uint64_t value = permit_of_word(table, permit);
 
@@ -15,11 +16,11 @@ static inline bool find_own(const struct table *table, domlock_permit permit, st
 }
 
 /* An expiry that nobody has noticed yet counts too. */
-static bool still_stands(struct table *table, struct slot slot)
+static bool still_stands(struct table *table, struct record_ref lease)
 {
-	if (atomic_load(&lease_of(&slot)->deadline))
-		lease_settle(table, &slot, DOMLOCK_RELEASED);
-	return lease_is_named(table, &slot);
+	if (atomic_load(&lease_of(&lease)->deadline))
+		lease_end_if_lost(table, &lease, DOMLOCK_RELEASED);
+	return lease_is_named(table, &lease);
 }
 
 /* Where the rules now file a lease's key. */
@@ -30,7 +31,7 @@ struct move {
 };
 
 /* Whether that is another entry than the lease's. Good if the lease is named afterwards. */
-static bool key_has_moved(struct limiter *limiter, const struct slot *lease, struct move *out)
+static bool key_has_moved(struct limiter *limiter, const struct record_ref *lease, struct move *out)
 {
 	const struct table *table = &limiter->table;
 
@@ -49,32 +50,32 @@ static bool key_has_moved(struct limiter *limiter, const struct slot *lease, str
 
 static void ring_by_name(const struct table *table, const struct name *name)
 {
-	struct spot spot;
+	struct entry_ref ref;
 
-	if (index_find(&table->keys, name, &spot))
-		line_ring(table, spot.entry);
+	if (index_find(&table->keys, name, &ref))
+		line_ring(table, ref.entry);
 }
 
 /* -ESTALE if the permit was not held. After any other error it is free, but nothing is paused. */
-ASIDE static int free_word_in_full(struct limiter *limiter, struct slot slot,
-                                   struct parting parting, bool may_have_gap)
+NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref lease,
+                                      struct release_terms terms, bool may_have_gap)
 {
 	struct table *table = &limiter->table;
-	uint64_t mine = word_of_record(TAG_LEASE, &slot);
-	shm_word *word = record_word(table, &slot);
+	uint64_t mine = word_of_record(TAG_LEASE, &lease);
+	shm_word *word = record_word(table, &lease);
 	struct move move;
-	bool has_moved = key_has_moved(limiter, &slot, &move);
+	bool has_moved = key_has_moved(limiter, &lease, &move);
 	int error = 0;
 
-	if (!still_stands(table, slot))
+	if (!still_stands(table, lease))
 		return -ESTALE;
-	if (parting.pause_ns && has_moved)
-		error = pacing_pause(limiter, move.key, parting.pause_ns);
-	else if (parting.pause_ns && !pacing_pause_held(table, &slot, parting.pause_ns))
+	if (terms.pause_ns && has_moved)
+		error = pacing_pause(limiter, move.key, terms.pause_ns);
+	else if (terms.pause_ns && !pacing_pause_held(table, &lease, terms.pause_ns))
 		return -ESTALE;
 
-	if (may_have_gap || parting.ending != DOMLOCK_RELEASED
-	            ? !shm_swap(word, mine, word_of_time(table_now(table), parting.ending))
+	if (may_have_gap || terms.ending != DOMLOCK_RELEASED
+	            ? !shm_swap(word, mine, word_of_time(table_now(table), terms.ending))
 	            : !word_clear(table, word, mine))
 		return -ESTALE;
 	if (has_moved) {
@@ -85,46 +86,45 @@ ASIDE static int free_word_in_full(struct limiter *limiter, struct slot slot,
 }
 
 /* Commit. The precise clock is read only if some reader may want the time. */
-static int free_word(struct limiter *limiter, struct slot slot, struct parting parting)
+static int free_word(struct limiter *limiter, struct record_ref lease, struct release_terms terms)
 {
 	const struct table *table = &limiter->table;
-	const struct shm_lease *lease = lease_of(&slot);
-	bool may_have_gap =
-		atomic_load(&lease->terms) != terms_make(rules_generation(table), false);
+	const struct shm_lease *shm = lease_of(&lease);
+	bool may_have_gap = atomic_load(&shm->terms) != terms_make(rules_generation(table), false);
 
-	if (may_have_gap || atomic_load(&lease->deadline) || parting.pause_ns || parting.ending)
-		return free_word_in_full(limiter, slot, parting, may_have_gap);
-	return word_clear(table, record_word(table, &slot), word_of_record(TAG_LEASE, &slot))
+	if (may_have_gap || atomic_load(&shm->deadline) || terms.pause_ns || terms.ending)
+		return free_word_in_full(limiter, lease, terms, may_have_gap);
+	return word_clear(table, record_word(table, &lease), word_of_record(TAG_LEASE, &lease))
 	               ? 0
 	               : -ESTALE;
 }
 
-HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct parting parting)
+HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct release_terms terms)
 {
 	struct table *table = &limiter->table;
-	struct slot slot;
+	struct record_ref lease;
 
 	/* Of two threads that release one permit, this lets one through. */
-	if (!find_own(table, permit, &slot) ||
-	    !shm_swap(&slot.record->state, slot.state, record_with_phase(slot.state, RECORD_BUSY)))
+	if (!find_own(table, permit, &lease) ||
+	    !shm_swap(&lease.shm->state, lease.state, record_with_phase(lease.state, RECORD_BUSY)))
 		return -ESTALE;
 
-	int error = free_word(limiter, slot, parting);
+	int error = free_word(limiter, lease, terms);
 
 	if (error == -ESTALE) {
-		pool_give_back(&table->leases, &slot);
+		pool_give_back(&table->leases, &lease);
 		return error;
 	}
 	/* Dying here loses only the wake; waiters look again on a timer (G5). */
-	line_ring(table, record_entry(table, &slot));
+	line_ring(table, record_entry(table, &lease));
 
-	int64_t held_ns = table_coarse_now(table) - lease_since(&slot);
+	int64_t held_ns = table_coarse_now(table) - lease_since(&lease);
 
 	if (held_ns)
-		tally_time(table, COUNT_HOLDS, held_ns);
+		counters_add_time(table, COUNT_HOLDS, held_ns);
 	else
-		tally_own(&lease_of(&slot)->instant_releases);
-	pool_give_back(&table->leases, &slot);
+		counters_add_own(&lease_of(&lease)->instant_releases);
+	pool_give_back(&table->leases, &lease);
 	return error;
 }
 
@@ -133,30 +133,30 @@ void permit_release_all(struct limiter *limiter)
 	const struct table *table = &limiter->table;
 
 	for (uint32_t index = 0, end = pool_end(&table->leases); index < end; index++) {
-		struct slot slot = pool_read(&table->leases, index);
+		struct record_ref lease = pool_read(&table->leases, index);
 
-		if (record_owner(slot.state) == table->self)
+		if (record_owner(lease.state) == table->self)
 			permit_release(limiter,
-			               permit_of_word(table, word_of_record(TAG_LEASE, &slot)),
-			               (struct parting){0});
+			               permit_of_word(table, word_of_record(TAG_LEASE, &lease)),
+			               (struct release_terms){0});
 	}
 }
 
 /* The lease's deadline word, read while the permit was held. */
-static int read_deadline(struct table *table, domlock_permit permit, struct slot *slot,
+static int read_deadline(struct table *table, domlock_permit permit, struct record_ref *lease,
                          uint64_t *out)
 {
-	if (!find_own(table, permit, slot))
+	if (!find_own(table, permit, lease))
 		return -ESTALE;
-	*out = atomic_load(&lease_of(slot)->deadline);
-	return still_stands(table, *slot) ? 0 : -ESTALE;
+	*out = atomic_load(&lease_of(lease)->deadline);
+	return still_stands(table, *lease) ? 0 : -ESTALE;
 }
 
 int permit_check(struct table *table, domlock_permit permit, int64_t *out_expiry)
 {
-	struct slot slot;
+	struct record_ref lease;
 	uint64_t deadline;
-	int error = read_deadline(table, permit, &slot, &deadline);
+	int error = read_deadline(table, permit, &lease, &deadline);
 
 	if (!error && out_expiry)
 		*out_expiry = deadline_time(deadline);
@@ -166,26 +166,26 @@ int permit_check(struct table *table, domlock_permit permit, int64_t *out_expiry
 int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns)
 {
 	for (;;) {
-		struct slot slot;
+		struct record_ref lease;
 		uint64_t deadline;
-		int error = read_deadline(table, permit, &slot, &deadline);
+		int error = read_deadline(table, permit, &lease, &deadline);
 
 		if (error)
 			return error;
 		if (!deadline)
 			return error_set(-EINVAL, "the permit has no time to live to renew");
 
-		struct shm_entry *entry = record_entry(table, &slot);
-		uint64_t renewed = deadline_make(&slot, table_now(table), ttl_ns);
+		struct shm_entry *entry = record_entry(table, &lease);
+		uint64_t renewed = deadline_make(&lease, table_now(table), ttl_ns);
 
 		/*
 		 * Commit. An expirer must swap this word too, and `deadline` is not
 		 * its mark: the lease stood after we read it.
 		 */
-		if (shm_swap(&lease_of(&slot)->deadline, deadline, renewed)) {
+		if (shm_swap(&lease_of(&lease)->deadline, deadline, renewed)) {
 			if (renewed < deadline)
 				line_ring(table, entry);
-			return lease_is_named(table, &slot) ? 0 : -ESTALE;
+			return lease_is_named(table, &lease) ? 0 : -ESTALE;
 		}
 	}
 }

@@ -12,13 +12,13 @@ static inline domlock_permit permit_of_word(const struct table *table, uint64_t 
 	return value ^ (table->constants.checksum & BITS(TAG_SHIFT));
 }
 
-struct parting {
+struct release_terms {
 	int64_t pause_ns;
 	enum domlock_ending ending; /* what the next holder is told */
 };
 
 /* After any other error the permit is released all the same, but its key is not paused. */
-int permit_release(struct limiter *limiter, domlock_permit permit, struct parting parting);
+int permit_release(struct limiter *limiter, domlock_permit permit, struct release_terms terms);
 void permit_release_all(struct limiter *limiter);
 
 /* *out_expiry, if given, may be NEVER. */

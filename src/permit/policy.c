@@ -4,14 +4,15 @@
 #include "permit/lease.h"
 #include "permit/rules_copy.h"
 
-ASIDE static void file_under_group(const struct table *table, const char *group, struct policy *out)
+NOINLINE static void file_under_group(const struct table *table, const char *group,
+                                      struct policy *out)
 {
 	name_make_group(table, group, &out->group);
 	out->name = &out->group;
 }
 
-ASIDE static bool is_owed_any(const struct stragglers *stragglers, const struct key *key,
-                              const struct name *entry)
+NOINLINE static bool has_any(const struct stragglers *stragglers, const struct key *key,
+                             const struct name *entry)
 {
 	return stragglers_next(stragglers, NULL, entry, entry) ||
 	       (entry != &key->name && stragglers_next(stragglers, NULL, &key->name, entry));
@@ -31,8 +32,7 @@ HOT int policy_match(struct limiter *limiter, const struct key *key, struct poli
 	if (settings->group && key->kind != DOMLOCK_GROUP)
 		file_under_group(&limiter->table, settings->group, out);
 	settings->group = NULL;
-	out->has_stragglers =
-		copy->stragglers.count && is_owed_any(&copy->stragglers, key, out->name);
+	out->has_stragglers = copy->stragglers.count && has_any(&copy->stragglers, key, out->name);
 	rules_exit();
 
 	if (key->memo && out->name == &key->name && !out->has_stragglers && !settings->gap_ns &&
@@ -42,16 +42,16 @@ HOT int policy_match(struct limiter *limiter, const struct key *key, struct poli
 	return 0;
 }
 
-static int visit_owed(const struct table *table, const struct stragglers *stragglers,
-                      const struct name *owed_by, const struct name *entry,
-                      straggler_visitor *visit, void *context)
+static int visit_chain(const struct table *table, const struct stragglers *stragglers,
+                       const struct name *counts_against, const struct name *entry,
+                       straggler_visitor *visit, void *context)
 {
 	const struct straggler *each = NULL;
 	int error = 0;
 
-	while (!error && (each = stragglers_next(stragglers, each, owed_by, entry)))
+	while (!error && (each = stragglers_next(stragglers, each, counts_against, entry)))
 		if (lease_is_named(table, &each->lease))
-			error = visit(&each->lease, owed_by == entry, context);
+			error = visit(&each->lease, counts_against == entry, context);
 	return error;
 }
 
@@ -68,11 +68,11 @@ int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
 	if ((result = rules_enter(limiter, &copy)))
 		return result;
 	if (copy->generation != policy->generation)
-		result = MOVED;
+		result = RETRY;
 	if (!result)
-		result = visit_owed(table, &copy->stragglers, entry, entry, visit, context);
+		result = visit_chain(table, &copy->stragglers, entry, entry, visit, context);
 	if (!result && entry != &key->name)
-		result = visit_owed(table, &copy->stragglers, &key->name, entry, visit, context);
+		result = visit_chain(table, &copy->stragglers, &key->name, entry, visit, context);
 	rules_exit();
 	return result;
 }

@@ -38,11 +38,11 @@ static inline int policy_get(struct limiter *limiter, const struct key *key, str
 }
 
 /* `is_shared`: it counts against all keys of the policy's entry, and not just this one. */
-typedef int straggler_visitor(const struct slot *lease, bool is_shared, void *context);
+typedef int straggler_visitor(const struct record_ref *lease, bool is_shared, void *context);
 
 /*
  * Visits the stragglers that count against the key and are still out, until the
- * visitor gives an error. It must not block. MOVED: the policy is out of date.
+ * visitor gives an error. It must not block. RETRY: the policy is out of date.
  */
 int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
                             const struct policy *policy, straggler_visitor *visit, void *context);

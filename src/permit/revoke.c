@@ -12,15 +12,15 @@
 
 /* Each lease as it was when chosen. One that has come back since is never named again. */
 struct victims {
-	struct slot *leases;
+	struct record_ref *leases;
 	size_t count, room;
 };
 
-static int add_victim(struct victims *victims, const struct slot *lease)
+static int add_victim(struct victims *victims, const struct record_ref *lease)
 {
 	if (victims->count == victims->room) {
 		size_t room = 2 * victims->room + 16;
-		struct slot *leases = reallocarray(victims->leases, room, sizeof(*leases));
+		struct record_ref *leases = reallocarray(victims->leases, room, sizeof(*leases));
 
 		if (!leases)
 			return error_plain(-ENOMEM);
@@ -31,7 +31,7 @@ static int add_victim(struct victims *victims, const struct slot *lease)
 	return 0;
 }
 
-static int add_straggler(const struct slot *lease, bool is_shared, void *victims)
+static int add_straggler(const struct record_ref *lease, bool is_shared, void *victims)
 {
 	(void)is_shared;
 	return add_victim(victims, lease);
@@ -44,7 +44,7 @@ static int revoke_victims(struct table *table, struct victims *victims, int erro
 	size_t revoked = 0;
 
 	for (size_t i = 0; i < victims->count && !error; i++) {
-		int ended = lease_settle(table, &victims->leases[i], DOMLOCK_REVOKED);
+		int ended = lease_end_if_lost(table, &victims->leases[i], DOMLOCK_REVOKED);
 
 		revoked += ended > 0;
 		error = ended < 0 ? ended : 0;
@@ -58,7 +58,7 @@ static int revoke_victims(struct table *table, struct victims *victims, int erro
 	return error;
 }
 
-/* 0, MOVED or an error. */
+/* 0, RETRY or an error. */
 static int choose_by_key(struct limiter *limiter, const struct key *key, struct victims *victims)
 {
 	struct table *table = &limiter->table;
@@ -67,7 +67,7 @@ static int choose_by_key(struct limiter *limiter, const struct key *key, struct 
 
 	victims->count = 0;
 	for (uint32_t index = 0, end = pool_end(&table->leases); index < end && !error; index++) {
-		struct slot lease = pool_read(&table->leases, index);
+		struct record_ref lease = pool_read(&table->leases, index);
 		struct name name;
 
 		if (!lease_is_named(table, &lease))
@@ -87,7 +87,7 @@ int revoke_key(struct limiter *limiter, const struct key *key, size_t *out_count
 
 	do
 		result = choose_by_key(limiter, key, &victims);
-	while (result == MOVED);
+	while (result == RETRY);
 	return revoke_victims(&limiter->table, &victims, result, out_count);
 }
 
@@ -97,7 +97,7 @@ int revoke_member(struct table *table, uint64_t member, size_t *out_count)
 	int error = 0;
 
 	for (uint32_t index = 0, end = pool_end(&table->leases); index < end && !error; index++) {
-		struct slot lease = pool_read(&table->leases, index);
+		struct record_ref lease = pool_read(&table->leases, index);
 		uint32_t owner = record_owner(lease.state);
 
 		if (lease_is_named(table, &lease) && owner < table->member_count &&

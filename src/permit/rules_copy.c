@@ -20,7 +20,7 @@ static void install(struct limiter *limiter, struct rules_copy *copy)
 		grace_retire(&limiter->old_rules, &old->retired);
 }
 
-/* Threads may race here and even install an older copy; the next reader mends that. */
+/* Threads may race here and even install an older copy; the next reader may_write that. */
 int rules_refresh(struct limiter *limiter)
 {
 	const struct table *table = &limiter->table;

@@ -11,7 +11,7 @@
 static bool read_straggler(const struct table *table, const struct ruleset *set,
                            uint64_t generation, struct straggler *out)
 {
-	const struct slot *lease = &out->lease;
+	const struct record_ref *lease = &out->lease;
 	struct settings settings;
 	struct key key;
 
@@ -22,7 +22,7 @@ static bool read_straggler(const struct table *table, const struct ruleset *set,
 	bool is_key_known = key_read(table, record_entry(table, lease), &key);
 
 	out->filed_as = (uint32_t)key.name.hash;
-	out->owed_by = atomic_load(&lease_of(lease)->key_hash);
+	out->counts_against = atomic_load(&lease_of(lease)->key_hash);
 	/* Without the key's text there is no telling which group it is in now. */
 	if (!is_key_known || key.kind == DOMLOCK_GROUP)
 		return true;
@@ -30,7 +30,7 @@ static bool read_straggler(const struct table *table, const struct ruleset *set,
 	if (!settings.group)
 		return false;
 	name_make_group(table, settings.group, &key.name);
-	out->owed_by = (uint32_t)key.name.hash;
+	out->counts_against = (uint32_t)key.name.hash;
 	return true;
 }
 
@@ -64,8 +64,8 @@ int stragglers_find(const struct table *table, const struct ruleset *set, uint64
 		return error_plain(-ENOMEM);
 	out->bytes = end * sizeof(*out->all) + out->count * sizeof(const struct straggler *);
 	for (struct straggler *each = out->all; each < out->all + out->count; each++) {
-		each->next = *chain_of(out, each->owed_by);
-		*chain_of(out, each->owed_by) = each;
+		each->next = *chain_of(out, each->counts_against);
+		*chain_of(out, each->counts_against) = each;
 	}
 	return 0;
 }
@@ -86,16 +86,16 @@ bool stragglers_have_shrunk(const struct table *table, const struct stragglers *
 
 const struct straggler *stragglers_next(const struct stragglers *stragglers,
                                         const struct straggler *previous,
-                                        const struct name *owed_by, const struct name *entry)
+                                        const struct name *counts_against, const struct name *entry)
 {
-	uint32_t hash = (uint32_t)owed_by->hash;
+	uint32_t hash = (uint32_t)counts_against->hash;
 
 	if (!stragglers->count)
 		return NULL;
 
 	const struct straggler *next = previous ? previous->next : *chain_of(stragglers, hash);
 
-	while (next && (next->owed_by != hash || next->filed_as == (uint32_t)entry->hash))
+	while (next && (next->counts_against != hash || next->filed_as == (uint32_t)entry->hash))
 		next = next->next;
 	return next;
 }

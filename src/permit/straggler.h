@@ -12,13 +12,13 @@
 #include "table/pool.h"
 
 struct straggler {
-	struct slot lease;
-	uint32_t owed_by;  /* the hash of the group or key that it counts against */
-	uint32_t filed_as; /* the hash of the entry that holds it, and so counts it already */
+	struct record_ref lease;
+	uint32_t counts_against; /* the hash of the group or key that it counts against */
+	uint32_t filed_as;       /* the hash of the entry that holds it, and so counts it already */
 	const struct straggler *next; /* in its chain */
 };
 
-/* Those found when a copy of the rules was made, in a chained hash table by `owed_by`. */
+/* Those found when a copy of the rules was made, in a chained hash table by `counts_against`. */
 struct stragglers {
 	uint32_t count;
 	size_t bytes; /* allocated */
@@ -36,10 +36,11 @@ bool stragglers_have_shrunk(const struct table *table, const struct stragglers *
 
 /*
  * The next one after `previous` (NULL for the first) that counts against
- * `owed_by` and is not filed under `entry`. It may have come back since.
+ * `counts_against` and is not filed under `entry`. It may have come back since.
  */
 const struct straggler *stragglers_next(const struct stragglers *stragglers,
                                         const struct straggler *previous,
-                                        const struct name *owed_by, const struct name *entry);
+                                        const struct name *counts_against,
+                                        const struct name *entry);
 
 #endif

@@ -4,14 +4,14 @@
 
 #include "permit/lease.h"
 #include "permit/line.h"
+#include "table/cell.h"
 #include "table/member.h"
-#include "value/cell.h"
 
 #include <stdlib.h>
 
-static bool owner_is_gone(const struct table *table, const struct slot *slot)
+static bool owner_is_gone(const struct table *table, const struct record_ref *record)
 {
-	uint32_t owner = record_owner(slot->state);
+	uint32_t owner = record_owner(record->state);
 
 	return owner >= table->member_count || member_is_gone(table, owner);
 }
@@ -19,21 +19,21 @@ static bool owner_is_gone(const struct table *table, const struct slot *slot)
 int sweep_leases(struct table *table, struct domlock_swept *swept)
 {
 	for (uint32_t index = 0, end = pool_end(&table->leases); index < end; index++) {
-		struct slot slot = pool_read(&table->leases, index);
+		struct record_ref record = pool_read(&table->leases, index);
 
-		if (record_phase(slot.state) == RECORD_FREE)
+		if (record_phase(record.state) == RECORD_FREE)
 			continue;
 
 		/* First, because a busy record's owner may yet put it in a word. */
 		bool is_at_rest =
-			record_phase(slot.state) == RECORD_SET || owner_is_gone(table, &slot);
-		int ended = lease_settle(table, &slot, DOMLOCK_RELEASED);
+			record_phase(record.state) == RECORD_SET || owner_is_gone(table, &record);
+		int ended = lease_end_if_lost(table, &record, DOMLOCK_RELEASED);
 
 		if (ended < 0)
 			return ended;
 		swept->permits += ended;
-		if (is_at_rest && !lease_is_named(table, &slot))
-			pool_free(&table->leases, &slot);
+		if (is_at_rest && !lease_is_named(table, &record))
+			pool_free(&table->leases, &record);
 	}
 	return 0;
 }
@@ -41,13 +41,14 @@ int sweep_leases(struct table *table, struct domlock_swept *swept)
 static void sweep_places(struct table *table, struct domlock_swept *swept)
 {
 	for (uint32_t index = 0, end = pool_end(&table->places); index < end; index++) {
-		struct slot slot = pool_read(&table->places, index);
+		struct record_ref record = pool_read(&table->places, index);
 
-		if (record_phase(slot.state) == RECORD_FREE || !owner_is_gone(table, &slot))
+		if (record_phase(record.state) == RECORD_FREE || !owner_is_gone(table, &record))
 			continue;
-		if (word_clear(table, record_word(table, &slot), word_of_record(TAG_PLACE, &slot)))
-			line_ring(table, record_entry(table, &slot));
-		swept->places += pool_free(&table->places, &slot);
+		if (word_clear(table, record_word(table, &record),
+		               word_of_record(TAG_PLACE, &record)))
+			line_ring(table, record_entry(table, &record));
+		swept->places += pool_free(&table->places, &record);
 	}
 }
 
@@ -62,7 +63,7 @@ int sweep(struct table *table, struct domlock_swept *swept)
 	if (!swept)
 		swept = &ignored;
 	for (uint32_t member = 0; member < end; member++)
-		states[member] = member_bury(table, member);
+		states[member] = member_mark_if_gone(table, member);
 
 	int error = sweep_leases(table, swept);
 
@@ -74,7 +75,8 @@ int sweep(struct table *table, struct domlock_swept *swept)
 	return error;
 }
 
-int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room, struct slot *out)
+int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room,
+                   struct record_ref *out)
 {
 	int error = sweep(table, NULL);
 

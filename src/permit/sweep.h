@@ -11,11 +11,12 @@ int sweep(struct table *table, struct domlock_swept *swept);
 /* Just the part that ends the leases of the dead and the late. */
 int sweep_leases(struct table *table, struct domlock_swept *swept);
 
-int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room, struct slot *out);
+int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room,
+                   struct record_ref *out);
 
 /* Takes a record, sweeping if there is none. `room` names it in the error. */
 static inline int record_take(struct table *table, struct pool *pool, enum room_kind room,
-                              struct slot *out)
+                              struct record_ref *out)
 {
 	return pool_take(pool, table->self, out) ? 0 : sweep_and_take(table, pool, room, out);
 }

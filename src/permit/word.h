@@ -58,9 +58,10 @@ static inline int64_t word_delay_until(uint64_t value)
 	return (int64_t)((value & BITS(TAG_SHIFT)) >> DELAY_MS_BITS << DELAY_UNIT_SHIFT);
 }
 
-static inline uint64_t word_of_record(enum word_tag tag, const struct slot *slot)
+static inline uint64_t word_of_record(enum word_tag tag, const struct record_ref *record)
 {
-	return word_make(tag, record_generation(slot->state) << RECORD_INDEX_BITS | slot->index);
+	return word_make(tag,
+	                 record_generation(record->state) << RECORD_INDEX_BITS | record->index);
 }
 
 static inline uint64_t word_generation(uint64_t value)
@@ -69,7 +70,7 @@ static inline uint64_t word_generation(uint64_t value)
 }
 
 /* The record that a value names, if it is still in use under that generation. */
-static inline bool word_record(const struct pool *pool, uint64_t value, struct slot *out)
+static inline bool word_record(const struct pool *pool, uint64_t value, struct record_ref *out)
 {
 	uint32_t index = value & BITS(RECORD_INDEX_BITS);
 
@@ -80,38 +81,39 @@ static inline bool word_record(const struct pool *pool, uint64_t value, struct s
 	       record_generation(out->state) == word_generation(value);
 }
 
-/* The same for a value just read from `word`, with a sound owner: 0, MOVED or -EUCLEAN. */
+/* The same for a value just read from `word`, with a sound owner: 0, RETRY or -EUCLEAN. */
 static inline int word_follow(const struct table *table, const struct pool *pool,
-                              const shm_word *word, uint64_t value, struct slot *out)
+                              const shm_word *word, uint64_t value, struct record_ref *out)
 {
 	if (word_record(pool, value, out) && record_owner(out->state) < table->member_count)
 		return 0;
 	/* A record is freed only after its word is cleared. */
-	return atomic_load(word) != value ? MOVED
+	return atomic_load(word) != value ? RETRY
 	                                  : table_damaged(table, "a key names a missing record");
 }
 
 /* Before the word names the record, so that a sweep can find the word if we die. */
-static inline void record_locate(const struct table *table, const struct slot *slot,
+static inline void record_locate(const struct table *table, const struct record_ref *record,
                                  const struct shm_entry *entry, const shm_word *word)
 {
 	size_t offset = (size_t)((const char *)word - (const char *)table->keys.entries);
 
-	shm_put(&slot->record->entry, index_of(&table->keys, entry));
-	shm_put(&slot->record->word, (uint32_t)(offset / sizeof(*word)));
+	shm_put(&record->shm->entry, index_of(&table->keys, entry));
+	shm_put(&record->shm->word, (uint32_t)(offset / sizeof(*word)));
 }
 
 /* These two stay inside the table whatever the record says. */
-static inline struct shm_entry *record_entry(const struct table *table, const struct slot *slot)
+static inline struct shm_entry *record_entry(const struct table *table,
+                                             const struct record_ref *record)
 {
-	uint32_t index = atomic_load(&slot->record->entry);
+	uint32_t index = atomic_load(&record->shm->entry);
 
 	return &table->keys.entries[index < table->keys.count ? index : 0];
 }
 
-static inline shm_word *record_word(const struct table *table, const struct slot *slot)
+static inline shm_word *record_word(const struct table *table, const struct record_ref *record)
 {
-	size_t offset = (size_t)atomic_load(&slot->record->word) * sizeof(shm_word);
+	size_t offset = (size_t)atomic_load(&record->shm->word) * sizeof(shm_word);
 	bool is_inside = offset / sizeof(struct shm_entry) < table->keys.count;
 
 	return (void *)((char *)table->keys.entries + (is_inside ? offset : 0));

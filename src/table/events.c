@@ -13,7 +13,7 @@ static uint32_t ring_size(const struct table *table)
 	return table->constants.sections[SECTION_EVENTS].count;
 }
 
-static shm_word *slot_at(const struct table *table, uint64_t position)
+static shm_word *event_at(const struct table *table, uint64_t position)
 {
 	return table_item(table, SECTION_EVENTS, position % ring_size(table));
 }
@@ -62,7 +62,7 @@ void events_emit(struct table *table, const struct event *event)
 		memcpy(record.name, event->name, event->name_length);
 	record.sequence = atomic_fetch_add(&table->header->events_head, 1) + 1;
 	record.checksum = checksum(&record);
-	shm_write(slot_at(table, record.sequence - 1), &record, sizeof(record));
+	shm_write(event_at(table, record.sequence - 1), &record, sizeof(record));
 
 	for (; watcher != MEMBERS_MAX; watcher = next_watcher(table, watcher + 1, event->type))
 		member_ring(table, watcher, 0);
@@ -108,17 +108,17 @@ bool events_read(const struct table *table, struct event_cursor *cursor, uint32_
 		return report_missed(cursor, head - cursor->position - ring_size(table), out);
 
 	while (cursor->position != head) {
-		shm_word *slot = slot_at(table, cursor->position);
+		shm_word *words = event_at(table, cursor->position);
 		uint64_t wanted = cursor->position + 1;
 
-		if (atomic_load(&slot[offsetof(struct shm_event, sequence) / 8]) < wanted) {
+		if (atomic_load(&words[offsetof(struct shm_event, sequence) / 8]) < wanted) {
 			int64_t now = table_now(table);
 
 			if (!cursor->give_up_at)
 				cursor->give_up_at = now + WRITER_PATIENCE;
 			return now >= cursor->give_up_at && report_missed(cursor, 1, out);
 		}
-		shm_read(&record, slot, sizeof(record));
+		shm_read(&record, words, sizeof(record));
 		if (record.sequence != wanted || record.checksum != checksum(&record) ||
 		    record.name_length > DOMLOCK_NAME_MAX)
 			return report_missed(cursor, 1, out);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "table/file.h"
 
+#include "format/table.h"
 #include "sys/error.h"
-#include "table/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

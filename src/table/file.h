@@ -48,7 +48,7 @@ struct blueprint {
 int file_create(const struct file *file, const struct blueprint *blueprint);
 
 /* Maps private memory in place of a file. */
-int file_imitate(struct file *file, const struct blueprint *blueprint);
+int file_map_private(struct file *file, const struct blueprint *blueprint);
 
 /* Shared by opening and creating. */
 int file_require_tmpfs(int fd, const char *path);

@@ -135,7 +135,7 @@ int file_create(const struct file *file, const struct blueprint *blueprint)
 	return error == -EEXIST ? error_set(-EEXIST, "%.300s exists already", file->path) : error;
 }
 
-int file_imitate(struct file *file, const struct blueprint *blueprint)
+int file_map_private(struct file *file, const struct blueprint *blueprint)
 {
 	void *base = mmap(NULL, blueprint->size, PROT_READ | PROT_WRITE,
 	                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

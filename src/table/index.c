@@ -54,14 +54,14 @@ static uint32_t probes_needed(const struct index *index, const struct name *name
 	return reach < probes_allowed(index) ? reach + 1 : probes_allowed(index);
 }
 
-bool index_find_further(const struct index *index, const struct name *name, struct spot *out)
+bool index_find_further(const struct index *index, const struct name *name, struct entry_ref *out)
 {
 	struct probe probe = probe_start(index, name);
 	uint32_t needed = probes_needed(index, name);
 
 	for (probe_advance(&probe); probe.number < needed; probe_advance(&probe)) {
 		__builtin_prefetch(probe_entry(&probe)->words);
-		if (spot_match(probe_entry(&probe), name, out) &&
+		if (entry_match(probe_entry(&probe), name, out) &&
 		    control_state(out->control) == ENTRY_LIVE)
 			return true;
 	}
@@ -70,18 +70,18 @@ bool index_find_further(const struct index *index, const struct name *name, stru
 
 /*
  * Makes the name's first candidate live, unless the name has a live entry, and
- * cancels the rest. Returns 0 with the live entry, MOVED, or -ENOENT if the
+ * cancels the rest. Returns 0 with the live entry, RETRY, or -ENOENT if the
  * name has no entry of either sort.
  */
-static int settle(const struct index *index, const struct name *name, struct spot *out)
+static int settle(const struct index *index, const struct name *name, struct entry_ref *out)
 {
-	struct spot first = {0}, other;
+	struct entry_ref first = {0}, other;
 	struct probe probe = probe_start(index, name);
 
 	for (uint32_t needed = probes_needed(index, name); !first.entry; probe_advance(&probe)) {
 		if (probe.number == needed)
 			return -ENOENT;
-		if (spot_match(probe_entry(&probe), name, &other))
+		if (entry_match(probe_entry(&probe), name, &other))
 			first = other;
 	}
 	*out = first;
@@ -93,19 +93,19 @@ static int settle(const struct index *index, const struct name *name, struct spo
 	for (uint32_t needed = probes_needed(index, name); probe.number < needed;
 	     probe_advance(&probe)) {
 		if (probe_entry(&probe) == first.entry ||
-		    !spot_match(probe_entry(&probe), name, &other))
+		    !entry_match(probe_entry(&probe), name, &other))
 			continue;
 		if (control_state(other.control) == ENTRY_LIVE) {
-			spot_empty(&first);
+			entry_make_empty(&first);
 			*out = other;
 			return 0;
 		}
-		if (!spot_empty(&other))
-			return MOVED;
+		if (!entry_make_empty(&other))
+			return RETRY;
 	}
 	/* Commit. */
 	out->control = control_next(first.control, ENTRY_LIVE, 0);
-	return shm_swap(&first.entry->control, first.control, out->control) ? 0 : MOVED;
+	return shm_swap(&first.entry->control, first.control, out->control) ? 0 : RETRY;
 }
 
 static bool claim_is_abandoned(const struct table *table, uint32_t claimer)
@@ -117,27 +117,27 @@ static bool claim_is_abandoned(const struct table *table, uint32_t claimer)
 
 /* An entry that an insert could take. */
 struct victim {
-	struct spot spot;
-	struct spot owner; /* see struct recycler; its entry is NULL for none */
-	uint32_t distance; /* in probes */
+	struct entry_ref ref;
+	struct entry_ref owner; /* see struct recycler; its entry is NULL for none */
+	uint32_t distance;      /* in probes */
 };
 
 static int weigh(struct table *table, struct victim *victim, const struct recycler *recycler)
 {
-	const struct spot *spot = &victim->spot;
-	uint32_t claimer = control_detail(spot->control);
+	const struct entry_ref *ref = &victim->ref;
+	uint32_t claimer = control_detail(ref->control);
 
-	switch (control_state(spot->control)) {
+	switch (control_state(ref->control)) {
 	case ENTRY_EMPTY:
 		return VERDICT_IDLE;
 	case ENTRY_CLAIMED:
 		if (claimer < table->member_count && !member_is_alive(table, claimer))
-			member_bury(table, claimer);
+			member_mark_if_gone(table, claimer);
 		return claim_is_abandoned(table, claimer) ? VERDICT_IDLE : VERDICT_IN_USE;
 	case ENTRY_CANDIDATE:
 		return VERDICT_LAST_RESORT;
 	default:
-		return recycler->judge(spot, &victim->owner, recycler->context);
+		return recycler->judge(ref, &victim->owner, recycler->context);
 	}
 }
 
@@ -150,13 +150,13 @@ static int choose_victim(struct table *table, const struct index *index, const s
 
 	for (; probe.number < probes_allowed(index); probe_advance(&probe)) {
 		if (best == VERDICT_IDLE &&
-		    (probe.number >= CHOICES || control_state(victim->spot.control) == ENTRY_EMPTY))
+		    (probe.number >= CHOICES || control_state(victim->ref.control) == ENTRY_EMPTY))
 			break;
 
-		struct victim next = {.spot = spot_read(probe_entry(&probe)),
+		struct victim next = {.ref = entry_read(probe_entry(&probe)),
 		                      .distance = probe.number};
 
-		if (best == VERDICT_IDLE && next.spot.control >= victim->spot.control)
+		if (best == VERDICT_IDLE && next.ref.control >= victim->ref.control)
 			continue;
 
 		int verdict = weigh(table, &next, recycler);
@@ -180,7 +180,7 @@ static void raise_reach(_Atomic uint8_t *reach, uint32_t distance)
 }
 
 /* Dying in here leaves a claim, which the next insert takes over once we are gone. */
-static void propose(struct table *table, const struct spot *victim, const struct name *name)
+static void propose(struct table *table, const struct entry_ref *victim, const struct name *name)
 {
 	struct shm_entry *entry = victim->entry;
 	uint64_t claimed = control_next(victim->control, ENTRY_CLAIMED, table->self);
@@ -205,7 +205,7 @@ static void propose(struct table *table, const struct spot *victim, const struct
 }
 
 int index_insert(struct table *table, const struct index *index, const struct name *name,
-                 const struct recycler *recycler, struct spot *out)
+                 const struct recycler *recycler, struct entry_ref *out)
 {
 	struct probe probe = probe_start(index, name);
 
@@ -219,7 +219,7 @@ int index_insert(struct table *table, const struct index *index, const struct na
 
 		if (result == 0)
 			return 0;
-		if (result == MOVED)
+		if (result == RETRY)
 			continue;
 
 		result = choose_victim(table, index, name, recycler, &victim);
@@ -227,12 +227,12 @@ int index_insert(struct table *table, const struct index *index, const struct na
 		if (result < 0)
 			return index_find(index, name, out) ? 0 : result;
 		if (victim.owner.entry) {
-			if (!spot_empty(&victim.owner))
+			if (!entry_make_empty(&victim.owner))
 				continue;
 			table_count(table, COUNT_RECYCLED);
 		}
 		/* Before the candidate shows, so that whoever settles a rival looks this far. */
 		raise_reach(&index->entries[index_home(index, name)].reach, victim.distance);
-		propose(table, &victim.spot, name);
+		propose(table, &victim.ref, name);
 	}
 }

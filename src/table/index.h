@@ -13,7 +13,7 @@
 #include "table/name.h"
 
 /* An entry, as it was at one version. */
-struct spot {
+struct entry_ref {
 	struct shm_entry *entry;
 	uint64_t control;
 	uint64_t identity;
@@ -31,15 +31,15 @@ enum verdict {
  * insert that takes the entry first empties its owner.
  */
 struct recycler {
-	int (*judge)(const struct spot *spot, struct spot *out_owner, void *context);
+	int (*judge)(const struct entry_ref *ref, struct entry_ref *out_owner, void *context);
 	void *context;
 };
 
 /* -ENOSPC, with no cause recorded: every entry that the name could have is in use. */
 int index_insert(struct table *table, const struct index *index, const struct name *name,
-                 const struct recycler *recycler, struct spot *out);
+                 const struct recycler *recycler, struct entry_ref *out);
 
-bool index_find_further(const struct index *index, const struct name *name, struct spot *out);
+bool index_find_further(const struct index *index, const struct name *name, struct entry_ref *out);
 
 static inline enum entry_state control_state(uint64_t control)
 {
@@ -57,57 +57,58 @@ static inline uint64_t control_next(uint64_t control, enum entry_state state, ui
 	       (uint64_t)detail << CONTROL_DETAIL_SHIFT | state;
 }
 
-static inline struct spot spot_read(struct shm_entry *entry)
+static inline struct entry_ref entry_read(struct shm_entry *entry)
 {
 	uint64_t control = atomic_load(&entry->control);
 
-	return (struct spot){entry, control, atomic_load(&entry->identity)};
+	return (struct entry_ref){entry, control, atomic_load(&entry->identity)};
 }
 
-static inline uint64_t spot_birth(const struct spot *spot)
+static inline uint64_t entry_birth(const struct entry_ref *ref)
 {
-	return spot->identity >> IDENTITY_BIRTH_SHIFT;
+	return ref->identity >> IDENTITY_BIRTH_SHIFT;
 }
 
 /* Nothing has committed since, so all that was read in between belongs to this version. */
-static inline bool spot_is_current(const struct spot *spot)
+static inline bool entry_is_current(const struct entry_ref *ref)
 {
-	return atomic_load(&spot->entry->control) == spot->control;
+	return atomic_load(&ref->entry->control) == ref->control;
 }
 
 /* The weaker test, for readers: the entry has not been recycled since. */
-static inline bool spot_is_same_name(const struct spot *spot)
+static inline bool entry_has_same_name(const struct entry_ref *ref)
 {
-	struct spot now = spot_read(spot->entry);
+	struct entry_ref now = entry_read(ref->entry);
 
-	return now.control == spot->control ||
-	       (control_state(now.control) == ENTRY_LIVE && now.identity == spot->identity &&
-	        spot_birth(spot) < spot->control >> CONTROL_VERSION_SHIFT);
+	return now.control == ref->control ||
+	       (control_state(now.control) == ENTRY_LIVE && now.identity == ref->identity &&
+	        entry_birth(ref) < ref->control >> CONTROL_VERSION_SHIFT);
 }
 
-static inline bool spot_commit_detail(const struct spot *spot, uint32_t detail)
+static inline bool entry_commit_detail(const struct entry_ref *ref, uint32_t detail)
 {
-	return shm_swap(&spot->entry->control, spot->control,
-	                control_next(spot->control, ENTRY_LIVE, detail));
+	return shm_swap(&ref->entry->control, ref->control,
+	                control_next(ref->control, ENTRY_LIVE, detail));
 }
 
-static inline bool spot_commit(const struct spot *spot)
+static inline bool entry_commit(const struct entry_ref *ref)
 {
-	return shm_swap(&spot->entry->control, spot->control,
-	                spot->control + (UINT64_C(1) << CONTROL_VERSION_SHIFT));
+	return shm_swap(&ref->entry->control, ref->control,
+	                ref->control + (UINT64_C(1) << CONTROL_VERSION_SHIFT));
 }
 
-static inline bool spot_empty(const struct spot *spot)
+static inline bool entry_make_empty(const struct entry_ref *ref)
 {
-	return shm_swap(&spot->entry->control, spot->control,
-	                control_next(spot->control, ENTRY_EMPTY, 0));
+	return shm_swap(&ref->entry->control, ref->control,
+	                control_next(ref->control, ENTRY_EMPTY, 0));
 }
 
 /* Whether the entry is live or a candidate under this name. */
-static inline bool spot_match(struct shm_entry *entry, const struct name *name, struct spot *out)
+static inline bool entry_match(struct shm_entry *entry, const struct name *name,
+                               struct entry_ref *out)
 {
 	do {
-		*out = spot_read(entry);
+		*out = entry_read(entry);
 
 		uint64_t difference = (out->identity & BITS(IDENTITY_BIRTH_SHIFT)) ^ name->shape;
 
@@ -116,7 +117,7 @@ static inline bool spot_match(struct shm_entry *entry, const struct name *name, 
 			difference |= atomic_load(&entry->name[i]) ^ name->words[i];
 		if (difference || control_state(out->control) < ENTRY_CANDIDATE)
 			return false;
-	} while (!spot_is_current(out));
+	} while (!entry_is_current(out));
 	return true;
 }
 
@@ -131,12 +132,13 @@ static inline uint32_t index_of(const struct index *index, const struct shm_entr
 }
 
 /* Finds the live entry with this name. Writes nothing. */
-static inline bool index_find(const struct index *index, const struct name *name, struct spot *out)
+static inline bool index_find(const struct index *index, const struct name *name,
+                              struct entry_ref *out)
 {
 	struct shm_entry *home = &index->entries[index_home(index, name)];
 
 	__builtin_prefetch(home->words);
-	return (spot_match(home, name, out) && control_state(out->control) == ENTRY_LIVE) ||
+	return (entry_match(home, name, out) && control_state(out->control) == ENTRY_LIVE) ||
 	       index_find_further(index, name, out);
 }
 

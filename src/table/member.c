@@ -63,7 +63,7 @@ static void depart(struct table *table, uint32_t member, uint64_t state, enum me
 		events_emit(table, &(struct event){.type = type, .who = &who});
 }
 
-void member_mourn(struct table *table, uint32_t member)
+void member_mark_if_dead(struct table *table, uint32_t member)
 {
 	struct shm_member *slot = &table->members[member];
 	uint64_t state = atomic_load(&slot->state);
@@ -82,14 +82,14 @@ void member_mourn(struct table *table, uint32_t member)
 /* For an occupant whose lock was seen to be gone after `state` was read. */
 static void mark_gone(struct table *table, uint32_t member, uint64_t state)
 {
-	member_mourn(table, member);
+	member_mark_if_dead(table, member);
 	/* Still JOINED: the table is a copy, and its members never had a keeper here. */
 	depart(table, member, state, MEMBER_DEAD, DOMLOCK_EVENT_DIED);
 	shm_swap(&table->members[member].state, with_phase(state, MEMBER_DEAD),
 	         with_phase(state, MEMBER_GONE));
 }
 
-uint64_t member_bury(struct table *table, uint32_t member)
+uint64_t member_mark_if_gone(struct table *table, uint32_t member)
 {
 	shm_word *word = &table->members[member].state;
 	uint64_t state = atomic_load(word);
@@ -98,7 +98,7 @@ uint64_t member_bury(struct table *table, uint32_t member)
 	/* Our own lock does not show. */
 	if (member != table->self && (phase == MEMBER_JOINED || phase == MEMBER_DEAD)) {
 		if (file_is_locked(&table->file, LOCK_MEMBERS + (off_t)member, 1))
-			member_mourn(table, member);
+			member_mark_if_dead(table, member);
 		else
 			mark_gone(table, member, state);
 	}
@@ -118,13 +118,13 @@ int member_reserve(struct table *table)
 	int error = -EUSERS;
 
 	for (uint32_t member = 0; is_deserted && member < members_end(table); member++)
-		member_bury(table, member);
+		member_mark_if_gone(table, member);
 
 	for (uint32_t member = 0; member < table->member_count; member++) {
 		if (member_is_alive(table, member))
 			continue;
 		/* Before locking: stopped after it, we would keep others from burying. */
-		member_bury(table, member);
+		member_mark_if_gone(table, member);
 		if (!file_try_lock(&table->file, LOCK_MEMBERS + (off_t)member, 1)) {
 			error = -EAGAIN;
 			continue;

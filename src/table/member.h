@@ -75,10 +75,10 @@ void member_join(struct table *table, const char *label);
 void member_leave(struct table *table);
 
 /* If the member has died: passes on the kernel's one wake, and tells the watchers once. */
-void member_mourn(struct table *table, uint32_t member);
+void member_mark_if_dead(struct table *table, uint32_t member);
 
 /* Marks the member gone if its lock is. Returns its state word as it then stands. */
-uint64_t member_bury(struct table *table, uint32_t member);
+uint64_t member_mark_if_gone(struct table *table, uint32_t member);
 
 /* After a sweep that began when the slot was in `state`. True if this call emptied it. */
 bool member_vacate(struct table *table, uint32_t member, uint64_t state);

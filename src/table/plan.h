@@ -3,7 +3,7 @@
 #ifndef DOMLOCK_PLAN_H
 #define DOMLOCK_PLAN_H
 
-#include "table/layout.h"
+#include "format/table.h"
 
 #define RULES_MAX 1000000
 

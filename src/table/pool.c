@@ -2,7 +2,7 @@
 #include "table/pool.h"
 
 /* Low records are preferred, which keeps the mark down and the scans short. */
-bool pool_search(struct pool *pool, uint32_t owner, struct slot *out)
+bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out)
 {
 	uint32_t index = atomic_load_explicit(&pool->lowest_free, memory_order_relaxed);
 
@@ -16,12 +16,12 @@ bool pool_search(struct pool *pool, uint32_t owner, struct slot *out)
 	return false;
 }
 
-bool pool_free(struct pool *pool, const struct slot *slot)
+bool pool_free(struct pool *pool, const struct record_ref *record)
 {
-	if (!shm_swap(&slot->record->state, slot->state,
-	              record_with_phase(slot->state, RECORD_FREE)))
+	if (!shm_swap(&record->shm->state, record->state,
+	              record_with_phase(record->state, RECORD_FREE)))
 		return false;
-	pool_note_free(pool, slot->index);
+	pool_note_free(pool, record->index);
 	return true;
 }
 

@@ -9,8 +9,8 @@
 #include "table/table.h"
 
 /* A record, and its state word as last seen. */
-struct slot {
-	struct shm_record *record;
+struct record_ref {
+	struct shm_record *shm;
 	uint64_t state;
 	uint32_t index;
 };
@@ -41,11 +41,11 @@ static inline uint64_t record_with_phase(uint64_t state, enum record_phase phase
 	return record_state(record_generation(state), phase, record_owner(state));
 }
 
-static inline struct slot pool_read(const struct pool *pool, uint32_t index)
+static inline struct record_ref pool_read(const struct pool *pool, uint32_t index)
 {
-	struct shm_record *record = (void *)(pool->records + (size_t)index * pool->stride);
+	struct shm_record *shm = (void *)(pool->records + (size_t)index * pool->stride);
 
-	return (struct slot){record, atomic_load(&record->state), index};
+	return (struct record_ref){shm, atomic_load(&shm->state), index};
 }
 
 static inline uint32_t pool_end(const struct pool *pool)
@@ -53,22 +53,23 @@ static inline uint32_t pool_end(const struct pool *pool)
 	return mark_read(pool->mark, pool->count);
 }
 
-static inline bool pool_take_at(struct pool *pool, uint32_t index, uint32_t owner, struct slot *out)
+static inline bool pool_take_at(struct pool *pool, uint32_t index, uint32_t owner,
+                                struct record_ref *out)
 {
-	struct slot slot = pool_read(pool, index);
-	uint64_t taken = record_state(record_generation(slot.state) + 1, RECORD_BUSY, owner);
+	struct record_ref record = pool_read(pool, index);
+	uint64_t taken = record_state(record_generation(record.state) + 1, RECORD_BUSY, owner);
 
-	if (record_phase(slot.state) != RECORD_FREE)
+	if (record_phase(record.state) != RECORD_FREE)
 		return false;
 	mark_raise(pool->mark, index);
-	*out = (struct slot){slot.record, taken, index};
-	return shm_swap(&slot.record->state, slot.state, taken);
+	*out = (struct record_ref){record.shm, taken, index};
+	return shm_swap(&record.shm->state, record.state, taken);
 }
 
-bool pool_search(struct pool *pool, uint32_t owner, struct slot *out);
+bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out);
 
 /* Takes a free record, as RECORD_BUSY. False if there is none. */
-static inline bool pool_take(struct pool *pool, uint32_t owner, struct slot *out)
+static inline bool pool_take(struct pool *pool, uint32_t owner, struct record_ref *out)
 {
 	uint32_t hint = atomic_load_explicit(&pool->last_freed, memory_order_relaxed);
 
@@ -83,20 +84,20 @@ static inline void pool_note_free(struct pool *pool, uint32_t index)
 }
 
 /* For the thread that has the record busy. */
-static inline void pool_give_back(struct pool *pool, const struct slot *slot)
+static inline void pool_give_back(struct pool *pool, const struct record_ref *record)
 {
-	shm_put(&slot->record->state, record_with_phase(slot->state, RECORD_FREE));
-	pool_note_free(pool, slot->index);
+	shm_put(&record->shm->state, record_with_phase(record->state, RECORD_FREE));
+	pool_note_free(pool, record->index);
 }
 
-static inline void pool_set(struct slot *slot)
+static inline void pool_set(struct record_ref *record)
 {
-	slot->state = record_with_phase(slot->state, RECORD_SET);
-	shm_put(&slot->record->state, slot->state);
+	record->state = record_with_phase(record->state, RECORD_SET);
+	shm_put(&record->shm->state, record->state);
 }
 
 /* For anyone else. False if the record has changed since it was read. */
-bool pool_free(struct pool *pool, const struct slot *slot);
+bool pool_free(struct pool *pool, const struct record_ref *record);
 
 uint32_t pool_used(const struct pool *pool);
 

@@ -3,19 +3,19 @@
 #ifndef DOMLOCK_TABLE_H
 #define DOMLOCK_TABLE_H
 
+#include "format/table.h"
 #include "sys/clock.h"
 #include "sys/error.h"
 #include "table/file.h"
-#include "table/layout.h"
 
 #include <errno.h>
 
 /* An inner call's result when what it read has changed under it: read it again. */
-enum { MOVED = 1 };
+enum { RETRY = 1 };
 
-/* For the uncontended path: one function with all that it calls, bar what is set ASIDE. */
+/* For the uncontended path: one function with all that it calls, bar what is set NOINLINE. */
 #define HOT __attribute__((flatten))
-#define ASIDE __attribute__((noinline))
+#define NOINLINE __attribute__((noinline))
 
 struct index {
 	struct shm_entry *entries;
@@ -93,11 +93,11 @@ static inline int64_t table_coarse_now(const struct table *table)
 }
 
 /* The precise time, read at most once, and only if it is needed. Start `*moment` at 0. */
-static inline int64_t table_moment(const struct table *table, int64_t *moment)
+static inline int64_t table_now_once(const struct table *table, int64_t *now)
 {
-	if (!*moment)
-		*moment = table_now(table);
-	return *moment;
+	if (!*now)
+		*now = table_now(table);
+	return *now;
 }
 
 static inline void table_count(const struct table *table, unsigned counter)

@@ -11,33 +11,33 @@
 #include "permit/sweep.h"
 #include "table/member.h"
 
-static int judge(const struct spot *spot, struct spot *out_owner, void *context)
+static int judge(const struct entry_ref *ref, struct entry_ref *out_owner, void *context)
 {
 	(void)out_owner, (void)context;
-	return control_detail(spot->control) ? VERDICT_IN_USE : VERDICT_IDLE;
+	return control_detail(ref->control) ? VERDICT_IN_USE : VERDICT_IDLE;
 }
 
 /* A refusal tells of the value as a read does, so it commits too. */
-static int refuse(const struct spot *spot, int error)
+static int refuse(const struct entry_ref *ref, int error)
 {
-	return !spot->entry || spot_commit(spot) ? error : MOVED;
+	return !ref->entry || entry_commit(ref) ? error : RETRY;
 }
 
-/* 0 if the write may replace *old at this version; else MOVED or the refusal. */
-static int check_write(struct table *table, const struct spot *spot,
-                       const struct domlock_write *how, struct slot *old, struct value *value)
+/* 0 if the write may replace *old at this version; else RETRY or the refusal. */
+static int check_write(struct table *table, const struct entry_ref *ref,
+                       const struct domlock_write *how, struct record_ref *old, struct value *value)
 {
 	int result;
 
-	*old = (struct slot){0};
-	if ((spot->entry && (result = cell_current(table, spot, old))) ||
+	*old = (struct record_ref){0};
+	if ((ref->entry && (result = cell_current(table, ref, old))) ||
 	    (result = cell_read(table, old, value, NULL)) ||
 	    (how->fence && (result = permit_check(table, how->fence, NULL))))
 		return result;
 	if (how->flags & DOMLOCK_IF_VERSION && value->version != how->version)
-		return refuse(spot, error_set(-EEXIST, "the value is at version %llu, not %llu",
-		                              (unsigned long long)value->version,
-		                              (unsigned long long)how->version));
+		return refuse(ref, error_set(-EEXIST, "the value is at version %llu, not %llu",
+		                             (unsigned long long)value->version,
+		                             (unsigned long long)how->version));
 	return 0;
 }
 
@@ -53,35 +53,36 @@ static int check_room(struct table *table)
 }
 
 static int try_to_set(struct table *table, const char *text, const struct name *name,
-                      const struct domlock_write *how, const struct slot *fresh, bool *has_room)
+                      const struct domlock_write *how, const struct record_ref *fresh,
+                      bool *has_room)
 {
 	struct value value;
-	struct spot spot;
-	struct slot old;
+	struct entry_ref ref;
+	struct record_ref old;
 	int result =
-		index_insert(table, &table->names, name, &(struct recycler){judge, NULL}, &spot);
+		index_insert(table, &table->names, name, &(struct recycler){judge, NULL}, &ref);
 
 	if (result)
 		return result == -ENOSPC ? table_full(table, ROOM_VALUES) : result;
-	if ((result = check_write(table, &spot, how, &old, &value)))
+	if ((result = check_write(table, &ref, how, &old, &value)))
 		return result;
 	/* Once, because the count is long enough for a polling reader to come between each time. */
-	if (!old.record && !*has_room) {
+	if (!old.shm && !*has_room) {
 		if ((result = check_room(table)))
-			return control_detail(spot_read(spot.entry).control) ? MOVED : result;
+			return control_detail(entry_read(ref.entry).control) ? RETRY : result;
 		*has_room = true;
 	}
 
-	shm_put(&fresh->record->entry, index_of(&table->names, spot.entry));
+	shm_put(&fresh->shm->entry, index_of(&table->names, ref.entry));
 	shm_put(&cell_of(fresh)->version, atomic_fetch_add(&table->header->last_version, 1) + 1);
-	return cell_replace(table, &spot, &old, fresh, text) ? 0 : MOVED;
+	return cell_replace(table, &ref, &old, fresh, text) ? 0 : RETRY;
 }
 
 int value_set(struct table *table, const char *name, const void *data, size_t length,
               const struct domlock_write *how, uint64_t *out_version)
 {
 	struct name packed;
-	struct slot fresh;
+	struct record_ref fresh;
 	bool has_room = false;
 	int result = record_take(table, &table->cells, ROOM_VALUES, &fresh);
 
@@ -97,7 +98,7 @@ int value_set(struct table *table, const char *name, const void *data, size_t le
 	shm_put(&cell->owner, how->flags & DOMLOCK_EPHEMERAL ? member_id(table, table->self) : 0);
 	do
 		result = try_to_set(table, name, &packed, how, &fresh, &has_room);
-	while (result == MOVED);
+	while (result == RETRY);
 
 	if (result) {
 		pool_give_back(&table->cells, &fresh);
@@ -116,45 +117,45 @@ int value_delete(struct table *table, const char *name, const struct domlock_wri
 	name_make(table, KIND_VALUE, name, strlen(name), &packed);
 	for (;;) {
 		struct value value;
-		struct spot spot;
-		struct slot old;
+		struct entry_ref ref;
+		struct record_ref old;
 
-		if (!index_find(&table->names, &packed, &spot))
-			spot.entry = NULL;
+		if (!index_find(&table->names, &packed, &ref))
+			ref.entry = NULL;
 
-		int result = check_write(table, &spot, how, &old, &value);
+		int result = check_write(table, &ref, how, &old, &value);
 
 		if (result == 0 && !value.version)
-			result = refuse(&spot, -ENOENT);
+			result = refuse(&ref, -ENOENT);
 		if (result < 0)
 			return result;
-		if (result == 0 && cell_replace(table, &spot, &old, NULL, name))
+		if (result == 0 && cell_replace(table, &ref, &old, NULL, name))
 			return 0;
 	}
 }
 
-static int read_at(struct table *table, const struct spot *spot, struct value *out, void *data)
+static int read_at(struct table *table, const struct entry_ref *ref, struct value *out, void *data)
 {
-	struct slot slot;
-	int result = cell_current(table, spot, &slot);
+	struct record_ref record;
+	int result = cell_current(table, ref, &record);
 
 	if (result)
 		return result;
-	if (table->me && !spot_commit(spot))
-		return MOVED;
-	return cell_read(table, &slot, out, data);
+	if (table->me && !entry_commit(ref))
+		return RETRY;
+	return cell_read(table, &record, out, data);
 }
 
 int value_get(struct table *table, const char *name, struct value *out, void *data)
 {
 	struct name packed;
-	struct spot spot;
-	int result = MOVED;
+	struct entry_ref ref;
+	int result = RETRY;
 
 	name_make(table, KIND_VALUE, name, strlen(name), &packed);
-	while (result == MOVED && index_find(&table->names, &packed, &spot))
-		result = read_at(table, &spot, out, data);
-	if (result != MOVED)
+	while (result == RETRY && index_find(&table->names, &packed, &ref))
+		result = read_at(table, &ref, out, data);
+	if (result != RETRY)
 		return result;
 	out->version = 0;
 	return 0;
@@ -165,12 +166,11 @@ int value_get_at(struct table *table, struct shm_entry *entry, struct value *out
 	int result;
 
 	do {
-		struct spot spot = spot_read(entry);
+		struct entry_ref ref = entry_read(entry);
 
 		out->version = 0;
-		result = control_state(spot.control) == ENTRY_LIVE
-		                 ? read_at(table, &spot, out, data)
-		                 : 0;
-	} while (result == MOVED);
+		result = control_state(ref.control) == ENTRY_LIVE ? read_at(table, &ref, out, data)
+		                                                  : 0;
+	} while (result == RETRY);
 	return result;
 }

@@ -3,7 +3,7 @@
 #ifndef DOMLOCK_VALUE_H
 #define DOMLOCK_VALUE_H
 
-#include "value/cell.h"
+#include "table/cell.h"
 
 int value_set(struct table *table, const char *name, const void *data, size_t length,
               const struct domlock_write *how, uint64_t *out_version);

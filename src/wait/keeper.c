@@ -11,10 +11,10 @@
 #include <sys/prctl.h>
 
 /* How often to look for deaths where futex_waitv() is refused. */
-#define DEAF_PERIOD (10 * MILLISECOND)
+#define POLL_PERIOD (10 * MILLISECOND)
 
 struct launch {
-	struct lobby *lobby;
+	struct wait_state *waits;
 	sem_t is_armed;
 	int error;
 };
@@ -25,59 +25,59 @@ struct sleep {
 	int64_t timeout_ns;
 };
 
-static bool is_awaited(const struct lobby *lobby, uint32_t member)
+static bool is_awaited(const struct wait_state *waits, uint32_t member)
 {
-	return member != lobby->table->self && member_set_has(&lobby->awaited, member);
+	return member != waits->table->self && member_set_has(&waits->awaited, member);
 }
 
-static bool notice_deaths(struct lobby *lobby)
+static bool notice_deaths(struct wait_state *waits)
 {
 	bool has_noticed = false;
 
-	for (uint32_t member = 0, end = members_end(lobby->table); member < end; member++) {
-		if (is_awaited(lobby, member) && !member_is_alive(lobby->table, member)) {
-			member_mourn(lobby->table, member);
+	for (uint32_t member = 0, end = members_end(waits->table); member < end; member++) {
+		if (is_awaited(waits, member) && !member_is_alive(waits->table, member)) {
+			member_mark_if_dead(waits->table, member);
 			has_noticed = true;
 		}
 	}
 	return has_noticed;
 }
 
-static void keeper_round(struct lobby *lobby)
+static void keeper_round(struct wait_state *waits)
 {
-	struct table *table = lobby->table;
+	struct table *table = waits->table;
 	int64_t now = table_now(table);
 	uint64_t lines = atomic_exchange(&table->me->rung, 0);
 	uint64_t generation = rules_generation(table);
-	bool is_time_to_verify = now >= lobby->verify_at || lines == ALL_LINES;
+	bool is_time_to_verify = now >= waits->verify_at || lines == ALL_LINES;
 
 	shm_put(&table->me->heartbeat, (uint64_t)now);
 	if (is_time_to_verify) {
 		int fault = health_verify(table);
 
-		lobby->verify_at = now + HEALTH_PERIOD;
+		waits->verify_at = now + HEALTH_PERIOD;
 		if (fault)
-			requests_finish_all(lobby, fault);
-		rules_tidy(lobby->limiter);
+			requests_finish_all(waits, fault);
+		rules_tidy(waits->limiter);
 	}
-	if (generation != lobby->filed_generation) {
-		lobby->filed_generation = generation;
-		requests_refile(lobby);
+	if (generation != waits->filed_generation) {
+		waits->filed_generation = generation;
+		requests_refile(waits);
 		lines = ALL_LINES;
 	}
 	/* Serving every queue finds out afresh whom they wait for. */
-	if (notice_deaths(lobby) || is_time_to_verify) {
-		lobby->awaited = (struct member_set){0};
+	if (notice_deaths(waits) || is_time_to_verify) {
+		waits->awaited = (struct member_set){0};
 		lines = ALL_LINES;
 	}
 	/* The timed look makes up for a ring that was lost with its ringer (G5). */
-	if (now >= lobby->heartbeat_at) {
-		lobby->heartbeat_at = lobby->queue_count ? now + LINE_HEARTBEAT : NEVER;
-		lines |= queues_changed(lobby);
+	if (now >= waits->heartbeat_at) {
+		waits->heartbeat_at = waits->queue_count ? now + LINE_HEARTBEAT : NEVER;
+		lines |= queues_changed(waits);
 	}
-	queues_serve(lobby, lines, now);
-	requests_time_out(lobby, now);
-	watch_round(lobby, is_time_to_verify);
+	queues_serve(waits, lines, now);
+	requests_time_out(waits, now);
+	watch_round(waits, is_time_to_verify);
 }
 
 /* Asks the kernel for a wake at this member's death. False if that has come already. */
@@ -93,15 +93,15 @@ static bool listen_to(const struct table *table, uint32_t member, struct futex_w
 	return member_is_alive(table, member);
 }
 
-static void plan_sleep(struct lobby *lobby, uint32_t bell, struct sleep *sleep)
+static void plan_sleep(struct wait_state *waits, uint32_t bell, struct sleep *sleep)
 {
-	const struct table *table = lobby->table;
-	int64_t now = table_now(table), until = lobby_next_due(lobby);
+	const struct table *table = waits->table;
+	int64_t now = table_now(table), until = wait_state_next_due(waits);
 
 	sleep->watches[0] = futex_watch(&table->me->bell, bell);
 	sleep->count = 1;
 	for (uint32_t member = 0, end = members_end(table); member < end; member++) {
-		if (!is_awaited(lobby, member))
+		if (!is_awaited(waits, member))
 			continue;
 		if (sleep->count == FUTEX_SET_MAX)
 			until = earlier(until, now + LINE_HEARTBEAT);
@@ -109,13 +109,13 @@ static void plan_sleep(struct lobby *lobby, uint32_t bell, struct sleep *sleep)
 			until = now;
 	}
 	sleep->timeout_ns = until - now;
-	lobby->asleep_until = until;
-	lobby->armed = lobby->awaited;
+	waits->asleep_until = until;
+	waits->armed = waits->awaited;
 }
 
-static void keep(struct lobby *lobby)
+static void keep(struct wait_state *waits)
 {
-	_Atomic uint32_t *bell = &lobby->table->me->bell;
+	_Atomic uint32_t *bell = &waits->table->me->bell;
 	bool can_listen = true;
 	struct sleep sleep;
 
@@ -123,47 +123,47 @@ static void keep(struct lobby *lobby)
 		/* Before the look, so that a ring during it cuts the sleep short. */
 		uint32_t rings = atomic_load(bell);
 
-		lobby_lock(lobby);
-		if (lobby->is_closing)
+		wait_state_lock(waits);
+		if (waits->is_closing)
 			break;
-		keeper_round(lobby);
-		plan_sleep(lobby, rings, &sleep);
-		lobby_unlock(lobby);
+		keeper_round(waits);
+		plan_sleep(waits, rings, &sleep);
+		wait_state_unlock(waits);
 
 		if (sleep.count == 1)
 			futex_wait(bell, rings, sleep.timeout_ns);
 		else if (can_listen)
 			can_listen = futex_wait_any(sleep.watches, sleep.count, sleep.timeout_ns);
 		else
-			futex_wait(bell, rings, earlier(sleep.timeout_ns, DEAF_PERIOD));
+			futex_wait(bell, rings, earlier(sleep.timeout_ns, POLL_PERIOD));
 	}
-	lobby_unlock(lobby);
+	wait_state_unlock(waits);
 }
 
 /* On return the kernel clears the life word, as it does at any other end. */
 static void *keeper_main(void *argument)
 {
 	struct launch *launch = argument;
-	struct lobby *lobby = launch->lobby;
-	int error = launch->error = robust_arm(lobby->robust);
+	struct wait_state *waits = launch->waits;
+	int error = launch->error = robust_arm(waits->robust);
 
 	prctl(PR_SET_NAME, "domlock");
 	sem_post(&launch->is_armed);
 	if (!error)
-		keep(lobby);
+		keep(waits);
 	return NULL;
 }
 
-int keeper_start(struct lobby *lobby)
+int keeper_start(struct wait_state *waits)
 {
-	struct launch launch = {.lobby = lobby};
-	int error = robust_new(&lobby->table->me->life, &lobby->robust);
+	struct launch launch = {.waits = waits};
+	int error = robust_new(&waits->table->me->life, &waits->robust);
 
 	if (error)
 		return error;
-	lobby->verify_at = table_now(lobby->table) + HEALTH_PERIOD;
+	waits->verify_at = table_now(waits->table) + HEALTH_PERIOD;
 	sem_init(&launch.is_armed, 0, 0);
-	error = thread_start(&lobby->keeper, keeper_main, &launch);
+	error = thread_start(&waits->keeper, keeper_main, &launch);
 
 	if (error) {
 		error_record(-ENOMEM,
@@ -175,7 +175,7 @@ int keeper_start(struct lobby *lobby)
 		while (sem_wait(&launch.is_armed) < 0)
 			;
 		if (launch.error) {
-			pthread_join(lobby->keeper, NULL);
+			pthread_join(waits->keeper, NULL);
 			error = error_set(-ENOSYS, "set_robust_list() is refused here, so a dead "
 			                           "process's permits could not come back; allow "
 			                           "it in the sandbox or seccomp filter");
@@ -183,19 +183,19 @@ int keeper_start(struct lobby *lobby)
 	}
 	sem_destroy(&launch.is_armed);
 	if (error)
-		robust_free(lobby->robust);
+		robust_free(waits->robust);
 	return error;
 }
 
-void keeper_stop(struct lobby *lobby)
+void keeper_stop(struct wait_state *waits)
 {
-	struct table *table = lobby->table;
+	struct table *table = waits->table;
 
-	lobby_lock(lobby);
-	lobby->is_closing = true;
-	lobby_unlock(lobby);
+	wait_state_lock(waits);
+	waits->is_closing = true;
+	wait_state_unlock(waits);
 	member_ring(table, table->self, 0);
-	pthread_join(lobby->keeper, NULL);
-	robust_free(lobby->robust);
-	member_mourn(table, table->self);
+	pthread_join(waits->keeper, NULL);
+	robust_free(waits->robust);
+	member_mark_if_dead(table, table->self);
 }

@@ -7,12 +7,12 @@
 #ifndef DOMLOCK_KEEPER_H
 #define DOMLOCK_KEEPER_H
 
-#include "wait/lobby.h"
+#include "wait/state.h"
 
 /* Returns once the life word of the reserved slot is armed. */
-int keeper_start(struct lobby *lobby);
+int keeper_start(struct wait_state *waits);
 
 /* Returns once the kernel has no more to write in the slot. */
-void keeper_stop(struct lobby *lobby);
+void keeper_stop(struct wait_state *waits);
 
 #endif

@@ -4,7 +4,7 @@
 #define DOMLOCK_REQUEST_H
 
 #include "permit/grant.h"
-#include "wait/lobby.h"
+#include "wait/state.h"
 
 /* A request's stake in one of its keys. */
 struct waiter {
@@ -12,7 +12,7 @@ struct waiter {
 	struct queue *queue; /* or NULL */
 	struct request *request;
 	struct key key;
-	bool stands_apart; /* in its key's own line, so as not to hold up its group's */
+	bool is_in_own_line; /* in its key's own line, so as not to hold up its group's */
 };
 
 struct request {
@@ -29,31 +29,31 @@ struct request {
 
 /* Writes a grant or a refusal into a result. */
 void result_note(const struct table *table, struct domlock_result *result, int status,
-                 const struct answer *answer);
+                 const struct grant_result *answer);
 
 /*
  * Takes over from a first try, whose result is *first. If that was a refusal
  * and the caller has time, the request joins its keys' lines. After a failure
  * nothing is held.
  */
-int request_submit(struct lobby *lobby, const struct domlock_request *terms, const struct key *keys,
-                   const struct domlock_result *first, domlock_ticket *out);
+int request_submit(struct wait_state *waits, const struct domlock_request *terms,
+                   const struct key *keys, const struct domlock_result *first, domlock_ticket *out);
 
-int request_wait(struct lobby *lobby, domlock_ticket ticket, int64_t timeout_ns,
+int request_wait(struct wait_state *waits, domlock_ticket ticket, int64_t timeout_ns,
                  struct domlock_result *out);
-int request_next(struct lobby *lobby, struct domlock_result *out);
-int request_cancel(struct lobby *lobby, domlock_ticket ticket);
+int request_next(struct wait_state *waits, struct domlock_result *out);
+int request_cancel(struct wait_state *waits, domlock_ticket ticket);
 
 /* Frees every request, and gives back their permits. None may be pending. */
-void requests_abandon(struct lobby *lobby);
+void requests_abandon(struct wait_state *waits);
 
 /* The rest need the lock. */
 
-void request_finish(struct lobby *lobby, struct request *request, int status);
-void requests_finish_all(struct lobby *lobby, int status);
-void requests_time_out(struct lobby *lobby, int64_t now);
+void request_finish(struct wait_state *waits, struct request *request, int status);
+void requests_finish_all(struct wait_state *waits, int status);
+void requests_time_out(struct wait_state *waits, int64_t now);
 
 /* Moves waiters whose keys have changed groups. */
-void requests_refile(struct lobby *lobby);
+void requests_refile(struct wait_state *waits);
 
 #endif

@@ -11,81 +11,81 @@ enum {
 	EVENTS_OF_PRESENCE = DOMLOCK_EVENT_JOINED | DOMLOCK_EVENT_LEFT | DOMLOCK_EVENT_DIED,
 };
 
-static bool follows_deaths(const struct lobby *lobby)
+static bool follows_deaths(const struct wait_state *waits)
 {
-	return lobby->label_waiters ||
-	       lobby->event_types & (DOMLOCK_EVENT_DIED | EVENTS_OF_SWEEPING);
+	return waits->label_waiters ||
+	       waits->event_types & (DOMLOCK_EVENT_DIED | EVENTS_OF_SWEEPING);
 }
 
-static void await_the_living(struct lobby *lobby)
+static void await_the_living(struct wait_state *waits)
 {
-	for (uint32_t member = 0; member < members_end(lobby->table); member++)
-		if (member_is_alive(lobby->table, member))
-			member_set_add(&lobby->awaited, member);
+	for (uint32_t member = 0; member < members_end(waits->table); member++)
+		if (member_is_alive(waits->table, member))
+			member_set_add(&waits->awaited, member);
 }
 
-static void subscribe(struct lobby *lobby)
+static void subscribe(struct wait_state *waits)
 {
 	/* Pairs with events_emit(), which comes after its change and reads this. */
-	atomic_store(&lobby->table->me->watching,
-	             lobby->event_types | (follows_deaths(lobby) ? EVENTS_OF_PRESENCE : 0));
-	if (follows_deaths(lobby))
-		await_the_living(lobby);
+	atomic_store(&waits->table->me->watching,
+	             waits->event_types | (follows_deaths(waits) ? EVENTS_OF_PRESENCE : 0));
+	if (follows_deaths(waits))
+		await_the_living(waits);
 }
 
 /* One event is read ahead, so that the descriptor is readable only when there is one. */
-static void read_ahead(struct lobby *lobby)
+static void read_ahead(struct wait_state *waits)
 {
-	if (lobby->event_types && !lobby->has_event)
-		lobby->has_event = events_read(lobby->table, &lobby->cursor, lobby->event_types,
-		                               &lobby->event);
+	if (waits->event_types && !waits->has_event)
+		waits->has_event = events_read(waits->table, &waits->cursor, waits->event_types,
+		                               &waits->event);
 }
 
-void watch_set(struct lobby *lobby, uint32_t types)
+void watch_set(struct wait_state *waits, uint32_t types)
 {
-	lobby_lock(lobby);
-	if (!lobby->event_types || !types)
-		lobby->cursor = events_from_now(lobby->table);
-	lobby->event_types = types ? types | DOMLOCK_EVENT_MISSED : 0;
-	lobby->has_event = lobby->has_event && lobby->event.type & lobby->event_types;
-	subscribe(lobby);
-	read_ahead(lobby);
-	lobby_unlock(lobby);
+	wait_state_lock(waits);
+	if (!waits->event_types || !types)
+		waits->cursor = events_from_now(waits->table);
+	waits->event_types = types ? types | DOMLOCK_EVENT_MISSED : 0;
+	waits->has_event = waits->has_event && waits->event.type & waits->event_types;
+	subscribe(waits);
+	read_ahead(waits);
+	wait_state_unlock(waits);
 }
 
-int watch_next(struct lobby *lobby, struct domlock_event *out)
+int watch_next(struct wait_state *waits, struct domlock_event *out)
 {
-	lobby_lock(lobby);
-	read_ahead(lobby);
+	wait_state_lock(waits);
+	read_ahead(waits);
 
-	bool has_event = lobby->has_event;
+	bool has_event = waits->has_event;
 
 	if (has_event) {
-		*out = lobby->event;
-		lobby->has_event = false;
-		read_ahead(lobby);
+		*out = waits->event;
+		waits->has_event = false;
+		read_ahead(waits);
 	}
-	lobby_unlock(lobby);
+	wait_state_unlock(waits);
 	if (has_event)
 		return 0;
-	return atomic_load(&lobby->table->fault) ? health_verify(lobby->table) : -EAGAIN;
+	return atomic_load(&waits->table->fault) ? health_verify(waits->table) : -EAGAIN;
 }
 
-void watch_wake_label_waiters(struct lobby *lobby)
+void watch_wake_label_waiters(struct wait_state *waits)
 {
-	if (lobby->label_waiters) {
-		atomic_fetch_add(&lobby->rounds, 1);
-		futex_wake_all(&lobby->rounds);
+	if (waits->label_waiters) {
+		atomic_fetch_add(&waits->rounds, 1);
+		futex_wake_all(&waits->rounds);
 	}
 }
 
 /* Says whether any of the dead have yet to be swept. */
-static bool mourn_all(struct table *table)
+static bool mark_the_dead(struct table *table)
 {
 	bool has_unswept = false;
 
 	for (uint32_t member = 0; member < members_end(table); member++) {
-		member_mourn(table, member);
+		member_mark_if_dead(table, member);
 
 		enum member_phase phase = member_phase(atomic_load(&table->members[member].state));
 
@@ -94,20 +94,20 @@ static bool mourn_all(struct table *table)
 	return has_unswept;
 }
 
-void watch_round(struct lobby *lobby, bool looks_for_expiry)
+void watch_round(struct wait_state *waits, bool looks_for_expiry)
 {
 	struct domlock_swept ignored = {0};
 
-	if (follows_deaths(lobby)) {
+	if (follows_deaths(waits)) {
 		/* First, so that whoever dies from here on wakes the keeper again. */
-		await_the_living(lobby);
-		if (mourn_all(lobby->table) && lobby->event_types & EVENTS_OF_SWEEPING)
-			sweep(lobby->table, NULL);
+		await_the_living(waits);
+		if (mark_the_dead(waits->table) && waits->event_types & EVENTS_OF_SWEEPING)
+			sweep(waits->table, NULL);
 	}
-	if (looks_for_expiry && lobby->event_types & DOMLOCK_EVENT_EXPIRED)
-		sweep_leases(lobby->table, &ignored);
-	read_ahead(lobby);
-	watch_wake_label_waiters(lobby);
+	if (looks_for_expiry && waits->event_types & DOMLOCK_EVENT_EXPIRED)
+		sweep_leases(waits->table, &ignored);
+	read_ahead(waits);
+	watch_wake_label_waiters(waits);
 }
 
 static bool label_is_present(const struct table *table, const char *label)
@@ -121,26 +121,26 @@ static bool label_is_present(const struct table *table, const char *label)
 	return false;
 }
 
-static void count_label_waiter(struct lobby *lobby, int change)
+static void count_label_waiter(struct wait_state *waits, int change)
 {
-	lobby_lock(lobby);
-	lobby->label_waiters += change;
-	subscribe(lobby);
-	lobby_unlock(lobby);
+	wait_state_lock(waits);
+	waits->label_waiters += change;
+	subscribe(waits);
+	wait_state_unlock(waits);
 }
 
-int watch_label(struct lobby *lobby, const char *label, bool present, int64_t timeout_ns)
+int watch_label(struct wait_state *waits, const char *label, bool present, int64_t timeout_ns)
 {
-	struct table *table = lobby->table;
+	struct table *table = waits->table;
 	int64_t deadline = deadline_after(table_now(table), timeout_ns);
 	int result = -EINPROGRESS;
 
-	count_label_waiter(lobby, 1);
+	count_label_waiter(waits, 1);
 	while (result == -EINPROGRESS) {
-		uint32_t rounds = atomic_load(&lobby->rounds);
+		uint32_t rounds = atomic_load(&waits->rounds);
 		int64_t now = table_now(table);
 
-		if (atomic_load(&lobby->is_shut))
+		if (atomic_load(&waits->is_shut))
 			result = -ECANCELED;
 		else if (atomic_load(&table->fault))
 			result = health_verify(table);
@@ -149,8 +149,8 @@ int watch_label(struct lobby *lobby, const char *label, bool present, int64_t ti
 		else if (now >= deadline)
 			result = timeout_ns ? -ETIMEDOUT : -EAGAIN;
 		else
-			futex_wait(&lobby->rounds, rounds, deadline - now);
+			futex_wait(&waits->rounds, rounds, deadline - now);
 	}
-	count_label_waiter(lobby, -1);
+	count_label_waiter(waits, -1);
 	return result;
 }

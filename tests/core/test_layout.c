@@ -69,11 +69,11 @@ END_TEST
 
 TEST(words_keep_their_encodings)
 {
-	const struct slot slot = {NULL, record_state(5, RECORD_SET, 7), 9};
+	const struct record_ref record = {NULL, record_state(5, RECORD_SET, 7), 9};
 
-	ck_assert_uint_eq(slot.state, 0x5020007);
-	ck_assert_uint_eq(word_of_record(TAG_LEASE, &slot), 0x2000000000a00009);
-	ck_assert_uint_eq(word_of_record(TAG_PLACE, &slot), 0x4000000000a00009);
+	ck_assert_uint_eq(record.state, 0x5020007);
+	ck_assert_uint_eq(word_of_record(TAG_LEASE, &record), 0x2000000000a00009);
+	ck_assert_uint_eq(word_of_record(TAG_PLACE, &record), 0x4000000000a00009);
 	ck_assert_uint_eq(word_of_time(0x100, DOMLOCK_EXPIRED), 0x6000000000000402);
 	ck_assert_uint_eq(word_of_delay(3 * MS, 1 << 26), 0x8000000010000003);
 	ck_assert_uint_eq(word_vacant(0x12340000), 0x1234);

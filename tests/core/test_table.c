@@ -2,7 +2,7 @@
 /* Creating, opening, checking and removing tables. */
 #include "core/fixture.h"
 
-#include "table/layout.h"
+#include "format/table.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Members that differ in their PID namespace, their clock, their user or their libc. */
-#include "table/layout.h"
+#include "format/table.h"
 
 #include "proof/containers/host.h"
 

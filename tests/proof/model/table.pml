@@ -63,7 +63,7 @@ inline forget() {
 #define DONE forget(); generation = 0; goto done
 
 /* Reading the name between two equal reads of the control word is one read of both. */
-inline spot_match(e, c) {
+inline entry_match(e, c) {
 	c = (STATE(control[e]) >= CANDIDATE && (identity[e] & 1) == key -> control[e] : 0)
 }
 
@@ -100,7 +100,7 @@ inline settle() {
 	n = 0;
 	do
 	:: atomic { n == ENTRIES -> n = 0; goto missing }
-	:: atomic { n < ENTRIES -> spot_match(PROBE(n), seen);
+	:: atomic { n < ENTRIES -> entry_match(PROBE(n), seen);
 		if
 		:: seen -> entry = PROBE(n); birth = identity[entry] >> 1; n = 0; break
 		:: else -> n++
@@ -113,7 +113,7 @@ inline settle() {
 		do
 		:: atomic { n == ENTRIES -> n = 0; break }
 		:: d_step { n < ENTRIES && PROBE(n) == entry -> n++ }
-		:: d_step { n < ENTRIES && PROBE(n) != entry -> spot_match(PROBE(n), other) }
+		:: d_step { n < ENTRIES && PROBE(n) != entry -> entry_match(PROBE(n), other) }
 			if
 			:: d_step { !other -> n++ }
 			:: atomic { other && STATE(other) == LIVE ->
@@ -241,7 +241,7 @@ attempt:
 	atomic {
 		if
 		:: held >= LIMIT_AT(policy) || ready == NONE -> AGAIN
-		/* spot_is_current(). A blank entry's vacant word makes that look needless. */
+		/* entry_is_current(). A blank entry's vacant word makes that look needless. */
 		:: else ->
 			if
 			:: control[entry] != seen && (held || ready_value != VACANT(birth)) -> AGAIN

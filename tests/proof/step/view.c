@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/step/view.h"
 
+#include "format/table.h"
 #include "proof/step/expect.h"
 #include "support/runner.h"
-#include "table/layout.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -23,8 +23,8 @@
  * the other's, both writes are swaps or atomic_store(). A heartbeat and a
  * place's time are put: a ring that misses them is made up by the next heartbeat.
  */
-#ifndef DOMLOCK_LAYOUT_H
-#define DOMLOCK_LAYOUT_H
+#ifndef DOMLOCK_FORMAT_TABLE_H
+#define DOMLOCK_FORMAT_TABLE_H
 
 #include <assert.h>
 #include <domlock.h>

@@ -17,23 +17,24 @@ struct value {
 	char name[DOMLOCK_NAME_MAX + 1];
 };
 
-static inline struct shm_cell *cell_of(const struct slot *slot)
+static inline struct shm_cell *cell_of(const struct record_ref *record)
 {
-	return (struct shm_cell *)(void *)slot->record;
+	return (struct shm_cell *)(void *)record->shm;
 }
 
 /* The cell that a name's entry had at that version. Its record is NULL for none. */
-int cell_current(const struct table *table, const struct spot *spot, struct slot *out);
+int cell_current(const struct table *table, const struct entry_ref *ref, struct record_ref *out);
 
 /*
  * Copies a cell, and its data unless that is NULL. An ephemeral value whose
- * member has gone reads as none. MOVED: the cell was reused meanwhile.
+ * member has gone reads as none. RETRY: the cell was reused meanwhile.
  */
-int cell_read(const struct table *table, const struct slot *slot, struct value *out, void *data);
+int cell_read(const struct table *table, const struct record_ref *record, struct value *out,
+              void *data);
 
 /* Commit: makes `fresh` (NULL for none) the name's cell in place of `old`. */
-bool cell_replace(struct table *table, const struct spot *spot, const struct slot *old,
-                  const struct slot *fresh, const char *name);
+bool cell_replace(struct table *table, const struct entry_ref *ref, const struct record_ref *old,
+                  const struct record_ref *fresh, const char *name);
 
 /* How many names have a cell. */
 uint32_t cells_named(const struct table *table);

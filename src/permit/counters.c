@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "permit/tally.h"
+#include "permit/counters.h"
 
 #include "permit/lease.h"
 #include "table/member.h"
@@ -12,7 +12,7 @@ static const int64_t bounds_ns[DOMLOCK_BUCKETS] = {
 	10 * SECOND,       60 * SECOND,      600 * SECOND,       NEVER,
 };
 
-void tally_time(const struct table *table, unsigned histogram, int64_t time_ns)
+void counters_add_time(const struct table *table, unsigned histogram, int64_t time_ns)
 {
 	unsigned bucket = 0;
 
@@ -30,7 +30,7 @@ static void read_histogram(const uint64_t *sums, struct domlock_histogram *out)
 	out->sum_us = sums[DOMLOCK_BUCKETS];
 }
 
-void tally_read(const struct table *table, struct domlock_stats *out)
+void counters_read(const struct table *table, struct domlock_stats *out)
 {
 	uint64_t sums[COUNTERS_MAX] = {0};
 
@@ -38,10 +38,10 @@ void tally_read(const struct table *table, struct domlock_stats *out)
 		for (int i = 0; i < COUNTERS_MAX; i++)
 			sums[i] += atomic_load(&table->members[member].counters[i]);
 	for (uint32_t index = 0, end = pool_end(&table->leases); index < end; index++) {
-		struct slot slot = pool_read(&table->leases, index);
+		struct record_ref lease = pool_read(&table->leases, index);
 
-		sums[COUNT_WAITS] += atomic_load(&lease_of(&slot)->instant_grants);
-		sums[COUNT_HOLDS] += atomic_load(&lease_of(&slot)->instant_releases);
+		sums[COUNT_WAITS] += atomic_load(&lease_of(&lease)->instant_grants);
+		sums[COUNT_HOLDS] += atomic_load(&lease_of(&lease)->instant_releases);
 	}
 
 	read_histogram(&sums[COUNT_WAITS], &out->wait);

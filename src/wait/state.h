@@ -6,8 +6,8 @@
  * line. The keeper takes permits on their behalf, so a blocked thread, an event
  * loop's request and a batch of targets are all the same thing here.
  */
-#ifndef DOMLOCK_LOBBY_H
-#define DOMLOCK_LOBBY_H
+#ifndef DOMLOCK_WAIT_STATE_H
+#define DOMLOCK_WAIT_STATE_H
 
 #include "permit/limiter.h"
 #include "permit/line.h"
@@ -27,7 +27,7 @@ struct ticket {
 	uint32_t next_unused;
 };
 
-struct lobby {
+struct wait_state {
 	struct limiter *limiter;
 	struct table *table; /* the limiter's */
 	_Atomic bool is_shut;
@@ -65,19 +65,19 @@ struct lobby {
 	struct member_set armed;   /* whose it would hear of now */
 };
 
-void lobby_init(struct lobby *lobby, struct limiter *limiter);
+void wait_state_init(struct wait_state *waits, struct limiter *limiter);
 
-static inline void lobby_lock(struct lobby *lobby)
+static inline void wait_state_lock(struct wait_state *waits)
 {
-	pthread_mutex_lock(&lobby->mutex);
+	pthread_mutex_lock(&waits->mutex);
 }
 
 /* Updates the descriptor, and wakes the keeper if it has more to listen for or less time. */
-void lobby_unlock(struct lobby *lobby);
+void wait_state_unlock(struct wait_state *waits);
 
 /* When the keeper must next run. */
-int64_t lobby_next_due(const struct lobby *lobby);
+int64_t wait_state_next_due(const struct wait_state *waits);
 
-int lobby_fd(struct lobby *lobby);
+int wait_state_fd(struct wait_state *waits);
 
 #endif

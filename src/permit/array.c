@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+#include "permit/array.h"
+
+/* The words of a block's name. */
+enum { BLOCK_ENTRY, BLOCK_BIRTH, BLOCK_NUMBER, BLOCK_WORDS };
+
+void block_name(const struct table *table, const struct entry_ref *ref, enum array array,
+                uint32_t number, struct name *out)
+{
+	const uint64_t words[BLOCK_WORDS] = {
+		[BLOCK_ENTRY] = index_of(&table->keys, ref->entry),
+		[BLOCK_BIRTH] = entry_birth(ref),
+		[BLOCK_NUMBER] = (uint64_t)number << 1 | array,
+	};
+
+	name_make(table, KIND_BLOCK, words, sizeof(words), out);
+}
+
+int array_block(const struct table *table, const struct entry_ref *ref, enum array array,
+                uint32_t number, shm_word **out)
+{
+	struct name name;
+	struct entry_ref block;
+
+	block_name(table, ref, array, number, &name);
+	if (!index_find(&table->keys, &name, &block))
+		return entry_has_same_name(ref) ? table_damaged(table, "a key has lost a block")
+		                                : RETRY;
+	*out = block.entry->words;
+	return 0;
+}
+
+bool block_owner(const struct table *table, const struct entry_ref *block, struct entry_ref *out)
+{
+	uint64_t index = atomic_load(&block->entry->name[BLOCK_ENTRY]);
+
+	if (index >= table->keys.count)
+		return false;
+	*out = entry_read(&table->keys.entries[index]);
+	return control_state(out->control) == ENTRY_LIVE &&
+	       shape_kind(out->identity) != KIND_BLOCK &&
+	       entry_birth(out) == atomic_load(&block->entry->name[BLOCK_BIRTH]);
+}

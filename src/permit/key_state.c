@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+#include "permit/key_state.h"
+
+#include "permit/lease.h"
+
+/*
+ * The gap of a lost permit starts when a member ends its lease. A look that does
+ * not must count from a fixed time, or whoever polls it would wait for ever.
+ */
+static int64_t earliest_loss(const struct holder *holder)
+{
+	return holder->ending == DOMLOCK_EXPIRED ? deadline_time(holder->deadline)
+	                                         : lease_since(&holder->lease);
+}
+
+/*
+ * Reads a permit word that may name a lease. Returns 0 with *value free, or
+ * naming a lease that stands; else -EUCLEAN.
+ */
+static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
+                          struct key_state *state)
+{
+	for (; word_tag(*value) == TAG_LEASE; *value = atomic_load(word)) {
+		struct holder holder;
+		int result = lease_judge(table, word, *value, &state->now, &holder);
+
+		if (result < 0)
+			return result;
+		if (result == RETRY)
+			continue;
+		if (holder.ending == DOMLOCK_RELEASED) {
+			state->first_expiry =
+				earlier(state->first_expiry, deadline_time(holder.deadline));
+			state->last_taken = later(state->last_taken, lease_since(&holder.lease));
+			if (state->holders)
+				member_set_add(state->holders, record_owner(holder.lease.state));
+			break;
+		}
+		if (!state->may_write) {
+			*value = word_of_time(earliest_loss(&holder), holder.ending);
+			break;
+		}
+		lease_end(table, word, &holder);
+	}
+	return 0;
+}
+
+/* Counts one permit, and says whether it could be taken. */
+static bool count_permit(const struct table *table, shm_word *word, uint64_t value, int64_t gap_ns,
+                         struct key_state *state)
+{
+	if (word_tag(value) == TAG_LEASE) {
+		state->held++;
+		return false;
+	}
+	if (word_tag(value) == TAG_TIME) {
+		int64_t rest_end = word_time(value) + gap_ns;
+
+		state->last_return = later(state->last_return, word_time(value));
+		if (gap_ns && rest_end > table_now_once(table, &state->now)) {
+			state->resting++;
+			state->first_rest_end = earlier(state->first_rest_end, rest_end);
+			return false;
+		}
+		/* Taken first, so that the very next holder hears of it. */
+		if (word_ending(value) != DOMLOCK_RELEASED) {
+			state->has_loss = true;
+			state->ready = NULL;
+		}
+	}
+	if (!state->ready) {
+		state->ready = word;
+		state->ready_value = value;
+	}
+	return true;
+}
+
+static int count_permits(struct table *table, const struct entry_ref *ref,
+                         const struct settings *settings, struct key_state *state)
+{
+	struct array_iter iter = array_begin(table, ref, ARRAY_PERMITS);
+	uint32_t not_ready = WORD_LINE + array_blocks(ref, ARRAY_PERMITS) * ENTRY_WORDS;
+
+	for (shm_word *word; (word = array_next(&iter));) {
+		uint64_t value = atomic_load(word);
+
+		if (word_tag(value) == TAG_LEASE) {
+			int error = look_at_holder(table, word, &value, state);
+
+			if (error)
+				return error;
+		}
+		state->fingerprint += value;
+		not_ready -= count_permit(table, word, value, settings->gap_ns, state);
+		/* Under the limit whatever the blocks still unread may hold. */
+		if (iter.next == iter.end && state->ready && not_ready < settings->limit)
+			break;
+	}
+	return iter.result;
+}
+
+/*
+ * After the permits. A holder notes its grant after its commit, so in the other
+ * order a recycler could miss both the note and the permit.
+ */
+static void read_times(const struct table *table, const struct shm_entry *entry,
+                       const struct settings *settings, struct key_state *state)
+{
+	uint64_t delay = atomic_load(&entry->words[WORD_DELAY]);
+	uint64_t paused = atomic_load(&entry->words[WORD_PAUSED]);
+	int64_t paused_until = word_time(paused);
+
+	state->granted_value = atomic_load(&entry->words[WORD_GRANTED]);
+	state->fingerprint += delay + paused + state->granted_value;
+	state->paused_until = state->delay_ns = state->delay_until = state->rest_until = 0;
+	if (paused_until && paused_until > table_now_once(table, &state->now))
+		state->paused_until = paused_until;
+	if (word_delay_ns(delay) && word_delay_until(delay) > table_now_once(table, &state->now)) {
+		state->delay_ns = word_delay_ns(delay);
+		state->delay_until = word_delay_until(delay);
+	}
+	state->interval_ns = later(settings->interval_ns, state->delay_ns);
+
+	int64_t granted = word_time(state->granted_value);
+
+	if (granted && state->interval_ns) {
+		int64_t next = later(granted + settings->interval_ns,
+		                     earlier(granted + state->delay_ns, state->delay_until));
+
+		if (next > table_now_once(table, &state->now))
+			state->rest_until = next;
+	}
+}
+
+int key_state_read(struct table *table, const struct entry_ref *ref,
+                   const struct settings *settings, struct key_state *state)
+{
+	state->fingerprint = ref->control;
+	state->ready = NULL;
+	state->held = state->resting = 0;
+	state->first_rest_end = state->first_expiry = NEVER;
+	state->last_taken = state->last_return = 0;
+	state->has_loss = false;
+
+	int result = count_permits(table, ref, settings, state);
+
+	if (result)
+		return result;
+	read_times(table, ref->entry, settings, state);
+	if (state->held < settings->limit && state->held + state->resting >= settings->limit)
+		state->rest_until = later(state->rest_until, state->first_rest_end);
+
+	if (settings->limit == 0)
+		state->reason = DOMLOCK_BLOCKED;
+	else if (state->paused_until)
+		state->reason = DOMLOCK_PAUSED;
+	else if (state->held >= settings->limit)
+		state->reason = DOMLOCK_BUSY;
+	else
+		state->reason = state->rest_until ? DOMLOCK_RESTING : DOMLOCK_READY;
+	return 0;
+}
