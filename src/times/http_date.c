@@ -8,78 +8,81 @@
 #include "times/http_date.h"
 
 #include <locale.h>
-#include <string.h>
+#include <stdio.h>
 #include <time.h>
 
-enum { TIDY_SIZE = 64, TM_FIRST_YEAR = 1900, MEAN_YEAR_SECONDS = 31556952 };
-
-/* As tidy() leaves them, after the day of the week. */
-static const char *const forms[] = {
-	"%d %b %Y %T", /* Sun, 06 Nov 1994 08:49:37 GMT, and Sunday, 06-Nov-94 08:49:37 GMT */
-	"%b %d %T %Y", /* Sun Nov  6 08:49:37 1994 */
-};
-
-static bool take_separator(struct span *text)
-{
-	const char *start = text->at;
-
-	do
-		span_skip_spaces(text);
-	while (span_take(text, ",") || span_take(text, "-"));
-	return text->at != start;
-}
+enum { FIELDS = 6, FIELD_MAX = 4, TM_FIRST_YEAR = 1900, MEAN_YEAR_SECONDS = 31556952 };
 
 /*
- * Servers punctuate and pad as they like, and strptime() does not allow for that.
- * This leaves one space between fields, and no leading zeros. False if it is too long.
+ * Servers punctuate and pad dates as they like, and C libraries differ in what
+ * strptime() lets pass. So it sees each date in one spelling: "6,Nov,94,8:49:37,".
  */
-static bool tidy(struct span text, char out[static TIDY_SIZE])
+struct respelt {
+	char text[FIELDS * (FIELD_MAX + 1) + 1];
+	size_t widths[FIELDS]; /* of the fields as they were written */
+};
+
+static const struct form {
+	const char *format;
+	size_t year_field;
+} forms[] = {
+	{"%d,%b,%Y,%T,", 2}, /* Sun, 06 Nov 1994 08:49:37 GMT; Sunday, 06-Nov-94 08:49:37 GMT */
+	{"%b,%d,%T,%Y,", 5}, /* Sun Nov  6 08:49:37 1994 */
+};
+
+static bool is_separator(char c)
 {
-	size_t used = 0;
-	char previous = ' ';
+	return c == ' ' || c == '\t' || c == ',' || c == '-';
+}
 
-	while (!span_is_empty(text) && used < TIDY_SIZE - 1) {
-		char next = *text.at;
+/* Takes the fields that follow the day of the week. */
+static bool respell(struct span *text, struct respelt *out)
+{
+	char *end = out->text;
 
-		if (take_separator(&text))
-			next = ' ';
-		else
-			text.at++;
+	for (size_t i = 0; i < FIELDS; i++) {
+		span_take_while(text, is_separator);
 
-		bool is_padding = next == '0' && !ascii_is_digit(previous) &&
-		                  !span_is_empty(text) && ascii_is_digit(*text.at);
+		struct span field = span_take_while(text, ascii_is_digit);
+		bool is_name = span_is_empty(field);
 
-		if (!is_padding && !(next == ' ' && (previous == ' ' || previous == ':')))
-			out[used++] = previous = next;
+		if (is_name)
+			field = span_take_while(text, ascii_is_letter);
+		out->widths[i] = span_length(field);
+		while (span_length(field) > 1 && *field.at == '0')
+			field.at++;
+		if (is_name ? span_length(field) != 3 : span_length(field) > FIELD_MAX)
+			return false;
+		end += sprintf(end, "%.*s%c", (int)span_length(field), field.at,
+		               span_take(text, ":") ? ':' : ',');
 	}
-	out[used] = '\0';
-	return span_is_empty(text);
+	return true;
 }
 
-static bool is_gmt(const char *rest)
+static bool is_gmt(struct span zone)
 {
-	struct span zone = span_trim(span_of(rest, strlen(rest)));
-
+	span_skip_spaces(&zone);
 	return span_is_empty(zone) || span_is(zone, "gmt") || span_is(zone, "utc") ||
-	       span_is(zone, "+0"); /* "+0000", tidied */
+	       span_is(zone, "+0000");
 }
 
-/* The months are in English whatever the program's locale. musl has no strptime_l(). */
-static bool read_fields(const char *text, struct tm *out)
+/* Months are in English whatever the program's locale. musl has no strptime_l(). */
+static const struct form *read_any_form(const char *text, struct tm *out)
 {
 	locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-	const char *rest = NULL;
+	const struct form *found = NULL;
 
 	if (!english)
-		return false;
+		return NULL;
 
 	locale_t callers = uselocale(english);
 
-	for (size_t i = 0; i < sizeof(forms) / sizeof(*forms) && !rest; i++)
-		rest = strptime(text, forms[i], out);
+	for (size_t i = 0; i < sizeof(forms) / sizeof(*forms) && !found; i++)
+		if (strptime(text, forms[i].format, out))
+			found = &forms[i];
 	uselocale(callers);
 	freelocale(english);
-	return rest && is_gmt(rest);
+	return found;
 }
 
 /* The latest year with these two digits that is at most 50 years ahead. */
@@ -90,16 +93,30 @@ static int full_year(int two_digits, int64_t now)
 	return latest - (latest - two_digits) % 100;
 }
 
-bool http_date_parse(struct span text, int64_t now, int64_t *out)
+static bool read_date(struct span text, int64_t now, struct tm *out)
 {
-	char tidied[TIDY_SIZE];
-	struct tm date = {0};
+	struct respelt respelt;
+	const struct form *form;
 
 	span_take_while(&text, ascii_is_letter); /* the day of the week adds nothing */
-	if (!tidy(text, tidied) || !read_fields(tidied, &date))
+	if (!respell(&text, &respelt) || !is_gmt(text) ||
+	    !(form = read_any_form(respelt.text, out)))
 		return false;
-	if (date.tm_year + TM_FIRST_YEAR < 100)
-		date.tm_year = full_year(date.tm_year + TM_FIRST_YEAR, now) - TM_FIRST_YEAR;
+
+	int year = out->tm_year + TM_FIRST_YEAR;
+	size_t year_width = respelt.widths[form->year_field];
+
+	if (year_width == 2)
+		out->tm_year = full_year(year, now) - TM_FIRST_YEAR;
+	return out->tm_sec <= 60 && (year_width == 2 || (year_width == 4 && year > 0));
+}
+
+bool http_date_parse(struct span text, int64_t now, int64_t *out)
+{
+	struct tm date = {0};
+
+	if (!read_date(text, now, &date))
+		return false;
 
 	/* timegm() makes 31 April into 1 May. A leap second must not look like that. */
 	int day = date.tm_mday, second = date.tm_sec;

@@ -110,7 +110,7 @@ TEST(a_date_may_be_punctuated_and_padded_loosely)
 
 	for (size_t i = 0; i < sizeof(values) / sizeof(*values); i++)
 		ck_assert_msg(pause_for(values[i]) == 29750 * MS, "%s", values[i]);
-	ck_assert_int_eq(pause_for("Mon, 01 Jan 0001 00:00:00 GMT"), 0);
+	ck_assert_int_eq(pause_for("Mon, 01 Jan 0030 00:00:00 GMT"), 0);
 }
 END_TEST
 
@@ -154,6 +154,9 @@ TEST(retry_after_gives_the_default_for_nonsense)
 		"Fri, 31 Apr 2027 08:00:30 GMT",
 		"Fri, 00 Jan 2027 08:00:30 GMT",
 		"Fri, 15 Jan 2027 24:00:30 GMT",
+		"Fri, 15 Jan 2027 08:00:61 GMT",
+		"Fri, 15 Jan 202 08:00:30 GMT",
+		"Fri Jan 15 08:00:302027",
 		"Fri, 15 Jan 20270 08:00:30 GMT",
 		"Fri, 15 Jan 2027 08:00:30 PST",
 	};
