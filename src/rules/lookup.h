@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Finding rules in a compiled set. Each lookup returns a rule's index, or
- * NO_RULE. They are inline because an acquire runs them.
+ * NO_RULE. They are in a header because every acquire runs them.
  */
 #ifndef DOMLOCK_LOOKUP_H
 #define DOMLOCK_LOOKUP_H
@@ -10,6 +10,9 @@
 #include "rules/pattern.h"
 
 #include <string.h>
+
+/* Keeps a function's set-up off the commonest path: a site that no rule names. */
+#define LOOKUP_OUT_OF_LINE __attribute__((noinline, unused))
 
 static inline struct pattern compiled_pattern(const struct ruleset *set,
                                               const struct compiled_rule *compiled)
@@ -32,8 +35,8 @@ static inline bool compiled_has_pattern(const struct ruleset *set, uint32_t inde
 	       memcmp((const char *)set + compiled->name, name.at, compiled->name_length) == 0;
 }
 
-static inline uint32_t lookup_in_buckets(const struct ruleset *set, enum pattern_kind kind,
-                                         struct span name)
+LOOKUP_OUT_OF_LINE static uint32_t lookup_in_buckets(const struct ruleset *set,
+                                                     enum pattern_kind kind, struct span name)
 {
 	const uint32_t *buckets = ruleset_buckets(set);
 	struct bucket_probe probe = ruleset_first_probe(set, kind, name.at, span_length(name));
@@ -75,7 +78,7 @@ static inline uint32_t lookup_suffix(const struct ruleset *set, struct span name
 }
 
 /* The longest prefix of the name, which may be all of it, else "raw:*". */
-static inline uint32_t lookup_prefix(const struct ruleset *set, struct span name)
+LOOKUP_OUT_OF_LINE static uint32_t lookup_prefix(const struct ruleset *set, struct span name)
 {
 	if (!ruleset_has_kind(set, PATTERN_RAW_PREFIX))
 		return set->all_raw_rule;
@@ -90,7 +93,7 @@ static inline uint32_t lookup_prefix(const struct ruleset *set, struct span name
 	return set->all_raw_rule;
 }
 
-static inline uint32_t lookup_group(const struct ruleset *set, struct span name)
+LOOKUP_OUT_OF_LINE static uint32_t lookup_group(const struct ruleset *set, struct span name)
 {
 	char lowered[DOMLOCK_LABEL_MAX];
 	size_t length = span_length(name);

@@ -5,19 +5,22 @@
 
 #include <string.h>
 
-/* Returns the key's most specific compiled rule, and sets *group to its group's or to NO_RULE. */
+/* Returns the most specific rule for a key, and sets *group to its group's rule or NO_RULE. */
 static inline const struct compiled_rule *match(const struct ruleset *set, enum domlock_kind kind,
                                                 struct span key, uint32_t *group)
 {
 	uint32_t index;
 
-	if (kind == DOMLOCK_GROUP) {
-		*group = lookup_group(set, key);
-		return &set->rules[*group == NO_RULE ? ALL_SITES_RULE : *group];
+	if (kind == DOMLOCK_SITE) {
+		if ((index = lookup_exact(set, PATTERN_SITE, key)) == NO_RULE)
+			index = lookup_suffix(set, key);
+	} else if (kind == DOMLOCK_RAW) {
+		if ((index = lookup_exact(set, PATTERN_RAW, key)) == NO_RULE)
+			index = lookup_prefix(set, key);
+	} else if ((index = lookup_group(set, key)) == NO_RULE) {
+		*group = NO_RULE;
+		return &set->rules[ALL_SITES_RULE];
 	}
-	index = lookup_exact(set, kind == DOMLOCK_RAW ? PATTERN_RAW : PATTERN_SITE, key);
-	if (index == NO_RULE)
-		index = kind == DOMLOCK_RAW ? lookup_prefix(set, key) : lookup_suffix(set, key);
 	*group = set->rules[index].group;
 	return &set->rules[index];
 }
