@@ -8,6 +8,7 @@ text_test_libs = tests/text/libhelpers.la src/libcore.la $(test_libs) $(CORE_LIB
 
 text_tests = \
 	tests/text/test_keys \
+	tests/text/test_plain_host \
 	tests/text/test_rule_files \
 	tests/text/test_rules \
 	tests/text/test_shard \
@@ -20,6 +21,8 @@ tests_text_print_keys_CPPFLAGS = $(test_cppflags)
 tests_text_print_keys_LDADD = tests/text/libhelpers.la src/libcore.la $(CORE_LIBS)
 tests_text_test_keys_CPPFLAGS = $(test_cppflags)
 tests_text_test_keys_LDADD = $(text_test_libs)
+tests_text_test_plain_host_CPPFLAGS = $(test_cppflags)
+tests_text_test_plain_host_LDADD = $(text_test_libs)
 tests_text_test_rule_files_CPPFLAGS = $(test_cppflags) \
 	-DPOLITE_RULES='"$(abs_srcdir)/examples/polite.rules"'
 tests_text_test_rule_files_LDADD = $(text_test_libs)
