@@ -4,9 +4,6 @@ core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src $(CORE_CFLAGS)
 core_cflags = $(AM_CFLAGS) -fno-semantic-interposition -fno-plt
 core_sources = \
 	$(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
-	src/format/ruleset.h \
-	src/format/ruleset_hash.h \
-	src/format/suffix_list.h \
 	src/open.c \
 	src/api/acquire.c \
 	src/api/check.c \
@@ -17,6 +14,7 @@ core_sources = \
 	src/api/handle.h \
 	src/api/hold.c \
 	src/api/inspect.c \
+	src/api/list_keys.c \
 	src/api/remove.c \
 	src/api/rules.c \
 	src/api/sized.c \
@@ -24,18 +22,25 @@ core_sources = \
 	src/api/values.c \
 	src/wait/keeper.c \
 	src/wait/keeper.h \
-	src/wait/state.c \
-	src/wait/state.h \
 	src/wait/queue.c \
 	src/wait/queue.h \
 	src/wait/request.c \
 	src/wait/request.h \
+	src/wait/serve.c \
+	src/wait/serve.h \
+	src/wait/state.c \
+	src/wait/state.h \
+	src/wait/waiter.h \
 	src/wait/watch.c \
 	src/wait/watch.h \
-	src/table/cell.c \
-	src/table/cell.h \
 	src/value/value.c \
 	src/value/value.h \
+	src/permit/admission.c \
+	src/permit/admission.h \
+	src/permit/array.c \
+	src/permit/array.h \
+	src/permit/counters.c \
+	src/permit/counters.h \
 	src/permit/entry.c \
 	src/permit/entry.h \
 	src/permit/grant.c \
@@ -43,6 +48,8 @@ core_sources = \
 	src/permit/held_keys.c \
 	src/permit/held_keys.h \
 	src/permit/key.h \
+	src/permit/key_state.c \
+	src/permit/key_state.h \
 	src/permit/lease.c \
 	src/permit/lease.h \
 	src/permit/limiter.h \
@@ -58,21 +65,17 @@ core_sources = \
 	src/permit/policy.h \
 	src/permit/revoke.c \
 	src/permit/revoke.h \
-	src/permit/array.c \
-	src/permit/array.h \
 	src/permit/rules.c \
 	src/permit/rules.h \
 	src/permit/rules_copy.c \
 	src/permit/rules_copy.h \
 	src/permit/straggler.c \
 	src/permit/straggler.h \
-	src/permit/key_state.c \
-	src/permit/key_state.h \
 	src/permit/sweep.c \
 	src/permit/sweep.h \
-	src/permit/counters.c \
-	src/permit/counters.h \
 	src/permit/word.h \
+	src/table/cell.c \
+	src/table/cell.h \
 	src/table/events.c \
 	src/table/events.h \
 	src/table/file.c \
@@ -82,9 +85,10 @@ core_sources = \
 	src/table/health.h \
 	src/table/index.c \
 	src/table/index.h \
-	src/format/table.h \
 	src/table/member.c \
 	src/table/member.h \
+	src/table/membership.c \
+	src/table/membership.h \
 	src/table/name.c \
 	src/table/name.h \
 	src/table/plan.c \
@@ -93,6 +97,10 @@ core_sources = \
 	src/table/pool.h \
 	src/table/table.c \
 	src/table/table.h \
+	src/format/ruleset.h \
+	src/format/ruleset_hash.h \
+	src/format/suffix_list.h \
+	src/format/table.h \
 	src/sys/clock.h \
 	src/sys/descriptor.c \
 	src/sys/descriptor.h \
@@ -105,7 +113,6 @@ core_sources = \
 	src/sys/grace.c \
 	src/sys/grace.h \
 	src/sys/hash.h \
-	src/sys/list.h \
 	src/sys/thread.h \
 	src/sys/timens.c
 

@@ -6,6 +6,7 @@
 #include "permit/rules_copy.h"
 #include "permit/sweep.h"
 #include "table/cell.h"
+#include "table/membership.h"
 #include "wait/keeper.h"
 #include "wait/request.h"
 

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* Every way of asking for a permit: try first, and only then stand in line. */
 #include "api/handle.h"
-#include "wait/request.h"
+#include "sys/digest.h"
+#include "wait/serve.h"
 
 enum { REQUEST_FLAGS = DOMLOCK_TOKEN | DOMLOCK_BY_TICKET };
 
-/* The keys of a request. One needs no allocation. */
+/* Room for the keys of a request and their policies. One key needs no allocation. */
 struct batch {
-	const struct key *keys;
-	struct key *copies;
-	size_t copy_count;
-	struct scratch scratch;
+	struct key *keys;
+	struct policy *policies;
+	size_t key_count;
+	struct scratch one_key;
+	struct policy one_policy;
 };
 
 static inline int check_may_ask(domlock *dl, int64_t timeout_ns, int64_t *out_coarse_now)
@@ -35,21 +37,27 @@ static int check_terms(const struct domlock_request *terms)
 	return 0;
 }
 
-static int batch_fill(domlock *dl, const struct domlock_request *terms, struct batch *batch,
-                      uint32_t *out_bad_index)
+/* Turns the targets into keys. Their policies are left for the first try to find. */
+static int batch_fill(domlock *dl, struct batch *batch, struct first_try *first)
 {
-	if (terms->count == 1)
-		return target_key(dl, terms->targets, &batch->scratch, &batch->keys);
+	const struct domlock_request *terms = &first->terms;
 
-	batch->keys = batch->copies = malloc(terms->count * sizeof(*batch->copies));
-	if (!batch->copies)
+	if (terms->count == 1) {
+		batch->one_policy.is_known = false;
+		first->policies = &batch->one_policy;
+		return target_key(dl, terms->targets, &batch->one_key, &first->keys);
+	}
+
+	first->keys = batch->keys = malloc(terms->count * sizeof(*batch->keys));
+	first->policies = batch->policies = calloc(terms->count, sizeof(*batch->policies));
+	if (!batch->keys || !batch->policies)
 		return error_plain(-ENOMEM);
-	for (uint32_t i = 0; i < terms->count; i++, batch->copy_count++) {
+	for (uint32_t i = 0; i < terms->count; i++, batch->key_count++) {
 		const struct key *key;
-		int error = target_key(dl, &terms->targets[i], &batch->scratch, &key);
+		int error = target_key(dl, &terms->targets[i], &batch->one_key, &key);
 
-		if (error || (error = key_copy(&batch->copies[i], key))) {
-			*out_bad_index = i;
+		if (error || (error = key_copy(&batch->keys[i], key))) {
+			first->result.index = i;
 			return error_set(error, "target %u: %s", i, domlock_explain(error));
 		}
 	}
@@ -58,26 +66,30 @@ static int batch_fill(domlock *dl, const struct domlock_request *terms, struct b
 
 static void batch_free(struct batch *batch)
 {
-	for (size_t i = 0; i < batch->copy_count; i++)
-		key_drop(&batch->copies[i]);
-	free(batch->copies);
+	for (size_t i = 0; i < batch->key_count; i++)
+		key_drop(&batch->keys[i]);
+	free(batch->keys);
+	free(batch->policies);
 }
 
 /* How soon a refusal might lapse: a busy key at any moment, a blocked one not by itself. */
-static int64_t earliest_retry(const struct grant_result *answer)
+static int64_t earliest_retry(const struct refusal *refusal)
 {
-	return answer->reason == DOMLOCK_BLOCKED ? NEVER : answer->retry_at;
+	return refusal->reason == DOMLOCK_BLOCKED ? NEVER : refusal->retry_at;
 }
 
 /*
  * Tries the keys in a random order, shuffling as it goes. A random start alone
- * would favour whichever key follows a run of busy ones.
+ * would favour whichever key follows a run of busy ones. If all refuse, *out is
+ * the refusal that may lapse first.
  */
-static int try_each(domlock *dl, const struct key *keys, size_t count,
-                    const struct grant_terms *ask, struct grant_result *out, uint32_t *out_index)
+static int try_each(domlock *dl, struct first_try *first, const struct grant_terms *terms,
+                    struct grant_result *out)
 {
+	const struct table *table = &dl->limiter.table;
+	size_t count = first->terms.count;
 	uint16_t *order = malloc(count * sizeof(*order));
-	uint64_t dice[2] = {(uint64_t)table_now(&dl->limiter.table) ^ dl->limiter.table.self, 0};
+	uint64_t dice[2] = {(uint64_t)table_now(table) ^ table->self, 0};
 	int status = -EAGAIN;
 
 	if (!order)
@@ -85,14 +97,15 @@ static int try_each(domlock *dl, const struct key *keys, size_t count,
 	for (size_t i = 0; i < count; i++)
 		order[i] = (uint16_t)i;
 	for (size_t left = count; left && status == -EAGAIN; left--, dice[1]++) {
-		size_t pick = table_checksum(dice, sizeof(dice)) % left;
-		struct grant_result answer = {0};
+		size_t pick = checksum_of(dice, sizeof(dice)) % left, index = order[pick];
+		struct grant_result grant = {0};
 
-		status = grant_try(&dl->limiter, &keys[order[pick]], ask, &answer);
+		status = grant_try(&dl->limiter, &first->keys[index], &first->policies[index],
+		                   terms, &grant);
 		if (status != -EAGAIN || left == count ||
-		    earliest_retry(&answer) < earliest_retry(out)) {
-			*out = answer;
-			*out_index = order[pick];
+		    earliest_retry(&grant.refusal) < earliest_retry(&out->refusal)) {
+			*out = grant;
+			first->result.index = (uint32_t)index;
 		}
 		order[pick] = order[left - 1];
 	}
@@ -100,95 +113,115 @@ static int try_each(domlock *dl, const struct key *keys, size_t count,
 	return status;
 }
 
-/* Reads the request and tries it once. Whatever it returns, call batch_free(). */
-static int first_try(domlock *dl, const struct domlock_request *request,
-                     struct domlock_request *terms, struct batch *batch, struct domlock_result *out)
+/* Records how the first try went, and returns its status. */
+static int note_try(domlock *dl, struct first_try *first, int status,
+                    const struct grant_result *grant)
 {
-	struct grant_result answer = {0};
-	struct grant_terms ask = {0};
+	result_note(&dl->limiter.table, &first->result, status, grant);
+	if (status == -EAGAIN && first->terms.timeout_ns == 0)
+		table_count(&dl->limiter.table, COUNT_REFUSED + grant->refusal.reason);
+	return first->result.status = status;
+}
+
+/* Reads the request and tries it once. Whatever it returns, call batch_free(). */
+static int try_request(domlock *dl, const struct domlock_request *request, struct batch *batch,
+                       struct first_try *out)
+{
+	struct grant_result grant = {0};
+	struct grant_terms terms = {0};
 	int status;
 
-	*out = (struct domlock_result){.retry_ns = -1};
-	batch->keys = batch->copies = NULL;
-	batch->copy_count = 0;
-	if ((status = sized_read(terms, sizeof(*terms), request)) || (status = require(request)))
+	out->result = (struct domlock_result){.retry_ns = -1};
+	batch->keys = NULL;
+	batch->policies = NULL;
+	batch->key_count = 0;
+	if ((status = sized_read(&out->terms, sizeof(out->terms), request)) ||
+	    (status = require(request)))
 		return status;
-	out->user_data = terms->user_data;
-	if ((status = check_may_ask(dl, terms->timeout_ns, &ask.coarse_now)) ||
-	    (status = check_terms(terms)) || (status = batch_fill(dl, terms, batch, &out->index)))
+	out->result.user_data = out->terms.user_data;
+	if ((status = check_may_ask(dl, out->terms.timeout_ns, &terms.coarse_now)) ||
+	    (status = check_terms(&out->terms)) || (status = batch_fill(dl, batch, out)))
 		return status;
 
-	ask.ttl_ns = terms->ttl_ns;
-	ask.wants_token = terms->flags & DOMLOCK_TOKEN;
-	status = terms->count == 1
-	                 ? grant_try(&dl->limiter, batch->keys, &ask, &answer)
-	                 : try_each(dl, batch->keys, terms->count, &ask, &answer, &out->index);
-	result_note(&dl->limiter.table, out, status, &answer);
-	if (status == -EAGAIN && terms->timeout_ns == 0)
-		table_count(&dl->limiter.table, COUNT_REFUSED + answer.reason);
-	return out->status = status;
+	terms.ttl_ns = out->terms.ttl_ns;
+	terms.wants_token = out->terms.flags & DOMLOCK_TOKEN;
+	status = out->terms.count == 1
+	                 ? grant_try(&dl->limiter, out->keys, out->policies, &terms, &grant)
+	                 : try_each(dl, out, &terms, &grant);
+	return note_try(dl, out, status, &grant);
+}
+
+/* After a refused first try: blocks for as long as the caller allows, and updates its result. */
+static int wait_in_line(domlock *dl, struct first_try *first)
+{
+	domlock_ticket ticket;
+
+	if (first->terms.timeout_ns == 0)
+		return -EAGAIN;
+	first->terms.flags |= DOMLOCK_BY_TICKET;
+
+	int error = serve_submit(&dl->waits, first, &ticket);
+
+	return error ? error : request_wait(&dl->waits, ticket, DOMLOCK_FOREVER, &first->result);
 }
 
 int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
                         struct domlock_result *out)
 {
-	struct domlock_request terms;
-	struct domlock_result result;
+	struct first_try first;
 	struct batch batch;
-	domlock_ticket ticket;
 	int status = sized_check(out, RESULT_LEAST);
 
 	if (status)
 		return status;
-	status = first_try(dl, request, &terms, &batch, &result);
-	if (status == -EAGAIN && terms.timeout_ns != 0) {
-		terms.flags |= DOMLOCK_BY_TICKET;
-		status = request_submit(&dl->waits, &terms, batch.keys, &result, &ticket);
-		if (!status)
-			status = request_wait(&dl->waits, ticket, DOMLOCK_FOREVER, &result);
-	}
+	status = try_request(dl, request, &batch, &first);
+	if (status == -EAGAIN)
+		status = wait_in_line(dl, &first);
 	batch_free(&batch);
-	result.ticket = 0;
-	result.status = status;
-	sized_write(out, &result, sizeof(result));
+	first.result.ticket = 0;
+	first.result.status = status;
+	sized_write(out, &first.result, sizeof(first.result));
 	return status;
 }
 
-NOINLINE static int acquire_in_line(domlock *dl, const struct domlock_target *target,
-                                    int64_t timeout_ns, domlock_permit *out)
+/* Out of line, so that a try that succeeds pays for none of it. */
+NOINLINE static int go_on_from_refusal(domlock *dl, const struct key *key, struct policy *policy,
+                                       int64_t timeout_ns, struct grant_result *grant)
 {
-	struct domlock_result result = {.size = sizeof(result)};
-	const struct domlock_request request = {
-		.size = sizeof(request), .targets = target, .count = 1, .timeout_ns = timeout_ns};
-	int status = domlock_acquire_any(dl, &request, &result);
+	struct first_try first = {
+		.terms = {.count = 1, .timeout_ns = timeout_ns}, .keys = key, .policies = policy};
 
-	*out = result.permit;
+	note_try(dl, &first, -EAGAIN, grant);
+
+	int status = wait_in_line(dl, &first);
+
+	grant->permit = first.result.permit;
 	return status;
 }
 
 HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target, int64_t timeout_ns,
                                domlock_permit *out)
 {
-	struct grant_terms ask = {0};
-	struct grant_result answer;
+	struct grant_terms terms = {0};
+	struct grant_result grant;
 	struct scratch scratch;
+	struct policy policy;
 	const struct key *key;
 	int status = require(out);
 
 	if (status)
 		return status;
 	*out = 0;
-	if ((status = check_may_ask(dl, timeout_ns, &ask.coarse_now)) ||
+	if ((status = check_may_ask(dl, timeout_ns, &terms.coarse_now)) ||
 	    (status = target_key(dl, target, &scratch, &key)))
 		return status;
 
-	status = grant_try(&dl->limiter, key, &ask, &answer);
+	policy.is_known = false;
+	status = grant_try(&dl->limiter, key, &policy, &terms, &grant);
+	if (status == -EAGAIN)
+		status = go_on_from_refusal(dl, key, &policy, timeout_ns, &grant);
 	if (status == 0)
-		*out = answer.permit;
-	else if (status == -EAGAIN && timeout_ns == 0)
-		table_count(&dl->limiter.table, COUNT_REFUSED + answer.reason);
-	else if (status == -EAGAIN)
-		status = acquire_in_line(dl, target, timeout_ns, out);
+		*out = grant.permit;
 	return status;
 }
 
@@ -201,17 +234,16 @@ HOT int domlock_acquire(domlock *dl, const char *target, int64_t timeout_ns, dom
 
 int domlock_submit(domlock *dl, const struct domlock_request *request, domlock_ticket *out)
 {
-	struct domlock_request terms;
-	struct domlock_result result;
+	struct first_try first;
 	struct batch batch;
 	int status = require(out);
 
 	if (status)
 		return status;
 	*out = 0;
-	status = first_try(dl, request, &terms, &batch, &result);
+	status = try_request(dl, request, &batch, &first);
 	if (status == 0 || status == -EAGAIN)
-		status = request_submit(&dl->waits, &terms, batch.keys, &result, out);
+		status = serve_submit(&dl->waits, &first, out);
 	batch_free(&batch);
 	return status;
 }
@@ -219,7 +251,7 @@ int domlock_submit(domlock *dl, const struct domlock_request *request, domlock_t
 int domlock_peek(domlock *dl, const struct domlock_target *target, struct domlock_result *out)
 {
 	struct domlock_result result = {0};
-	struct grant_result answer = {0};
+	struct grant_result grant = {0};
 	struct scratch scratch;
 	const struct key *key;
 	int status;
@@ -227,8 +259,8 @@ int domlock_peek(domlock *dl, const struct domlock_target *target, struct domloc
 	if ((out && (status = sized_check(out, RESULT_LEAST))) ||
 	    (status = handle_key(dl, NEED_HEALTH, target, &scratch, &key)))
 		return status;
-	result.status = grant_peek(&dl->limiter, key, dl->limiter.table.me != NULL, &answer);
-	result_note(&dl->limiter.table, &result, result.status, &answer);
+	result.status = admission_peek(&dl->limiter, key, !dl->limiter.table.me, &grant.refusal);
+	result_note(&dl->limiter.table, &result, result.status, &grant);
 	if (out)
 		sized_write(out, &result, sizeof(result));
 	return result.status;

@@ -6,6 +6,7 @@
  */
 #include "api/handle.h"
 #include "permit/lease.h"
+#include "sys/digest.h"
 #include "table/cell.h"
 
 #include <stdio.h>
@@ -51,8 +52,8 @@ static int check_fixed_parts(struct checker *checker)
 	if (memcmp(constants, &table->header->constants, sizeof(*constants)) != 0)
 		report(checker, "the header was overwritten", CURE_REBUILD);
 	if (constants->suffixes_checksum !=
-	    table_checksum(table_item(table, SECTION_SUFFIXES, 0),
-	                   constants->sections[SECTION_SUFFIXES].count))
+	    checksum_of(table_item(table, SECTION_SUFFIXES, 0),
+	                constants->sections[SECTION_SUFFIXES].count))
 		report(checker, "the suffix list is damaged", CURE_REBUILD);
 	return error == -EUCLEAN ? 0 : error;
 }

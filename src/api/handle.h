@@ -60,8 +60,8 @@ struct prepared {
 	char bytes[];
 };
 
-int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch,
-                   const struct key **out);
+/* Works out scratch->key. */
+int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch);
 
 /* *out lasts as long as the target and the scratch do. */
 static inline int target_key(domlock *dl, const struct domlock_target *target,
@@ -70,10 +70,12 @@ static inline int target_key(domlock *dl, const struct domlock_target *target,
 	const struct prepared *prepared =
 		target && target->kind == DOMLOCK_PREPARED ? target->data : NULL;
 
-	if (!prepared || prepared->table_checksum != dl->limiter.table.constants.checksum)
-		return target_resolve(dl, target, scratch, out);
-	*out = &prepared->key;
-	return 0;
+	if (prepared && prepared->table_checksum == dl->limiter.table.constants.checksum) {
+		*out = &prepared->key;
+		return 0;
+	}
+	*out = &scratch->key;
+	return target_resolve(dl, target, scratch);
 }
 
 /* handle_check(), then target_key(). */

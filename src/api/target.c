@@ -4,6 +4,7 @@
 
 #include "keys/shard.h"
 #include "permit/rules_copy.h"
+#include "text/span.h"
 
 static int group_key(const struct domlock_target *target, struct scratch *scratch)
 {
@@ -11,47 +12,47 @@ static int group_key(const struct domlock_target *target, struct scratch *scratc
 
 	if (!target->length || target->length > DOMLOCK_LABEL_MAX)
 		return error_set(-EINVAL, "a group's name has 1 to %d bytes", DOMLOCK_LABEL_MAX);
-	for (size_t i = 0; i < target->length; i++) {
-		char letter = ((const char *)target->data)[i];
-
-		name[i] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-	}
+	for (size_t i = 0; i < target->length; i++)
+		name[i] = ascii_lower(((const char *)target->data)[i]);
 	scratch->key.bytes = name;
 	return 0;
 }
 
-int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch,
-                   const struct key **out)
+/* Sets the key's bytes, for any kind of target but a site. */
+NOINLINE static int other_key(const struct domlock_target *target, struct scratch *scratch)
+{
+	scratch->key.bytes = target->data;
+	scratch->key.length = target->length;
+	if (target->kind == DOMLOCK_GROUP)
+		return group_key(target, scratch);
+	if (target->kind == DOMLOCK_PREPARED)
+		return error_set(-EINVAL, "the target was prepared for another table");
+	if (target->kind != DOMLOCK_RAW)
+		return error_set(-EINVAL, "%u is not a kind of target", target->kind);
+	if (!target->length || target->length > DOMLOCK_RAW_MAX)
+		return error_set(-EINVAL, "a raw key has 1 to %d bytes, not %zu", DOMLOCK_RAW_MAX,
+		                 target->length);
+	return 0;
+}
+
+int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch)
 {
 	struct key *key = &scratch->key;
-	int error = 0;
+	int error;
 
 	if (!target || !target->data)
 		return error_set(-EINVAL, "the target is NULL");
-	key->bytes = target->data;
-	key->length = target->length;
-	if (target->kind == DOMLOCK_SITE) {
-		error = sites_key(dl->sites, target->data, target->length, &scratch->site);
-		if (!error) {
-			key->bytes = scratch->site.key;
-			key->length = scratch->site.length;
-		}
-	} else if (target->kind == DOMLOCK_GROUP) {
-		error = group_key(target, scratch);
-	} else if (target->kind == DOMLOCK_PREPARED) {
-		error = error_set(-EINVAL, "the target was prepared for another table");
-	} else if (target->kind != DOMLOCK_RAW) {
-		error = error_set(-EINVAL, "%u is not a kind of target", target->kind);
-	} else if (!target->length || target->length > DOMLOCK_RAW_MAX) {
-		error = error_set(-EINVAL, "a raw key has 1 to %d bytes, not %zu", DOMLOCK_RAW_MAX,
-		                  target->length);
+	if (target->kind != DOMLOCK_SITE) {
+		error = other_key(target, scratch);
+	} else if (!(error = sites_key(dl->sites, target->data, target->length, &scratch->site))) {
+		key->bytes = scratch->site.key;
+		key->length = scratch->site.length;
 	}
 	if (error)
 		return error;
 	key->kind = target->kind;
 	key->memo = NULL;
 	name_make(&dl->limiter.table, key->kind, key->bytes, key->length, &key->name);
-	*out = key;
 	return 0;
 }
 

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The layout of a table. docs/design.md says how it is used.
+ * The layout of a table. With the other files of this folder, which describe its
+ * rules and its suffix list, it is the table format. docs/design.md says how it
+ * is used.
  *
- * Members must also agree on the compiled rules, on how targets become keys, on
- * name.c's hash and index.h's probes, on the names of blocks, on member ids and
- * on line.h's constants. Changing any of them takes a feature bit or a format.
+ * Members must also compute four things alike: keys from targets (keys/), hashes
+ * (table/name.c), probes (table/index.c) and the order of a line (permit/line.h).
+ * Changing any of them takes a feature bit or a new format, as a change here does.
  *
  * Widths are fixed, indices stand for pointers, and zero means empty. Reserved
  * fields are zero and ignored. Times are the host's CLOCK_MONOTONIC in
@@ -25,6 +27,8 @@
  */
 #ifndef DOMLOCK_FORMAT_TABLE_H
 #define DOMLOCK_FORMAT_TABLE_H
+
+#include "sys/clock.h"
 
 #include <assert.h>
 #include <domlock.h>
@@ -99,7 +103,7 @@ struct shm_header {
 	/* Read by every acquire, and seldom written. */
 	shm_word rules_generation; /* its low bit picks the buffer in force */
 	shm_word has_had_groups;
-	/* No slot at or past its mark has ever been taken, so scans stop there. */
+	/* No member slot or record at or past its mark has ever been taken, so scans stop there. */
 	_Atomic uint32_t members_mark, leases_mark, places_mark, cells_mark;
 	uint64_t reserved1[12];
 
@@ -121,6 +125,10 @@ enum shm_lock {
 
 #define MEMBERS_MAX 4096
 
+/* A member's public id: serial << 12 | the index of its slot. */
+enum { ID_INDEX_BITS = 12 };
+static_assert(MEMBERS_MAX == 1 << ID_INDEX_BITS, "an id has room for any index");
+
 /* A member's state word: serial << 2 | phase. The serial rises with each occupant. */
 enum member_phase {
 	MEMBER_VACANT,
@@ -139,6 +147,14 @@ enum shm_counter {
 	COUNT_WAITS = 24, /* the buckets, then the sum in microseconds */
 	COUNT_HOLDS = 48,
 	COUNTERS_MAX = 96,
+};
+
+/* The longest time that each bucket of COUNT_WAITS and COUNT_HOLDS takes. */
+static const int64_t histogram_bounds_ns[DOMLOCK_BUCKETS] = {
+	100 * MICROSECOND, MILLISECOND,      5 * MILLISECOND,    10 * MILLISECOND,
+	25 * MILLISECOND,  50 * MILLISECOND, 100 * MILLISECOND,  250 * MILLISECOND,
+	500 * MILLISECOND, SECOND,           2500 * MILLISECOND, 5 * SECOND,
+	10 * SECOND,       60 * SECOND,      600 * SECOND,       NEVER,
 };
 
 #define LABEL_WORDS ((DOMLOCK_LABEL_MAX + 1) / 8)
@@ -183,12 +199,14 @@ enum {
 struct shm_record {
 	shm_word state;
 	_Atomic uint32_t entry; /* the key's or the name's */
-	_Atomic uint32_t
-		word; /* the one that names this record: its offset in the keys, in words */
+	_Atomic uint32_t word;  /* the word that names it, counted from the start of the keys */
 };
 
 /* A lease's deadline: (time >> 10) << 14 | low bits of the generation, or 0 for none. */
 enum { DEADLINE_UNIT_SHIFT = 10, DEADLINE_TAG_BITS = 14 };
+
+/* A lease's terms: rules generation << 1 | whether those rules want the time of its return. */
+enum { TERMS_TIMES_RETURN = 1, TERMS_GENERATION_SHIFT = 1 };
 
 struct shm_lease {
 	struct shm_record record;
@@ -196,12 +214,20 @@ struct shm_lease {
 	shm_word deadline;
 	shm_word token;
 	_Atomic uint32_t key_hash; /* of the key itself, also when it is in a group */
-	_Atomic uint32_t terms;    /* rules generation << 1 | whether the key had a gap */
+	_Atomic uint32_t terms;
 	/* The two commonest counts. Here they need no atomic add: the record has one writer. */
 	shm_word instant_grants;
 	shm_word instant_releases;
 };
 SHM_SIZE(struct shm_lease, 64);
+
+/* Newcomers may overtake a waiter for this long. */
+#define LINE_GRACE MILLISECOND
+/* A keeper with waiters runs at least this often, and is passed over when it has not. */
+#define LINE_HEARTBEAT (60 * MILLISECOND)
+#define LINE_SILENCE (90 * MILLISECOND)
+
+#define LINE_BUCKETS 64 /* the bits of shm_member.rung */
 
 /* One member's waiters for one key. */
 struct shm_place {
@@ -251,6 +277,9 @@ enum { IDENTITY_KIND_SHIFT = 13, IDENTITY_BIRTH_SHIFT = 16 };
 /* Kinds of entry beyond enum domlock_kind's first three. */
 enum { KIND_VALUE = 4, KIND_BLOCK = 5 };
 
+/* The words of a block's name: its key's index and birth, then number << 1 | 1 for a line's. */
+enum { BLOCK_ENTRY, BLOCK_BIRTH, BLOCK_NUMBER, BLOCK_WORDS };
+
 /* A name over NAME_BYTES is kept as its first NAME_PREFIX bytes and a digest. */
 enum { NAME_WORDS = 6, NAME_BYTES = 48, NAME_PREFIX = 32 };
 
@@ -285,10 +314,10 @@ struct shm_entry {
 	shm_word name[NAME_WORDS];
 
 	shm_word words[ENTRY_WORDS];
-	/* For people only, so any holder may put them. */
+	/* Only for display, so a lost update is harmless and any holder may put them. */
 	_Atomic uint32_t grants;
 	_Atomic uint16_t last_limit;
-	/* Belongs to the slot: the furthest probe of any name whose first probe is here. */
+	/* The furthest probe of any name whose first probe is here. Recycling leaves it. */
 	_Atomic uint8_t reach;
 	uint8_t reserved;
 };

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/array.h"
 
-/* The words of a block's name. */
-enum { BLOCK_ENTRY, BLOCK_BIRTH, BLOCK_NUMBER, BLOCK_WORDS };
-
 void block_name(const struct table *table, const struct entry_ref *ref, enum array array,
                 uint32_t number, struct name *out)
 {

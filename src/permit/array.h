@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A key has two rows of words: its permits and its line. Each starts in the
+ * A key has two arrays of words: its permits and its line. Each starts in the
  * key's own entry and goes on in blocks, which are ordinary entries named after
  * the key's entry, its birth and their number. Changes commit on the key's own
  * entry, and a block is recycled only after that entry is.
@@ -49,7 +49,7 @@ static inline struct array_iter array_begin(const struct table *table, const str
 	};
 }
 
-/* The words of a row's block, counted from 1: 0, RETRY or -EUCLEAN. */
+/* The words of an array's block, counted from 1: 0, RETRY or -EUCLEAN. */
 int array_block(const struct table *table, const struct entry_ref *ref, enum array array,
                 uint32_t number, shm_word **out);
 

@@ -4,19 +4,11 @@
 #include "permit/lease.h"
 #include "table/member.h"
 
-/* Part of the table format. */
-static const int64_t bounds_ns[DOMLOCK_BUCKETS] = {
-	100 * MICROSECOND, MILLISECOND,      5 * MILLISECOND,    10 * MILLISECOND,
-	25 * MILLISECOND,  50 * MILLISECOND, 100 * MILLISECOND,  250 * MILLISECOND,
-	500 * MILLISECOND, SECOND,           2500 * MILLISECOND, 5 * SECOND,
-	10 * SECOND,       60 * SECOND,      600 * SECOND,       NEVER,
-};
-
 void counters_add_time(const struct table *table, unsigned histogram, int64_t time_ns)
 {
 	unsigned bucket = 0;
 
-	while (time_ns > bounds_ns[bucket])
+	while (time_ns > histogram_bounds_ns[bucket])
 		bucket++;
 	table_count(table, histogram + bucket);
 	atomic_fetch_add(&table->me->counters[histogram + DOMLOCK_BUCKETS],
@@ -25,7 +17,7 @@ void counters_add_time(const struct table *table, unsigned histogram, int64_t ti
 
 static void read_histogram(const uint64_t *sums, struct domlock_histogram *out)
 {
-	memcpy(out->bounds_ns, bounds_ns, sizeof(bounds_ns));
+	memcpy(out->bounds_ns, histogram_bounds_ns, sizeof(histogram_bounds_ns));
 	memcpy(out->counts, sums, sizeof(out->counts));
 	out->sum_us = sums[DOMLOCK_BUCKETS];
 }

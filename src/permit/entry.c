@@ -8,6 +8,7 @@
 /* For this long, the news that a holder died is given up only if the table is full. */
 #define LOSS_MEMORY (3600 * SECOND)
 
+/* For a key that nobody holds or waits for: do the times on record still matter? */
 static int judge_times(struct limiter *limiter, const struct entry_ref *ref,
                        struct key_state *state)
 {
@@ -25,8 +26,9 @@ static int judge_times(struct limiter *limiter, const struct entry_ref *ref,
 
 	if (error)
 		return error;
-	if ((state->last_return && state->last_return + settings.gap_ns > now) ||
-	    (granted && granted + settings.interval_ns > now))
+	if ((state->last_return &&
+	     state->last_return + settings_lookback(&settings, SINCE_RETURN) > now) ||
+	    (granted && granted + settings_lookback(&settings, SINCE_GRANT) > now))
 		return VERDICT_IN_USE;
 	return state->has_loss && state->last_return + LOSS_MEMORY > now ? VERDICT_LAST_RESORT
 	                                                                 : VERDICT_IDLE;
@@ -36,11 +38,11 @@ static int judge_times(struct limiter *limiter, const struct entry_ref *ref,
 static int judge_key(struct limiter *limiter, const struct entry_ref *ref)
 {
 	struct table *table = &limiter->table;
-	static const struct settings no_pacing;
+	const struct settings count_all = settings_plain(0);
 	struct key_state state = {.may_write = true};
 	struct array_iter line = array_begin(table, ref, ARRAY_LINE);
 	struct place place;
-	int result = key_state_read(table, ref, &no_pacing, &state);
+	int result = key_state_read(table, ref, &count_all, &state);
 
 	if (result)
 		return result < 0 ? result : VERDICT_IN_USE;
@@ -63,9 +65,13 @@ static int judge(const struct entry_ref *ref, struct entry_ref *out_owner, void 
 	return judge_key(limiter, &owner);
 }
 
-int entry_insert(struct limiter *limiter, const struct name *name, struct entry_ref *out)
+int entry_find_or_insert(struct limiter *limiter, const struct name *name, struct entry_ref *out)
 {
 	struct table *table = &limiter->table;
+
+	if (index_find(&table->keys, name, out))
+		return 0;
+
 	int error =
 		index_insert(table, &table->keys, name, &(struct recycler){judge, limiter}, out);
 

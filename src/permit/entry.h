@@ -6,15 +6,24 @@
 #include "permit/array.h"
 #include "permit/limiter.h"
 
-int entry_insert(struct limiter *limiter, const struct name *name, struct entry_ref *out);
+/* The rest of entry_get(), for when a quick look has failed. */
+int entry_find_or_insert(struct limiter *limiter, const struct name *name, struct entry_ref *out);
 
 /* The key's entry, made if need be. It may be recycled until the caller commits on it. */
 static inline int entry_get(struct limiter *limiter, const struct name *name, struct entry_ref *out)
 {
-	return index_find(&limiter->table.keys, name, out) ? 0 : entry_insert(limiter, name, out);
+	struct entry_ref elsewhere; /* so that *out can stay in registers */
+
+	if (index_find_quickly(&limiter->table.keys, name, out))
+		return 0;
+
+	int error = entry_find_or_insert(limiter, name, &elsewhere);
+
+	*out = elsewhere;
+	return error;
 }
 
-/* Adds a block to a row: RETRY, or an error. */
+/* Adds a block to an array: RETRY, or an error. */
 int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array array);
 
 #endif

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/held_keys.h"
 
-int held_keys_note(struct held_keys *held, const struct pool *leases,
-                   const struct record_ref *lease, const struct key *key)
+int held_keys_note(struct held_keys *held, const struct pool *leases, uint32_t index,
+                   const struct key *key)
 {
 	struct key *keys = atomic_load(&held->by_lease);
 
@@ -16,21 +16,23 @@ int held_keys_note(struct held_keys *held, const struct pool *leases,
 		else
 			free(fresh);
 	}
-	mark_raise(&held->mark, lease->index);
+	if (name_equals(&keys[index].name, &key->name))
+		return 0;
+	mark_raise(&held->mark, index);
 
-	struct key former = keys[lease->index];
-	int error = key_copy(&keys[lease->index], key);
+	struct key former = keys[index];
+	int error = key_copy(&keys[index], key);
 
 	if (!error)
 		key_drop(&former);
 	return error;
 }
 
-const struct key *held_keys_find(const struct held_keys *held, const struct record_ref *lease)
+const struct key *held_keys_find(const struct held_keys *held, uint32_t index)
 {
 	const struct key *keys = atomic_load(&held->by_lease);
 
-	return keys && keys[lease->index].length ? &keys[lease->index] : NULL;
+	return keys && keys[index].length ? &keys[index] : NULL;
 }
 
 void held_keys_free(struct held_keys *held)

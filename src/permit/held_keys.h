@@ -16,11 +16,11 @@ struct held_keys {
 	_Atomic uint32_t mark; /* no key has been noted at or past it */
 };
 
-int held_keys_note(struct held_keys *held, const struct pool *leases,
-                   const struct record_ref *lease, const struct key *key);
+int held_keys_note(struct held_keys *held, const struct pool *leases, uint32_t index,
+                   const struct key *key);
 
-/* The key last noted for the lease's record, or NULL. */
-const struct key *held_keys_find(const struct held_keys *held, const struct record_ref *lease);
+/* The key last noted for the lease with this index, or NULL. */
+const struct key *held_keys_find(const struct held_keys *held, uint32_t index);
 
 void held_keys_free(struct held_keys *held);
 

@@ -12,7 +12,7 @@ struct key {
 	size_t length;
 	enum domlock_kind kind;
 	struct name name;
-	_Atomic uint64_t *memo; /* a prepared key's last policy, if that was a plain one */
+	_Atomic uint64_t *memo; /* NULL unless the key was prepared; see policy.h */
 };
 
 /*

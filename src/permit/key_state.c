@@ -62,7 +62,7 @@ static bool count_permit(const struct table *table, shm_word *word, uint64_t val
 			state->first_rest_end = earlier(state->first_rest_end, rest_end);
 			return false;
 		}
-		/* Taken first, so that the very next holder hears of it. */
+		/* A lost permit is taken first, so that the very next holder hears of the loss. */
 		if (word_ending(value) != DOMLOCK_RELEASED) {
 			state->has_loss = true;
 			state->ready = NULL;
@@ -119,11 +119,10 @@ static void read_times(const struct table *table, const struct shm_entry *entry,
 		state->delay_ns = word_delay_ns(delay);
 		state->delay_until = word_delay_until(delay);
 	}
-	state->interval_ns = later(settings->interval_ns, state->delay_ns);
 
 	int64_t granted = word_time(state->granted_value);
 
-	if (granted && state->interval_ns) {
+	if (granted && (settings->interval_ns || state->delay_ns)) {
 		int64_t next = later(granted + settings->interval_ns,
 		                     earlier(granted + state->delay_ns, state->delay_until));
 
@@ -137,6 +136,7 @@ int key_state_read(struct table *table, const struct entry_ref *ref,
 {
 	state->fingerprint = ref->control;
 	state->ready = NULL;
+	state->ready_value = 0;
 	state->held = state->resting = 0;
 	state->first_rest_end = state->first_expiry = NEVER;
 	state->last_taken = state->last_return = 0;

@@ -13,7 +13,7 @@
 
 struct key_state {
 	/* Set by the caller. */
-	bool may_write; /* end the leases of the dead and the late, not just imagine it */
+	bool may_write; /* end the leases of the dead and the late; else just count them as ended */
 	struct member_set *holders; /* if not NULL, gains each holder's member */
 	int64_t now;                /* see table_now_once() */
 
@@ -28,7 +28,6 @@ struct key_state {
 	uint64_t granted_value;
 	int64_t paused_until; /* or 0 */
 	int64_t delay_ns, delay_until;
-	int64_t interval_ns; /* the rule's or the learnt delay, whichever is longer */
 
 	uint64_t fingerprint; /* see entry_fingerprint() */
 
@@ -36,11 +35,19 @@ struct key_state {
 	int64_t rest_until; /* or 0 */
 };
 
-/* 0, RETRY or -EUCLEAN. What it finds is exact only if entry_is_current() afterwards. */
+/*
+ * 0, RETRY or -EUCLEAN. What it finds is exact only if entry_is_current()
+ * afterwards. It stops counting once the key is sure to be under the limit, so
+ * give a limit of 0 to count every permit.
+ */
 int key_state_read(struct table *table, const struct entry_ref *ref,
                    const struct settings *settings, struct key_state *state);
 
-/* Equals a survey's sum while nothing that it read has changed, if the key has no blocks. */
+/*
+ * The sum of all the entry's words but its line. key_state_read() adds up the
+ * values that it acted on, so the two are equal while none of those has changed.
+ * If it skips a word they differ, which costs a waiter a needless try and no more.
+ */
 static inline uint64_t entry_fingerprint(const struct shm_entry *entry)
 {
 	uint64_t fingerprint = atomic_load(&entry->control);
@@ -50,7 +57,7 @@ static inline uint64_t entry_fingerprint(const struct shm_entry *entry)
 	return fingerprint;
 }
 
-/* The usual case, which needs no survey: nobody holds or waits, and no time is on record. */
+/* Whether nobody holds or waits and no time is on record, so there is no state to read. */
 static inline bool entry_is_blank(const struct entry_ref *ref)
 {
 	uint64_t vacant = word_vacant(ref->identity), difference = control_detail(ref->control);
@@ -59,14 +66,6 @@ static inline bool entry_is_blank(const struct entry_ref *ref)
 	for (int i = 0; i < ENTRY_WORDS; i++)
 		difference |= atomic_load(&ref->entry->words[i]) ^ vacant;
 	return !difference;
-}
-
-/* No grant is possible before this time, unless an operator steps in. 0 if that is unknown. */
-static inline int64_t key_state_retry_at(const struct key_state *state)
-{
-	if (state->reason != DOMLOCK_PAUSED && state->reason != DOMLOCK_RESTING)
-		return 0;
-	return later(state->paused_until, state->rest_until);
 }
 
 #endif

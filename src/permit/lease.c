@@ -3,19 +3,19 @@
 
 #include "permit/line.h"
 #include "table/events.h"
-#include "table/member.h"
+#include "table/membership.h"
 
 #define DEADLINE_LATEST ((int64_t)BITS(64 - DEADLINE_TAG_BITS + DEADLINE_UNIT_SHIFT))
 #define LONG_AGO (INT64_C(1) << DEADLINE_UNIT_SHIFT)
 
-uint64_t deadline_make(const struct record_ref *lease, int64_t now, int64_t ttl_ns)
+uint64_t deadline_make(uint64_t lease_state, int64_t now, int64_t ttl_ns)
 {
 	/* Rounded up, so that no permit expires early (G3). */
 	int64_t time = earlier(deadline_after(now + (int64_t)BITS(DEADLINE_UNIT_SHIFT), ttl_ns),
 	                       DEADLINE_LATEST);
 
 	return (uint64_t)time >> DEADLINE_UNIT_SHIFT << DEADLINE_TAG_BITS |
-	       (record_generation(lease->state) & BITS(DEADLINE_TAG_BITS));
+	       (record_generation(lease_state) & BITS(DEADLINE_TAG_BITS));
 }
 
 int lease_judge(const struct table *table, const shm_word *word, uint64_t value, int64_t *now,
@@ -73,7 +73,7 @@ bool lease_end(struct table *table, shm_word *word, const struct holder *holder)
 	 */
 	if (holder->ending == DOMLOCK_EXPIRED &&
 	    !shm_swap(&lease_of(lease)->deadline, holder->deadline,
-	              deadline_make(lease, LONG_AGO, 0)))
+	              deadline_make(lease->state, LONG_AGO, 0)))
 		return false;
 	/* Commit. Pairs with the swap in permit_release(). */
 	if (!shm_swap(word, word_of_record(TAG_LEASE, lease),

@@ -5,8 +5,7 @@
 
 #include "permit/word.h"
 
-enum { TERMS_HAD_GAP = 1, TERMS_GENERATION_SHIFT = 1 };
-
+/* A lease that a permit word names, as lease_judge() found it. */
 struct holder {
 	struct record_ref lease;
 	uint64_t deadline;          /* as read */
@@ -24,20 +23,20 @@ static inline int64_t lease_since(const struct record_ref *lease)
 	return (int64_t)(atomic_load(&lease_of(lease)->since) & BITS(TAG_SHIFT));
 }
 
-static inline uint32_t terms_make(uint64_t rules_generation, bool has_gap)
+static inline uint32_t terms_make(uint64_t rules_generation, bool times_return)
 {
-	return (uint32_t)(rules_generation << TERMS_GENERATION_SHIFT) | has_gap;
+	return (uint32_t)(rules_generation << TERMS_GENERATION_SHIFT) | times_return;
 }
 
 /* Whether it was granted under other rules than these. */
 static inline bool lease_predates(const struct record_ref *lease, uint64_t rules_generation)
 {
-	return (atomic_load(&lease_of(lease)->terms) & ~(uint32_t)TERMS_HAD_GAP) !=
+	return (atomic_load(&lease_of(lease)->terms) & ~(uint32_t)TERMS_TIMES_RETURN) !=
 	       terms_make(rules_generation, false);
 }
 
 /* The tag keeps a swap that was prepared for one lease from succeeding on the record's next. */
-uint64_t deadline_make(const struct record_ref *lease, int64_t now, int64_t ttl_ns);
+uint64_t deadline_make(uint64_t lease_state, int64_t now, int64_t ttl_ns);
 
 static inline int64_t deadline_time(uint64_t deadline)
 {

@@ -52,7 +52,8 @@ int line_first(const struct table *table, const struct entry_ref *ref, int64_t *
 
 	*out = (struct place){.since = NEVER};
 	while (line_next(&iter, &place))
-		if (place.since < out->since && table_now_once(table, now) < place.silent_at)
+		if (line_compare(place.since, out->since) < 0 &&
+		    !place_is_silent(&place, table_now_once(table, now)))
 			*out = place;
 	return iter.result;
 }
@@ -66,5 +67,5 @@ void line_ring_first(const struct table *table, struct shm_entry *entry)
 	/* A key with waiters is not recycled, so if this one was, nobody needs the ring. */
 	if (control_state(ref.control) == ENTRY_LIVE &&
 	    line_first(table, &ref, &now, &first) == 0 && first.since != NEVER)
-		member_ring(table, first.member, UINT64_C(1) << line_bucket(table, entry));
+		member_ring(table, first.member, line_bit(table, entry));
 }

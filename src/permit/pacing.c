@@ -7,7 +7,7 @@
 #include "permit/line.h"
 
 /*
- * Changes a word of the key at `spot`, unless it no longer holds `seen`. Dying
+ * Changes a word of the key at `ref`, unless it no longer holds `seen`. Dying
  * before the commit leaves a change that takes effect or is recycled, whole.
  */
 static bool commit_word(const struct entry_ref *ref, enum entry_word which, uint64_t seen,
@@ -37,11 +37,12 @@ int pacing_pause(struct limiter *limiter, const struct key *key, int64_t pause_n
 	if (error || !pause_ns)
 		return error;
 	do
-		error = entry_get(limiter, policy.name, &ref);
+		error = entry_get(limiter, policy_name(&policy, key), &ref);
 	while (!error && !extend_pause(&ref, until));
 
 	if (!error)
-		announce(table, DOMLOCK_EVENT_PAUSED, policy.name, NULL, (uint64_t)pause_ns);
+		announce(table, DOMLOCK_EVENT_PAUSED, policy_name(&policy, key), NULL,
+		         (uint64_t)pause_ns);
 	return error;
 }
 
@@ -92,9 +93,9 @@ int pacing_resume(struct limiter *limiter, const struct key *key)
 
 	if (error)
 		return error;
-	if (policy.name != &key->name)
+	if (policy.is_grouped)
 		end_pause(table, &key->name);
-	end_pause(table, policy.name);
+	end_pause(table, policy_name(&policy, key));
 	return 0;
 }
 
@@ -105,7 +106,7 @@ int pacing_resume(struct limiter *limiter, const struct key *key)
  */
 static int time_latest_grant(struct table *table, const struct entry_ref *ref, bool may_have_raced)
 {
-	static const struct settings count_all;
+	const struct settings count_all = settings_plain(0);
 	struct key_state state = {.may_write = true};
 	int result = key_state_read(table, ref, &count_all, &state);
 
@@ -125,8 +126,9 @@ int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_n
 	int error = policy_get(limiter, key, &policy);
 
 	for (bool is_retry = false; !error; is_retry = true) {
-		error = entry_get(limiter, policy.name, &ref);
-		if (!error && word_delay_ns(wanted) && !policy.settings.interval_ns)
+		error = entry_get(limiter, policy_name(&policy, key), &ref);
+		if (!error && word_delay_ns(wanted) &&
+		    !settings_lookback(&policy.settings, SINCE_GRANT))
 			error = time_latest_grant(table, &ref, is_retry);
 		if (!error && commit_word(&ref, WORD_DELAY,
 		                          atomic_load(&ref.entry->words[WORD_DELAY]), wanted)) {

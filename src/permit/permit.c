@@ -11,8 +11,10 @@ static inline bool find_own(const struct table *table, domlock_permit permit,
 {
 	uint64_t value = permit_of_word(table, permit);
 
-	return word_tag(value) == TAG_LEASE && word_record(&table->leases, value, out) &&
-	       out->state == record_state(word_generation(value), RECORD_SET, table->self);
+	if (word_tag(value) != TAG_LEASE || word_record_index(value) >= table->leases.count)
+		return false;
+	*out = pool_read(&table->leases, word_record_index(value));
+	return out->state == record_state(word_generation(value), RECORD_SET, table->self);
 }
 
 /* An expiry that nobody has noticed yet counts too. */
@@ -41,11 +43,11 @@ static bool key_has_moved(struct limiter *limiter, const struct record_ref *leas
 	bool is_spelt = key_read(table, record_entry(table, lease), &out->spelt);
 
 	if (out->spelt.kind == DOMLOCK_GROUP)
-		out->key = held_keys_find(&limiter->held_keys, lease);
+		out->key = held_keys_find(&limiter->held_keys, lease->index);
 	else
 		out->key = is_spelt ? &out->spelt : NULL;
 	return out->key && policy_get(limiter, out->key, &out->policy) == 0 &&
-	       !name_equals(out->policy.name, &out->spelt.name);
+	       !name_equals(policy_name(&out->policy, out->key), &out->spelt.name);
 }
 
 static void ring_by_name(const struct table *table, const struct name *name)
@@ -58,7 +60,7 @@ static void ring_by_name(const struct table *table, const struct name *name)
 
 /* -ESTALE if the permit was not held. After any other error it is free, but nothing is paused. */
 NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref lease,
-                                      struct release_terms terms, bool may_have_gap)
+                                      struct release_terms terms, bool is_timed)
 {
 	struct table *table = &limiter->table;
 	uint64_t mine = word_of_record(TAG_LEASE, &lease);
@@ -74,26 +76,29 @@ NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref
 	else if (terms.pause_ns && !pacing_pause_held(table, &lease, terms.pause_ns))
 		return -ESTALE;
 
-	if (may_have_gap || terms.ending != DOMLOCK_RELEASED
+	if (is_timed || terms.ending != DOMLOCK_RELEASED
 	            ? !shm_swap(word, mine, word_of_time(table_now(table), terms.ending))
 	            : !word_clear(table, word, mine))
 		return -ESTALE;
 	if (has_moved) {
-		ring_by_name(table, move.policy.name);
+		ring_by_name(table, policy_name(&move.policy, move.key));
 		ring_by_name(table, &move.key->name);
 	}
 	return error;
 }
 
-/* Commit. The precise clock is read only if some reader may want the time. */
+/*
+ * Commit. The precise clock is read only if a reader may want the time: under
+ * the rules of the grant, or under any that have come since.
+ */
 static int free_word(struct limiter *limiter, struct record_ref lease, struct release_terms terms)
 {
 	const struct table *table = &limiter->table;
 	const struct shm_lease *shm = lease_of(&lease);
-	bool may_have_gap = atomic_load(&shm->terms) != terms_make(rules_generation(table), false);
+	bool is_timed = atomic_load(&shm->terms) != terms_make(rules_generation(table), false);
 
-	if (may_have_gap || atomic_load(&shm->deadline) || terms.pause_ns || terms.ending)
-		return free_word_in_full(limiter, lease, terms, may_have_gap);
+	if (is_timed || atomic_load(&shm->deadline) || terms.pause_ns || terms.ending)
+		return free_word_in_full(limiter, lease, terms, is_timed);
 	return word_clear(table, record_word(table, &lease), word_of_record(TAG_LEASE, &lease))
 	               ? 0
 	               : -ESTALE;
@@ -176,7 +181,7 @@ int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns)
 			return error_set(-EINVAL, "the permit has no time to live to renew");
 
 		struct shm_entry *entry = record_entry(table, &lease);
-		uint64_t renewed = deadline_make(&lease, table_now(table), ttl_ns);
+		uint64_t renewed = deadline_make(lease.state, table_now(table), ttl_ns);
 
 		/*
 		 * Commit. An expirer must swap this word too, and `deadline` is not

@@ -6,7 +6,7 @@
 #include "permit/sweep.h"
 #include "table/member.h"
 
-/* A word of the line that is vacant or a dead member's. NULL: see walk->result. */
+/* A word of the line that is vacant or a dead member's. NULL: see iter->result. */
 static shm_word *find_opening(struct array_iter *iter, uint64_t *value)
 {
 	const struct table *table = iter->table;

@@ -4,41 +4,42 @@
 #include "permit/lease.h"
 #include "permit/rules_copy.h"
 
-NOINLINE static void file_under_group(const struct table *table, const char *group,
-                                      struct policy *out)
+/* The rest of a policy, if the key is in a group or the table has stragglers. */
+NOINLINE static void match_groups(const struct table *table, const struct stragglers *stragglers,
+                                  const struct key *key, struct policy *policy)
 {
-	name_make_group(table, group, &out->group);
-	out->name = &out->group;
-}
+	policy->is_grouped = policy->settings.group && key->kind != DOMLOCK_GROUP;
+	if (policy->is_grouped)
+		name_make_group(table, policy->settings.group, &policy->group);
+	policy->settings.group = NULL;
 
-NOINLINE static bool has_any(const struct stragglers *stragglers, const struct key *key,
-                             const struct name *entry)
-{
-	return stragglers_next(stragglers, NULL, entry, entry) ||
-	       (entry != &key->name && stragglers_next(stragglers, NULL, &key->name, entry));
+	const struct name *entry = policy_name(policy, key);
+
+	policy->has_stragglers =
+		stragglers->count &&
+		(stragglers_next(stragglers, NULL, entry, entry) ||
+	         (policy->is_grouped && stragglers_next(stragglers, NULL, &key->name, entry)));
+	if (policy->is_grouped || policy->has_stragglers)
+		policy->is_plain = false;
 }
 
 HOT int policy_match(struct limiter *limiter, const struct key *key, struct policy *out)
 {
-	struct settings *settings = &out->settings;
 	const struct rules_copy *copy;
 	int error = rules_enter(limiter, &copy);
 
 	if (error)
 		return error;
-	out->name = &key->name;
-	out->generation = copy->generation;
-	ruleset_match(copy->set, key->kind, key->bytes, key->length, settings);
-	if (settings->group && key->kind != DOMLOCK_GROUP)
-		file_under_group(&limiter->table, settings->group, out);
-	settings->group = NULL;
-	out->has_stragglers = copy->stragglers.count && has_any(&copy->stragglers, key, out->name);
+	policy_begin(out, copy->generation);
+	ruleset_match(copy->set, key->kind, key->bytes, key->length, &out->settings);
+	if (out->settings.group || copy->stragglers.count)
+		match_groups(&limiter->table, &copy->stragglers, key, out);
 	rules_exit();
 
-	if (key->memo && out->name == &key->name && !out->has_stragglers && !settings->gap_ns &&
-	    !settings->interval_ns)
-		atomic_store(key->memo, out->generation << MEMO_GENERATION_SHIFT |
-		                                settings->limit << MEMO_LIMIT_SHIFT | MEMO_VALID);
+	if (!out->settings.limit || !settings_are_plain(&out->settings))
+		out->is_plain = false;
+	else if (key->memo && out->is_plain)
+		atomic_store(key->memo, out->generation << MEMO_LIMIT_BITS | out->settings.limit);
 	return 0;
 }
 
@@ -59,7 +60,7 @@ int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
                             const struct policy *policy, straggler_visitor *visit, void *context)
 {
 	const struct table *table = &limiter->table;
-	const struct name *entry = policy->name;
+	const struct name *entry = policy_name(policy, key);
 	const struct rules_copy *copy;
 	int result;
 
@@ -71,7 +72,7 @@ int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
 		result = RETRY;
 	if (!result)
 		result = visit_chain(table, &copy->stragglers, entry, entry, visit, context);
-	if (!result && entry != &key->name)
+	if (!result && policy->is_grouped)
 		result = visit_chain(table, &copy->stragglers, &key->name, entry, visit, context);
 	rules_exit();
 	return result;

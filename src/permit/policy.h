@@ -8,33 +8,58 @@
 #include "permit/rules.h"
 #include "table/pool.h"
 
+/* Only `is_known` need be set before policy_update(). */
 struct policy {
+	bool is_known;
+	bool is_grouped;     /* the key is filed under `group` */
+	bool has_stragglers; /* permits in other entries may count against the limit */
+	bool is_plain; /* just a limit above 0 on the key's own entry, which allows shortcuts */
 	uint64_t generation;
-	struct settings settings; /* `group` is NULL: it would not outlast the copy */
-	const struct name *name;  /* of the key's entry: the key's own, or `group` */
-	bool has_stragglers;      /* permits in other entries may count against the limit */
+	struct settings settings; /* its `group` is NULL: that would not outlast the rules' copy */
 	struct name group;
 };
 
-/* A memo: generation << 12 | limit << 1 | 1. */
-enum { MEMO_VALID = 1, MEMO_LIMIT_SHIFT = 1, MEMO_LIMIT_BITS = 11, MEMO_GENERATION_SHIFT = 12 };
+/* The name of the entry that holds the key's permits. */
+static inline const struct name *policy_name(const struct policy *policy, const struct key *key)
+{
+	return policy->is_grouped ? &policy->group : &key->name;
+}
 
+/* A prepared key's memo is a plain policy in one word: generation << 11 | limit. 0 is none. */
+enum { MEMO_LIMIT_BITS = 11 };
+static_assert(DOMLOCK_LIMIT_MAX <= BITS(MEMO_LIMIT_BITS), "a memo has room for any limit");
+
+/* Sets all but the settings, as for a plain policy. */
+static inline void policy_begin(struct policy *policy, uint64_t generation)
+{
+	policy->is_known = policy->is_plain = true;
+	policy->is_grouped = policy->has_stragglers = false;
+	policy->generation = generation;
+}
+
+/* Matches the key against the rules in force. */
 int policy_match(struct limiter *limiter, const struct key *key, struct policy *out);
 
-/* At least as new as the rules were when the call began. */
+/* The policy is at least as new as the rules were when the call began. */
 static inline int policy_get(struct limiter *limiter, const struct key *key, struct policy *out)
 {
 	uint64_t memo = key->memo ? atomic_load(key->memo) : 0;
 
-	if (!(memo & MEMO_VALID) ||
-	    memo >> MEMO_GENERATION_SHIFT != rules_generation(&limiter->table))
+	if (!memo || memo >> MEMO_LIMIT_BITS != rules_generation(&limiter->table))
 		return policy_match(limiter, key, out);
-	out->generation = memo >> MEMO_GENERATION_SHIFT;
-	out->settings =
-		(struct settings){.limit = memo >> MEMO_LIMIT_SHIFT & BITS(MEMO_LIMIT_BITS)};
-	out->name = &key->name;
-	out->has_stragglers = false;
+	policy_begin(out, memo >> MEMO_LIMIT_BITS);
+	out->settings = settings_plain(memo & BITS(MEMO_LIMIT_BITS));
 	return 0;
+}
+
+/* The same, but it keeps a policy that is still current. */
+static inline int policy_update(struct limiter *limiter, const struct key *key,
+                                struct policy *policy)
+{
+	bool is_current =
+		policy->is_known && policy->generation == rules_generation(&limiter->table);
+
+	return is_current ? 0 : policy_get(limiter, key, policy);
 }
 
 /* `is_shared`: it counts against all keys of the policy's entry, and not just this one. */

@@ -73,7 +73,7 @@ static int choose_by_key(struct limiter *limiter, const struct key *key, struct 
 		if (!lease_is_named(table, &lease))
 			continue;
 		name_read(table, record_entry(table, &lease), &name);
-		if (name_equals(&name, policy.name))
+		if (name_equals(&name, policy_name(&policy, key)))
 			error = add_victim(victims, &lease);
 	}
 	return error ? error

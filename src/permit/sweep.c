@@ -5,7 +5,7 @@
 #include "permit/lease.h"
 #include "permit/line.h"
 #include "table/cell.h"
-#include "table/member.h"
+#include "table/membership.h"
 
 #include <stdlib.h>
 
@@ -82,5 +82,5 @@ int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room,
 
 	if (error)
 		return error;
-	return pool_take(pool, table->self, out) ? 0 : table_full(table, room);
+	return pool_search(pool, table->self, out) ? 0 : table_full(table, room);
 }

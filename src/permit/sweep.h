@@ -18,7 +18,17 @@ int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room,
 static inline int record_take(struct table *table, struct pool *pool, enum room_kind room,
                               struct record_ref *out)
 {
-	return pool_take(pool, table->self, out) ? 0 : sweep_and_take(table, pool, room, out);
+	struct record_ref found; /* so that *out can stay in registers */
+
+	if (pool_take_last_freed(pool, table->self, out))
+		return 0;
+
+	int error = pool_search(pool, table->self, &found)
+	                    ? 0
+	                    : sweep_and_take(table, pool, room, &found);
+
+	*out = found;
+	return error;
 }
 
 #endif

@@ -69,10 +69,15 @@ static inline uint64_t word_generation(uint64_t value)
 	return (value & BITS(TAG_SHIFT)) >> RECORD_INDEX_BITS;
 }
 
+static inline uint32_t word_record_index(uint64_t value)
+{
+	return value & BITS(RECORD_INDEX_BITS);
+}
+
 /* The record that a value names, if it is still in use under that generation. */
 static inline bool word_record(const struct pool *pool, uint64_t value, struct record_ref *out)
 {
-	uint32_t index = value & BITS(RECORD_INDEX_BITS);
+	uint32_t index = word_record_index(value);
 
 	if (index >= pool->count)
 		return false;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 /*
@@ -14,7 +15,7 @@
 enum { OUR_MARK = SIGWINCH };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct link open_descriptors = {&open_descriptors, &open_descriptors};
+static CDS_LIST_HEAD(open_descriptors);
 
 void forks_hold(void)
 {
@@ -39,7 +40,7 @@ static void drop(struct descriptor *descriptor)
 	if (descriptor_get(descriptor) >= 0)
 		close(descriptor->fd);
 	descriptor->fd = -1;
-	list_remove(&descriptor->link);
+	cds_list_del_init(&descriptor->link);
 }
 
 static void drop_all_in_child(void)
@@ -47,8 +48,8 @@ static void drop_all_in_child(void)
 	int cancel_state;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	while (!list_is_empty(&open_descriptors))
-		drop(LIST_ITEM(open_descriptors.next, struct descriptor, link));
+	while (!cds_list_empty(&open_descriptors))
+		drop(cds_list_first_entry(&open_descriptors, struct descriptor, link));
 	forks_allow();
 	pthread_setcancelstate(cancel_state, NULL);
 }
@@ -61,7 +62,7 @@ __attribute__((constructor)) static void watch_forks(void)
 void descriptor_init(struct descriptor *descriptor)
 {
 	descriptor->fd = -1;
-	list_init(&descriptor->link);
+	CDS_INIT_LIST_HEAD(&descriptor->link);
 }
 
 int descriptor_adopt(struct descriptor *descriptor, int fd)
@@ -75,19 +76,19 @@ int descriptor_adopt(struct descriptor *descriptor, int fd)
 	}
 	if (fd < 0)
 		return -1;
-	LIST_EACH (link, &open_descriptors) {
-		struct descriptor *other = LIST_ITEM(link, struct descriptor, link);
 
+	struct descriptor *other;
+
+	cds_list_for_each_entry (other, &open_descriptors, link)
 		if (other->fd == fd)
 			atomic_store(&other->is_superseded, true);
-	}
 	if (fcntl(fd, F_SETSIG, OUR_MARK) < 0) {
 		close(fd);
 		return -1;
 	}
 	descriptor->fd = fd;
 	atomic_store(&descriptor->is_superseded, false);
-	list_insert_after(&open_descriptors, &descriptor->link);
+	cds_list_add(&descriptor->link, &open_descriptors);
 	return 0;
 }
 

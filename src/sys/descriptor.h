@@ -8,14 +8,13 @@
 #ifndef DOMLOCK_DESCRIPTOR_H
 #define DOMLOCK_DESCRIPTOR_H
 
-#include "sys/list.h"
-
 #include <stdatomic.h>
+#include <urcu/list.h>
 
 struct descriptor {
 	int fd;                    /* -1 when closed, as it is in a child */
 	atomic_bool is_superseded; /* the number has gone to another of ours */
-	struct link link;
+	struct cds_list_head link;
 };
 
 void descriptor_init(struct descriptor *descriptor);

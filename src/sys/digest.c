@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "sys/digest.h"
 
+#include "sys/hash.h"
+
 #include <endian.h>
 #include <string.h>
 
@@ -54,4 +56,9 @@ void digest(const uint64_t key[2], const void *data, size_t length, uint64_t out
 	absorb(v, bytes + done, length - done, (uint64_t)length << 56);
 	out[0] = squeeze(v, 2, 0xee);
 	out[1] = squeeze(v, 1, 0xdd);
+}
+
+uint64_t checksum_of(const void *data, size_t size)
+{
+	return XXH3_64bits(data, size);
 }

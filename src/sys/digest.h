@@ -8,4 +8,7 @@
 /* SipHash-2-4 with 128 bits of output: without the key, nobody can make two inputs collide. */
 void digest(const uint64_t key[2], const void *data, size_t length, uint64_t out[2]);
 
+/* XXH3, which is fast and catches damage, but not an attacker. */
+uint64_t checksum_of(const void *data, size_t size);
+
 #endif

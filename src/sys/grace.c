@@ -16,51 +16,24 @@
 #include "sys/thread.h"
 
 #include <stdbool.h>
-#include <urcu/urcu-bp.h>
 
 enum { BATCH_BYTES = 1 << 20 };
 
-enum method {
-	METHOD_UNDECIDED, /* no read section yet, so a child inherits nothing of ours */
-	METHOD_RCU,
-	METHOD_LOCK,
-};
-
-static _Atomic enum method method;
-static pthread_rwlock_t readers = PTHREAD_RWLOCK_INITIALIZER;
+_Atomic enum grace_method grace_method;
+pthread_rwlock_t grace_readers = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_bool has_reaper;
 
 static void start_afresh_in_child(void)
 {
-	if (atomic_load(&method) != METHOD_UNDECIDED)
-		atomic_store(&method, METHOD_LOCK);
-	pthread_rwlock_init(&readers, NULL);
+	if (atomic_load(&grace_method) != GRACE_UNUSED)
+		atomic_store(&grace_method, GRACE_BY_LOCK);
+	pthread_rwlock_init(&grace_readers, NULL);
 	atomic_store(&has_reaper, false);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
 	pthread_atfork(NULL, NULL, start_afresh_in_child);
-}
-
-void grace_read_lock(void)
-{
-	enum method current = atomic_load(&method);
-
-	if (current == METHOD_UNDECIDED)
-		atomic_store(&method, METHOD_RCU);
-	if (current == METHOD_LOCK)
-		pthread_rwlock_rdlock(&readers);
-	else
-		urcu_bp_read_lock();
-}
-
-void grace_read_unlock(void)
-{
-	if (atomic_load(&method) == METHOD_LOCK)
-		pthread_rwlock_unlock(&readers);
-	else
-		urcu_bp_read_unlock();
 }
 
 static void destroy_chain(struct retired *object)
@@ -73,9 +46,9 @@ static void destroy_chain(struct retired *object)
 
 static void *reap(void *batch)
 {
-	if (atomic_load(&method) == METHOD_LOCK) {
-		pthread_rwlock_wrlock(&readers);
-		pthread_rwlock_unlock(&readers);
+	if (atomic_load(&grace_method) == GRACE_BY_LOCK) {
+		pthread_rwlock_wrlock(&grace_readers);
+		pthread_rwlock_unlock(&grace_readers);
 	} else {
 		urcu_bp_synchronize_rcu();
 	}

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "table/events.h"
 
+#include "sys/digest.h"
 #include "table/member.h"
 
 #include <string.h>
 
-/* A writer that has not filled its slot by then is taken for dead or stopped. */
+/* A writer that has not written its event by then is taken for dead or stopped. */
 #define WRITER_PATIENCE (50 * MILLISECOND)
 
 static uint32_t ring_size(const struct table *table)
@@ -20,7 +21,7 @@ static shm_word *event_at(const struct table *table, uint64_t position)
 
 static uint64_t checksum(const struct shm_event *event)
 {
-	return table_checksum(&event->unix_ns, sizeof(*event) - sizeof(event->checksum));
+	return checksum_of(&event->unix_ns, sizeof(*event) - sizeof(event->checksum));
 }
 
 /* The first member from `member` on that watches for this type, or members_end() or more. */

@@ -5,6 +5,7 @@
 
 #include "sys/descriptor.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

@@ -28,7 +28,7 @@ int health_verify(struct table *table)
 		atomic_store(&table->fault, fault);
 	else
 		atomic_store(&table->healthy_until, now + HEALTH_TERM);
-	/* After the store, so that a slower thread's good news cannot bury a fault. */
+	/* After the store, so that a slower thread's good news cannot hide a fault. */
 	fault = atomic_load(&table->fault);
 	if (!fault)
 		return 0;

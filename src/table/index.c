@@ -11,7 +11,7 @@
  */
 #include "table/index.h"
 
-#include "table/member.h"
+#include "table/membership.h"
 
 /* An insert weighs this many entries, so that two idle keys do not evict each other for ever. */
 enum { CHOICES = 4 };
@@ -54,12 +54,12 @@ static uint32_t probes_needed(const struct index *index, const struct name *name
 	return reach < probes_allowed(index) ? reach + 1 : probes_allowed(index);
 }
 
-bool index_find_further(const struct index *index, const struct name *name, struct entry_ref *out)
+bool index_find(const struct index *index, const struct name *name, struct entry_ref *out)
 {
 	struct probe probe = probe_start(index, name);
 	uint32_t needed = probes_needed(index, name);
 
-	for (probe_advance(&probe); probe.number < needed; probe_advance(&probe)) {
+	for (; probe.number < needed; probe_advance(&probe)) {
 		__builtin_prefetch(probe_entry(&probe)->words);
 		if (entry_match(probe_entry(&probe), name, out) &&
 		    control_state(out->control) == ENTRY_LIVE)

@@ -39,8 +39,6 @@ struct recycler {
 int index_insert(struct table *table, const struct index *index, const struct name *name,
                  const struct recycler *recycler, struct entry_ref *out);
 
-bool index_find_further(const struct index *index, const struct name *name, struct entry_ref *out);
-
 static inline enum entry_state control_state(uint64_t control)
 {
 	return control & BITS(CONTROL_DETAIL_SHIFT);
@@ -103,19 +101,27 @@ static inline bool entry_make_empty(const struct entry_ref *ref)
 	                control_next(ref->control, ENTRY_EMPTY, 0));
 }
 
+/* Reads the entry, and compares its name. A match is torn unless entry_is_current() afterwards. */
+static inline bool entry_has_name(struct shm_entry *entry, const struct name *name,
+                                  struct entry_ref *out)
+{
+	*out = entry_read(entry);
+
+	uint64_t difference = (out->identity & BITS(IDENTITY_BIRTH_SHIFT)) ^ name->shape;
+
+#pragma GCC unroll 6
+	for (int i = 0; i < NAME_WORDS; i++)
+		difference |= atomic_load(&entry->name[i]) ^ name->words[i];
+	return !difference;
+}
+
 /* Whether the entry is live or a candidate under this name. */
 static inline bool entry_match(struct shm_entry *entry, const struct name *name,
                                struct entry_ref *out)
 {
 	do {
-		*out = entry_read(entry);
-
-		uint64_t difference = (out->identity & BITS(IDENTITY_BIRTH_SHIFT)) ^ name->shape;
-
-#pragma GCC unroll 6
-		for (int i = 0; i < NAME_WORDS; i++)
-			difference |= atomic_load(&entry->name[i]) ^ name->words[i];
-		if (difference || control_state(out->control) < ENTRY_CANDIDATE)
+		if (!entry_has_name(entry, name, out) ||
+		    control_state(out->control) < ENTRY_CANDIDATE)
 			return false;
 	} while (!entry_is_current(out));
 	return true;
@@ -132,14 +138,17 @@ static inline uint32_t index_of(const struct index *index, const struct shm_entr
 }
 
 /* Finds the live entry with this name. Writes nothing. */
-static inline bool index_find(const struct index *index, const struct name *name,
-                              struct entry_ref *out)
+bool index_find(const struct index *index, const struct name *name, struct entry_ref *out);
+
+/* The same for the usual case, an entry at its first probe that nobody changes meanwhile. */
+static inline bool index_find_quickly(const struct index *index, const struct name *name,
+                                      struct entry_ref *out)
 {
 	struct shm_entry *home = &index->entries[index_home(index, name)];
 
 	__builtin_prefetch(home->words);
-	return (entry_match(home, name, out) && control_state(out->control) == ENTRY_LIVE) ||
-	       index_find_further(index, name, out);
+	return entry_has_name(home, name, out) && control_state(out->control) == ENTRY_LIVE &&
+	       entry_is_current(out);
 }
 
 #endif

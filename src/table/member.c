@@ -1,19 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "table/member.h"
 
-#include "table/events.h"
-
-#include <string.h>
-#include <unistd.h>
-
-enum { ID_INDEX_BITS = 12 };
-static_assert(MEMBERS_MAX == 1 << ID_INDEX_BITS, "an id has room for any index");
-
-static uint64_t with_phase(uint64_t state, enum member_phase phase)
-{
-	return (state & ~BITS(MEMBER_PHASE_BITS)) | phase;
-}
-
 static uint64_t id_of(uint64_t state, uint32_t member)
 {
 	return state >> MEMBER_PHASE_BITS << ID_INDEX_BITS | member;
@@ -50,116 +37,6 @@ bool member_read(const struct table *table, uint32_t member, struct domlock_memb
 
 	return member_phase(before) != MEMBER_VACANT && member_phase(after) != MEMBER_VACANT &&
 	       id_of(after, member) == out->id;
-}
-
-/* Ends the JOINED phase, which only one caller can, and announces it. */
-static void depart(struct table *table, uint32_t member, uint64_t state, enum member_phase phase,
-                   enum domlock_event_type type)
-{
-	struct domlock_member_info who;
-
-	if (member_phase(state) == MEMBER_JOINED && member_read(table, member, &who) &&
-	    shm_swap(&table->members[member].state, state, with_phase(state, phase)))
-		events_emit(table, &(struct event){.type = type, .who = &who});
-}
-
-void member_mark_if_dead(struct table *table, uint32_t member)
-{
-	struct shm_member *slot = &table->members[member];
-	uint64_t state = atomic_load(&slot->state);
-	uint32_t life = atomic_load(&slot->life);
-
-	if (life & ROBUST_TID)
-		return;
-	/* Wake first: if we die between the two, the next mourner wakes them again. */
-	if (life & ROBUST_WAITERS) {
-		futex_wake_all(&slot->life);
-		atomic_compare_exchange_strong(&slot->life, &life, 0);
-	}
-	depart(table, member, state, MEMBER_DEAD, DOMLOCK_EVENT_DIED);
-}
-
-/* For an occupant whose lock was seen to be gone after `state` was read. */
-static void mark_gone(struct table *table, uint32_t member, uint64_t state)
-{
-	member_mark_if_dead(table, member);
-	/* Still JOINED: the table is a copy, and its members never had a keeper here. */
-	depart(table, member, state, MEMBER_DEAD, DOMLOCK_EVENT_DIED);
-	shm_swap(&table->members[member].state, with_phase(state, MEMBER_DEAD),
-	         with_phase(state, MEMBER_GONE));
-}
-
-uint64_t member_mark_if_gone(struct table *table, uint32_t member)
-{
-	shm_word *word = &table->members[member].state;
-	uint64_t state = atomic_load(word);
-	enum member_phase phase = member_phase(state);
-
-	/* Our own lock does not show. */
-	if (member != table->self && (phase == MEMBER_JOINED || phase == MEMBER_DEAD)) {
-		if (file_is_locked(&table->file, LOCK_MEMBERS + (off_t)member, 1))
-			member_mark_if_dead(table, member);
-		else
-			mark_gone(table, member, state);
-	}
-	return atomic_load(word);
-}
-
-bool member_vacate(struct table *table, uint32_t member, uint64_t state)
-{
-	return member_phase(state) == MEMBER_GONE &&
-	       shm_swap(&table->members[member].state, state, with_phase(state, MEMBER_VACANT));
-}
-
-int member_reserve(struct table *table)
-{
-	/* With no lock anywhere, members that look alive came with a copy of the table. */
-	bool is_deserted = !file_is_locked(&table->file, LOCK_MEMBERS, table->member_count);
-	int error = -EUSERS;
-
-	for (uint32_t member = 0; is_deserted && member < members_end(table); member++)
-		member_mark_if_gone(table, member);
-
-	for (uint32_t member = 0; member < table->member_count; member++) {
-		if (member_is_alive(table, member))
-			continue;
-		/* Before locking: stopped after it, we would keep others from burying. */
-		member_mark_if_gone(table, member);
-		if (!file_try_lock(&table->file, LOCK_MEMBERS + (off_t)member, 1)) {
-			error = -EAGAIN;
-			continue;
-		}
-		mark_raise(&table->header->members_mark, member);
-		table->self = member;
-		table->me = &table->members[member];
-		mark_gone(table, member, atomic_load(&table->me->state));
-		return 0;
-	}
-	return error;
-}
-
-void member_join(struct table *table, const char *label)
-{
-	struct shm_member *me = table->me;
-	uint64_t state = atomic_load(&me->state) + (1 << MEMBER_PHASE_BITS);
-	char padded[DOMLOCK_LABEL_MAX + 1] = {0};
-
-	memcpy(padded, label, strnlen(label, DOMLOCK_LABEL_MAX));
-	shm_write(me->label, padded, sizeof(padded));
-	shm_put(&me->pid, (uint64_t)getpid());
-	shm_put(&me->started_unix_ns, (uint64_t)clock_read(CLOCK_REALTIME));
-	shm_put(&me->watching, 0);
-	shm_put(&me->claims, 0);
-	/* Commit. Dying before it leaves a vacant slot that owns nothing. */
-	atomic_store(&me->state, with_phase(state, MEMBER_JOINED));
-	atomic_store(&table->has_joined, true);
-	events_emit(table, &(struct event){.type = DOMLOCK_EVENT_JOINED});
-}
-
-void member_leave(struct table *table)
-{
-	atomic_store(&table->has_joined, false);
-	depart(table, table->self, atomic_load(&table->me->state), MEMBER_GONE, DOMLOCK_EVENT_LEFT);
 }
 
 void member_ring(const struct table *table, uint32_t member, uint64_t lines)

@@ -3,8 +3,10 @@
 
 #include "format/ruleset.h"
 #include "format/suffix_list.h"
-#include "table/table.h"
+#include "sys/digest.h"
+#include "sys/error.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -60,7 +62,7 @@ static bool choose(uint32_t *size, uint32_t usual, uint32_t most, const char *wh
 
 static uint64_t checksum(const struct shm_constants *constants)
 {
-	return table_checksum(constants, offsetof(struct shm_constants, checksum));
+	return checksum_of(constants, offsetof(struct shm_constants, checksum));
 }
 
 int plan_make(const struct domlock_options *options, const void *suffixes, size_t suffixes_size,
@@ -101,7 +103,7 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		.seed = secrets[0],
 		.digest_key = {secrets[1], secrets[2]},
 		.created_unix_ns = clock_read(CLOCK_REALTIME),
-		.suffixes_checksum = table_checksum(suffixes, suffixes_size),
+		.suffixes_checksum = checksum_of(suffixes, suffixes_size),
 		.max_keys = room.max_keys,
 		.max_rules = room.max_rules,
 		.max_values = room.max_values,

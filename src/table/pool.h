@@ -66,15 +66,14 @@ static inline bool pool_take_at(struct pool *pool, uint32_t index, uint32_t owne
 	return shm_swap(&record.shm->state, record.state, taken);
 }
 
-bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out);
-
-/* Takes a free record, as RECORD_BUSY. False if there is none. */
-static inline bool pool_take(struct pool *pool, uint32_t owner, struct record_ref *out)
+/* Each takes a free record, as RECORD_BUSY. The first tries only the likeliest, the second all. */
+static inline bool pool_take_last_freed(struct pool *pool, uint32_t owner, struct record_ref *out)
 {
-	uint32_t hint = atomic_load_explicit(&pool->last_freed, memory_order_relaxed);
-
-	return pool_take_at(pool, hint, owner, out) || pool_search(pool, owner, out);
+	return pool_take_at(pool, atomic_load_explicit(&pool->last_freed, memory_order_relaxed),
+	                    owner, out);
 }
+
+bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out);
 
 static inline void pool_note_free(struct pool *pool, uint32_t index)
 {

@@ -6,13 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sys/hash.h"
-
-uint64_t table_checksum(const void *data, size_t size)
-{
-	return XXH3_64bits(data, size);
-}
-
 void shm_write(shm_word *to, const void *from, size_t size)
 {
 	const char *bytes = from;

@@ -13,7 +13,7 @@
 /* An inner call's result when what it read has changed under it: read it again. */
 enum { RETRY = 1 };
 
-/* For the uncontended path: one function with all that it calls, bar what is set NOINLINE. */
+/* HOT inlines into one function all that it calls in its file, except what is NOINLINE. */
 #define HOT __attribute__((flatten))
 #define NOINLINE __attribute__((noinline))
 
@@ -51,8 +51,6 @@ int table_attach(struct table *table);
 /* Whether the file starts like a table, of any format. */
 bool table_has_magic(const struct file *file);
 
-uint64_t table_checksum(const void *data, size_t size);
-
 /* Copies whole words to and from a table; `size` is rounded up to one on that side. */
 void shm_write(shm_word *to, const void *from, size_t size);
 void shm_read(void *to, const shm_word *from, size_t size);
@@ -64,7 +62,7 @@ static inline void *table_item(const struct table *table, enum shm_section secti
 	return (char *)table->file.base + extent->offset + index * extent->stride;
 }
 
-/* How many slots a scan must cover. */
+/* How many member slots or records a scan must cover. */
 static inline uint32_t mark_read(const _Atomic uint32_t *mark, uint32_t count)
 {
 	uint32_t used = atomic_load(mark);
@@ -72,7 +70,7 @@ static inline uint32_t mark_read(const _Atomic uint32_t *mark, uint32_t count)
 	return used < count ? used : count;
 }
 
-/* Comes before the slot is taken, so that no scan misses it. */
+/* Comes before the one at `index` is taken, so that no scan misses it. */
 static inline void mark_raise(_Atomic uint32_t *mark, uint32_t index)
 {
 	uint32_t used = atomic_load(mark);

@@ -4,7 +4,9 @@
 #include "permit/rules_copy.h"
 #include "sys/thread.h"
 #include "table/health.h"
+#include "table/membership.h"
 #include "wait/queue.h"
+#include "wait/serve.h"
 #include "wait/watch.h"
 
 #include <semaphore.h>
@@ -75,7 +77,7 @@ static void keeper_round(struct wait_state *waits)
 		waits->heartbeat_at = waits->queue_count ? now + LINE_HEARTBEAT : NEVER;
 		lines |= queues_changed(waits);
 	}
-	queues_serve(waits, lines, now);
+	serve_queues(waits, lines, now);
 	requests_time_out(waits, now);
 	watch_round(waits, is_time_to_verify);
 }

@@ -2,7 +2,7 @@
 /*
  * The keeper: a member's one thread. Its death is the member's, as the kernel
  * reports it. It sleeps on the member's bell and on the life words of those
- * whom the member waits for, and then serves the lobby.
+ * whom the member waits for, and then serves the member's queues.
  */
 #ifndef DOMLOCK_KEEPER_H
 #define DOMLOCK_KEEPER_H

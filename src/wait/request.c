@@ -9,24 +9,31 @@
 /* A ticket: generation << 32 | index + 1. */
 enum { TICKET_INDEX_BITS = 32, TICKETS_LEAST = 16, TICKETS_MAX = 1 << 24 };
 
-void result_note(const struct table *table, struct domlock_result *result, int status,
-                 const struct grant_result *answer)
+static void note_refusal(const struct table *table, struct domlock_result *result,
+                         const struct refusal *refusal)
 {
-	result->reason = status == -EAGAIN ? answer->reason : DOMLOCK_READY;
+	result->reason = refusal->reason;
+	result->retry_ns = refusal->retry_at ? later(refusal->retry_at - table_now(table), 0) : -1;
+}
+
+void result_note(const struct table *table, struct domlock_result *result, int status,
+                 const struct grant_result *grant)
+{
+	result->reason = DOMLOCK_READY;
 	result->retry_ns = status == 0 ? 0 : -1;
-	if (status == -EAGAIN && answer->retry_at)
-		result->retry_ns = later(answer->retry_at - table_now(table), 0);
+	if (status == -EAGAIN)
+		note_refusal(table, result, &grant->refusal);
 	if (status == 0) {
-		result->permit = answer->permit;
-		result->token = answer->token;
-		result->waited_ns = answer->waited_ns;
-		result->previous = answer->previous;
+		result->permit = grant->permit;
+		result->token = grant->token;
+		result->waited_ns = grant->waited_ns;
+		result->previous = grant->previous;
 	}
 }
 
-static bool is_pending(const struct request *request)
+static bool must_wait(const struct first_try *first)
 {
-	return request && request->result.status == -EINPROGRESS;
+	return first->result.status == -EAGAIN && first->terms.timeout_ns != 0;
 }
 
 static void request_free(struct request *request)
@@ -39,21 +46,23 @@ static void request_free(struct request *request)
 	free(request);
 }
 
-static struct request *request_new(const struct domlock_request *terms, const struct key *keys,
-                                   size_t count)
+struct request *request_new(const struct first_try *first)
 {
+	size_t count = must_wait(first) ? first->terms.count : 0;
 	struct request *request = calloc(1, sizeof(*request) + count * sizeof(struct waiter));
 
 	if (!request)
 		return NULL;
-	list_init(&request->link);
-	request->ttl_ns = terms->ttl_ns;
-	request->flags = terms->flags;
+	CDS_INIT_LIST_HEAD(&request->link);
+	request->result = first->result;
+	request->ttl_ns = first->terms.ttl_ns;
+	request->flags = first->terms.flags;
 	for (; request->count < count; request->count++) {
 		struct waiter *waiter = &request->waiters[request->count];
 
 		waiter->request = request;
-		if (key_copy(&waiter->key, &keys[request->count]) != 0) {
+		waiter->policy = first->policies[request->count];
+		if (key_copy(&waiter->key, &first->keys[request->count]) != 0) {
 			request_free(request);
 			return NULL;
 		}
@@ -108,7 +117,7 @@ static void leave_queues(struct wait_state *waits, struct request *request)
 {
 	for (size_t i = 0; i < request->count; i++)
 		queue_leave(waits, &request->waiters[i]);
-	list_remove(&request->link);
+	cds_list_del_init(&request->link);
 }
 
 void request_finish(struct wait_state *waits, struct request *request, int status)
@@ -121,7 +130,7 @@ void request_finish(struct wait_state *waits, struct request *request, int statu
 	leave_queues(waits, request);
 
 	if (!(request->flags & DOMLOCK_BY_TICKET))
-		list_insert_after(waits->results.prev, &request->link);
+		cds_list_add_tail(&request->link, &waits->results);
 	atomic_store(&request->is_finished, true);
 	if (request->has_sleeper)
 		futex_wake_all(&request->is_finished);
@@ -130,12 +139,12 @@ void request_finish(struct wait_state *waits, struct request *request, int statu
 /* From the back, where a stream of equal timeouts belongs. */
 static void note_deadline(struct wait_state *waits, struct request *request)
 {
-	struct link *before = waits->deadlines.prev;
+	struct cds_list_head *before;
 
-	while (before != &waits->deadlines &&
-	       LIST_ITEM(before, struct request, link)->deadline > request->deadline)
-		before = before->prev;
-	list_insert_after(before, &request->link);
+	cds_list_for_each_prev (before, &waits->deadlines)
+		if (cds_list_entry(before, struct request, link)->deadline <= request->deadline)
+			break;
+	cds_list_add(&request->link, before);
 }
 
 static int join_queues(struct wait_state *waits, struct request *request, int64_t timeout_ns)
@@ -153,15 +162,10 @@ static int join_queues(struct wait_state *waits, struct request *request, int64_
 	}
 	if (request->deadline != NEVER)
 		note_deadline(waits, request);
-
-	/* A permit freed before we stood in line rang nobody. Start from the try's random pick. */
-	for (size_t i = 0; i < request->count && is_pending(request); i++)
-		queue_serve_if_first(
-			waits, &request->waiters[(request->result.index + i) % request->count]);
 	return 0;
 }
 
-/* For a permit that the caller never saw: the next holder still hears of a mishap. */
+/* For a permit that the caller never saw: the next holder still hears of a loss. */
 static void give_back(struct wait_state *waits, const struct domlock_result *result)
 {
 	if (result->permit)
@@ -169,33 +173,24 @@ static void give_back(struct wait_state *waits, const struct domlock_result *res
 		               (struct release_terms){.ending = result->previous});
 }
 
-int request_submit(struct wait_state *waits, const struct domlock_request *terms,
-                   const struct key *keys, const struct domlock_result *first, domlock_ticket *out)
+int request_start(struct wait_state *waits, struct request *request, const struct first_try *first)
 {
-	bool must_wait = first->status == -EAGAIN && terms->timeout_ns != 0;
-	struct request *request = request_new(terms, keys, must_wait ? terms->count : 0);
-	int error = request ? 0 : error_plain(-ENOMEM);
+	int error = atomic_load(&waits->is_shut) ? -ECANCELED : issue_ticket(waits, request);
 
-	wait_state_lock(waits);
-	if (!error && atomic_load(&waits->is_shut))
-		error = -ECANCELED;
-	if (!error) {
-		request->result = *first;
-		error = issue_ticket(waits, request);
-	}
-	if (!error && must_wait && (error = join_queues(waits, request, terms->timeout_ns)))
+	if (error)
+		return error;
+	if (!must_wait(first))
+		request_finish(waits, request, first->result.status);
+	else if ((error = join_queues(waits, request, first->terms.timeout_ns)))
 		retire_ticket(waits, request);
-	if (!error && !must_wait)
-		request_finish(waits, request, first->status);
-	if (!error)
-		*out = request->result.ticket;
-	wait_state_unlock(waits);
-
-	if (error) {
-		give_back(waits, first);
-		request_free(request);
-	}
 	return error;
+}
+
+void request_discard(struct wait_state *waits, struct request *request,
+                     const struct first_try *first)
+{
+	give_back(waits, &first->result);
+	request_free(request);
 }
 
 static void collect(struct wait_state *waits, struct request *request, struct domlock_result *out)
@@ -203,7 +198,7 @@ static void collect(struct wait_state *waits, struct request *request, struct do
 	*out = request->result;
 	if (request->cause)
 		error_record(out->status, "%s", request->cause);
-	list_remove(&request->link);
+	cds_list_del_init(&request->link);
 	retire_ticket(waits, request);
 	request_free(request);
 }
@@ -238,9 +233,9 @@ int request_wait(struct wait_state *waits, domlock_ticket ticket, int64_t timeou
 	} else if (request->has_sleeper) {
 		status = error_set(-EINVAL, "another thread is waiting for that ticket");
 	} else {
-		if (is_pending(request) && timeout_ns)
+		if (request_is_pending(request) && timeout_ns)
 			sleep_on(waits, request, timeout_ns);
-		if (!is_pending(request)) {
+		if (!request_is_pending(request)) {
 			collect(waits, request, out);
 			status = out->status;
 		}
@@ -253,10 +248,10 @@ int request_next(struct wait_state *waits, struct domlock_result *out)
 {
 	wait_state_lock(waits);
 
-	bool has_result = !list_is_empty(&waits->results);
+	bool has_result = !cds_list_empty(&waits->results);
 
 	if (has_result)
-		collect(waits, LIST_ITEM(waits->results.next, struct request, link), out);
+		collect(waits, cds_list_first_entry(&waits->results, struct request, link), out);
 	wait_state_unlock(waits);
 	return has_result ? 0 : -EAGAIN;
 }
@@ -267,7 +262,7 @@ int request_cancel(struct wait_state *waits, domlock_ticket ticket)
 
 	struct request *request = find(waits, ticket);
 
-	if (is_pending(request)) {
+	if (request_is_pending(request)) {
 		request_finish(waits, request, -ECANCELED);
 	} else if (request) {
 		struct domlock_result *result = &request->result;
@@ -285,19 +280,20 @@ int request_cancel(struct wait_state *waits, domlock_ticket ticket)
 void requests_finish_all(struct wait_state *waits, int status)
 {
 	for (uint32_t i = 0; waits->queue_count && i < waits->ticket_count; i++)
-		if (is_pending(waits->tickets[i].request))
+		if (request_is_pending(waits->tickets[i].request))
 			request_finish(waits, waits->tickets[i].request, status);
 }
 
 void requests_time_out(struct wait_state *waits, int64_t now)
 {
-	while (!list_is_empty(&waits->deadlines)) {
-		struct request *request = LIST_ITEM(waits->deadlines.next, struct request, link);
+	while (!cds_list_empty(&waits->deadlines)) {
+		struct request *request =
+			cds_list_first_entry(&waits->deadlines, struct request, link);
 
 		if (request->deadline > now)
 			break;
-		result_note(waits->table, &request->result, -EAGAIN,
-		            queue_refusal(request->waiters[request->result.index].queue));
+		note_refusal(waits->table, &request->result,
+		             &request->waiters[request->result.index].queue->refusal);
 		table_count(waits->table, COUNT_TIMEOUTS);
 		request_finish(waits, request, -ETIMEDOUT);
 	}
@@ -308,7 +304,7 @@ void requests_refile(struct wait_state *waits)
 	for (uint32_t i = 0; i < waits->ticket_count; i++) {
 		struct request *request = waits->tickets[i].request;
 
-		for (size_t j = 0; is_pending(request) && j < request->count; j++) {
+		for (size_t j = 0; request_is_pending(request) && j < request->count; j++) {
 			int error = queue_join(waits, &request->waiters[j]);
 
 			if (error)

@@ -5,39 +5,31 @@
 
 #include "permit/grant.h"
 #include "wait/state.h"
+#include "wait/waiter.h"
 
-/* A request's stake in one of its keys. */
-struct waiter {
-	struct link link;
-	struct queue *queue; /* or NULL */
-	struct request *request;
-	struct key key;
-	bool is_in_own_line; /* in its key's own line, so as not to hold up its group's */
-};
-
-struct request {
-	struct link link;             /* in lobby->deadlines, then in lobby->results */
-	struct domlock_result result; /* its status is -EINPROGRESS until it is finished */
-	char *cause;                  /* of a failure, which may have been another thread's */
-	int64_t since, deadline, ttl_ns;
-	uint64_t flags;
-	_Atomic uint32_t is_finished; /* a thread in request_wait() sleeps on this */
-	bool has_sleeper;
-	size_t count;
-	struct waiter waiters[];
+/* What a call brings to the line, so that its targets are parsed and matched only once. */
+struct first_try {
+	struct domlock_request terms; /* `keys` and `policies` have one for each of its targets */
+	const struct key *keys;
+	struct policy *policies;
+	struct domlock_result result;
 };
 
 /* Writes a grant or a refusal into a result. */
 void result_note(const struct table *table, struct domlock_result *result, int status,
-                 const struct grant_result *answer);
+                 const struct grant_result *grant);
 
-/*
- * Takes over from a first try, whose result is *first. If that was a refusal
- * and the caller has time, the request joins its keys' lines. After a failure
- * nothing is held.
- */
-int request_submit(struct wait_state *waits, const struct domlock_request *terms,
-                   const struct key *keys, const struct domlock_result *first, domlock_ticket *out);
+static inline bool request_is_pending(const struct request *request)
+{
+	return request && request->result.status == -EINPROGRESS;
+}
+
+/* A request to go on from a first try, or NULL. Then start it, and discard it if that fails. */
+struct request *request_new(const struct first_try *first);
+
+/* Gives back the first try's permit, if it won one. Takes NULL. */
+void request_discard(struct wait_state *waits, struct request *request,
+                     const struct first_try *first);
 
 int request_wait(struct wait_state *waits, domlock_ticket ticket, int64_t timeout_ns,
                  struct domlock_result *out);
@@ -48,6 +40,9 @@ int request_cancel(struct wait_state *waits, domlock_ticket ticket);
 void requests_abandon(struct wait_state *waits);
 
 /* The rest need the lock. */
+
+/* Gives the request a ticket, and puts it in its queues or else finishes it. */
+int request_start(struct wait_state *waits, struct request *request, const struct first_try *first);
 
 void request_finish(struct wait_state *waits, struct request *request, int status);
 void requests_finish_all(struct wait_state *waits, int status);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/state.h"
 
-#include "wait/request.h"
+#include "wait/waiter.h"
 
 #include <string.h>
 #include <sys/eventfd.h>
@@ -14,30 +14,31 @@ void wait_state_init(struct wait_state *waits, struct limiter *limiter)
 	waits->table = &limiter->table;
 	pthread_mutex_init(&waits->mutex, NULL);
 	for (int i = 0; i < LINE_BUCKETS; i++) {
-		list_init(&waits->buckets[i].queues);
+		CDS_INIT_LIST_HEAD(&waits->buckets[i].queues);
 		waits->buckets[i].look_at = NEVER;
 	}
-	list_init(&waits->deadlines);
-	list_init(&waits->results);
+	CDS_INIT_LIST_HEAD(&waits->deadlines);
+	CDS_INIT_LIST_HEAD(&waits->results);
 	descriptor_init(&waits->signal);
 	waits->heartbeat_at = NEVER;
 }
 
-int64_t wait_state_next_due(const struct wait_state *waits)
+int64_t wait_state_next_due(struct wait_state *waits)
 {
 	int64_t due = earlier(waits->verify_at, waits->heartbeat_at);
 
 	for (int i = 0; i < LINE_BUCKETS; i++)
 		due = earlier(due, waits->buckets[i].look_at);
-	if (!list_is_empty(&waits->deadlines))
-		due = earlier(due,
-		              LIST_ITEM(waits->deadlines.next, struct request, link)->deadline);
+	if (!cds_list_empty(&waits->deadlines))
+		due = earlier(
+			due,
+			cds_list_first_entry(&waits->deadlines, struct request, link)->deadline);
 	return waits->cursor.give_up_at ? earlier(due, waits->cursor.give_up_at) : due;
 }
 
 static void update_signal(struct wait_state *waits)
 {
-	bool has_news = !list_is_empty(&waits->results) || waits->has_event ||
+	bool has_news = !cds_list_empty(&waits->results) || waits->has_event ||
 	                (waits->event_types && atomic_load(&waits->table->fault));
 	uint64_t count = 1;
 

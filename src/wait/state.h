@@ -15,9 +15,11 @@
 #include "table/member.h"
 
 #include <pthread.h>
+#include <urcu/list.h>
 
+/* The queues of the lines that share one bit of shm_member.rung. */
 struct bucket {
-	struct link queues;
+	struct cds_list_head queues;
 	int64_t look_at; /* no later than any of its queues needs */
 };
 
@@ -33,7 +35,7 @@ struct wait_state {
 	_Atomic bool is_shut;
 	pthread_mutex_t mutex;
 
-	/* queue.c */
+	/* queue.c and serve.c */
 	struct bucket buckets[LINE_BUCKETS];
 	size_t queue_count;
 	struct queue *serving;
@@ -42,8 +44,8 @@ struct wait_state {
 	/* request.c */
 	struct ticket *tickets;
 	uint32_t ticket_count, first_unused;
-	struct link deadlines; /* pending requests that have one, soonest first */
-	struct link results;   /* for domlock_next_result() */
+	struct cds_list_head deadlines; /* pending requests that have one, soonest first */
+	struct cds_list_head results;   /* for domlock_next_result() */
 
 	/* watch.c */
 	struct event_cursor cursor;
@@ -51,7 +53,7 @@ struct wait_state {
 	bool has_event;
 	uint32_t event_types;
 	uint32_t label_waiters;
-	_Atomic uint32_t rounds; /* they sleep on this */
+	_Atomic uint32_t rounds; /* the keeper's, counted so that label waiters can sleep on them */
 
 	struct descriptor signal; /* an eventfd, made on demand */
 	bool is_signalled;
@@ -76,7 +78,7 @@ static inline void wait_state_lock(struct wait_state *waits)
 void wait_state_unlock(struct wait_state *waits);
 
 /* When the keeper must next run. */
-int64_t wait_state_next_due(const struct wait_state *waits);
+int64_t wait_state_next_due(struct wait_state *waits);
 
 int wait_state_fd(struct wait_state *waits);
 

@@ -3,6 +3,7 @@
 
 #include "permit/sweep.h"
 #include "table/health.h"
+#include "table/membership.h"
 
 #include <string.h>
 

@@ -118,7 +118,7 @@ TEST(rules_keep_their_compiled_form)
 
 	assert_ok(sites_new("", 1, true, 1, &sites));
 	assert_ok(ruleset_parse(sites, text, strlen(text), NULL, &set));
-	ck_assert_uint_eq(table_checksum(set, ruleset_size(set)), 0xd75b1b5e8856227c);
+	ck_assert_uint_eq(checksum_of(set, ruleset_size(set)), 0xd75b1b5e8856227c);
 	free(set);
 	sites_free(sites);
 }

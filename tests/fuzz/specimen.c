@@ -2,6 +2,7 @@
 #include "fuzz/specimen.h"
 
 #include "fuzz/fuzz.h"
+#include "sys/digest.h"
 #include "table/member.h"
 
 #include <fcntl.h>
@@ -71,7 +72,7 @@ static struct shm_constants *constants_of(char *base)
 void specimen_reseal(void)
 {
 	constants_of(table)->checksum =
-		table_checksum(table, offsetof(struct shm_constants, checksum));
+		checksum_of(table, offsetof(struct shm_constants, checksum));
 }
 
 static void remove_table(void)

@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: MIT */
+/* Listing keys with their holders and waiters. Nothing here writes to the table. */
+#include "api/handle.h"
+#include "permit/admission.h"
+#include "permit/key_state.h"
+#include "permit/lease.h"
+
+enum {
+	HOLDERS_MOST = WORD_LINE + BITS(PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
+	PLACES_MOST = 1 + BITS(CONTROL_DETAIL_BITS - PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
+};
+
+struct listed_place {
+	struct domlock_place_info info; /* first, so that a pointer to it leads here */
+	struct domlock_member_info member;
+	int64_t since;
+};
+
+/* What a visitor is shown of one key. It has room for the largest; only the pages that are used
+ * cost anything. */
+struct key_report {
+	const struct table *table;
+	int64_t now;
+	struct domlock_key_info info;
+	char name[DOMLOCK_RAW_MAX + 1];
+	const struct domlock_holder_info *holder_order[HOLDERS_MOST];
+	const struct domlock_place_info *place_order[PLACES_MOST];
+	struct {
+		struct domlock_holder_info info;
+		struct domlock_member_info member;
+	} holders[HOLDERS_MOST];
+	struct listed_place places[PLACES_MOST];
+};
+
+static int oldest_holder_first(const void *a, const void *b)
+{
+	const struct domlock_holder_info *const *x = a, *const *y = b;
+
+	return ((*x)->held_ns < (*y)->held_ns) - ((*x)->held_ns > (*y)->held_ns);
+}
+
+static int in_order_of_line(const void *a, const void *b)
+{
+	const struct listed_place *x = (const void *)*(const struct domlock_place_info *const *)a;
+	const struct listed_place *y = (const void *)*(const struct domlock_place_info *const *)b;
+
+	return line_compare(x->since, y->since);
+}
+
+/* Adds the holder of the lease that `value`, just read from `word`, names, if it still stands. */
+static int report_holder(const shm_word *word, uint64_t value, struct key_report *report)
+{
+	const struct table *table = report->table;
+	size_t *count = &report->info.holder_count;
+	struct holder holder;
+	int result = lease_judge(table, word, value, &report->now, &holder);
+
+	if (result || holder.ending != DOMLOCK_RELEASED || *count == HOLDERS_MOST)
+		return result < 0 ? result : 0;
+
+	struct domlock_member_info *member = &report->holders[*count].member;
+
+	report->holders[*count].info = (struct domlock_holder_info){
+		.member = member,
+		.held_ns = later(report->now - lease_since(&holder.lease), 0),
+		.left_ns = holder.deadline ? deadline_time(holder.deadline) - report->now
+	                                   : DOMLOCK_FOREVER,
+		.token = atomic_load(&lease_of(&holder.lease)->token),
+	};
+	report->holder_order[*count] = &report->holders[*count].info;
+	*count += member_read(table, record_owner(holder.lease.state), member) &&
+	          atomic_load(word) == value;
+	return 0;
+}
+
+static int report_holders(const struct entry_ref *ref, struct key_report *report)
+{
+	struct array_iter iter = array_begin(report->table, ref, ARRAY_PERMITS);
+	int error = 0;
+
+	for (const shm_word *word; !error && (word = array_next(&iter));) {
+		uint64_t value = atomic_load(word);
+
+		if (word_tag(value) == TAG_LEASE)
+			error = report_holder(word, value, report);
+	}
+	return error ? error : iter.result;
+}
+
+static int report_straggler(const struct record_ref *lease, bool is_shared, void *context)
+{
+	struct key_report *report = context;
+
+	(void)is_shared;
+	return report_holder(record_word(report->table, lease), word_of_record(TAG_LEASE, lease),
+	                     report);
+}
+
+static int report_places(const struct entry_ref *ref, struct key_report *report)
+{
+	struct array_iter iter = array_begin(report->table, ref, ARRAY_LINE);
+	struct domlock_key_info *info = &report->info;
+	int64_t now = report->now;
+	struct place place;
+
+	while (line_next(&iter, &place)) {
+		struct listed_place *listed = &report->places[info->place_count];
+
+		if (!member_read(report->table, place.member, &listed->member))
+			continue;
+		listed->since = place.since;
+		listed->info = (struct domlock_place_info){
+			.member = &listed->member,
+			.waited_ns = later(now - place.since, 0),
+			.waiting = place.waiting,
+			.is_silent = place_is_silent(&place, now),
+		};
+		report->place_order[info->place_count++] = &listed->info;
+		info->waiting += place.waiting;
+		if (info->reason == DOMLOCK_READY && place_holds_up(&place, NEVER, now))
+			info->reason = DOMLOCK_BUSY;
+	}
+	return iter.result;
+}
+
+/* Starts the report afresh. */
+static void report_settings(const struct name *name, const void *bytes, size_t length,
+                            const struct settings *settings, struct key_report *report)
+{
+	report->now = table_now(report->table);
+	memcpy(report->name, bytes, length);
+	report->name[length] = '\0';
+	report->info = (struct domlock_key_info){
+		.name = report->name,
+		.name_length = length,
+		.full_length = name_length(name),
+		.id = name->hash,
+		.kind = shape_kind(name->shape),
+		.limit = settings->limit,
+		.gap_ns = settings->gap_ns,
+		.interval_ns = settings->interval_ns,
+		.holders = report->holder_order,
+		.places = report->place_order,
+	};
+}
+
+/* A key may change while it is read. Only one that was recycled meanwhile gives RETRY. */
+static int report_state(struct table *table, const struct entry_ref *ref,
+                        const struct settings *settings, struct key_report *report,
+                        bool *out_is_in_use)
+{
+	struct domlock_key_info *info = &report->info;
+	int64_t now = report->now;
+	struct key_state state = {.now = now};
+	int result = key_state_read(table, ref, settings, &state);
+
+	if (result)
+		return result;
+	info->reason = state.reason;
+	info->delay_ns = state.delay_ns;
+	info->delay_left_ns = later(state.delay_until - now, 0);
+	info->pause_left_ns = later(state.paused_until - now, 0);
+	info->rest_left_ns = later(state.rest_until - now, 0);
+	info->grants = atomic_load(&ref->entry->grants);
+	if ((result = report_holders(ref, report)) || (result = report_places(ref, report)))
+		return result;
+	*out_is_in_use = info->holder_count || info->place_count || state.resting ||
+	                 state.rest_until || state.paused_until || state.delay_ns;
+	return entry_has_same_name(ref) ? 0 : RETRY;
+}
+
+static int report_target(domlock *dl, const struct domlock_target *target,
+                         struct key_report *report)
+{
+	struct table *table = &dl->limiter.table;
+	struct scratch scratch;
+	struct policy policy;
+	struct refusal refusal;
+	struct entry_ref ref;
+	const struct key *key;
+	bool is_in_use;
+	int result;
+
+	if ((result = target_key(dl, target, &scratch, &key)))
+		return result;
+	do {
+		if ((result = policy_get(&dl->limiter, key, &policy)))
+			return result;
+
+		const struct name *name = policy_name(&policy, key);
+
+		if (policy.is_grouped)
+			report_settings(name, name->words, name_known_length(name),
+			                &policy.settings, report);
+		else
+			report_settings(name, key->bytes, key->length, &policy.settings, report);
+		result = index_find(&table->keys, name, &ref)
+		                 ? report_state(table, &ref, &policy.settings, report, &is_in_use)
+		                 : 0;
+		if (!result)
+			result = policy_visit_stragglers(&dl->limiter, key, &policy,
+			                                 report_straggler, report);
+	} while (result == RETRY);
+
+	if (!result && admission_peek(&dl->limiter, key, true, &refusal) == -EAGAIN)
+		report->info.reason = refusal.reason;
+	return result;
+}
+
+/* RETRY: there is nothing to show. */
+static int report_entry(struct limiter *limiter, struct shm_entry *entry, bool shows_idle,
+                        struct key_report *report)
+{
+	struct table *table = &limiter->table;
+	struct entry_ref ref = entry_read(entry);
+	struct settings settings;
+	struct name name;
+	bool is_in_use = false;
+	int result;
+
+	if (control_state(ref.control) != ENTRY_LIVE || shape_kind(ref.identity) > DOMLOCK_GROUP ||
+	    (!shows_idle && entry_is_blank(&ref)))
+		return RETRY;
+	name_read(table, entry, &name);
+	if ((result = policy_settings(limiter, &name, &settings)))
+		return result;
+	if (!name_is_whole(&name))
+		settings.limit = (uint32_t)later(atomic_load(&entry->last_limit), 1);
+	report_settings(&name, name.words, name_known_length(&name), &settings, report);
+	result = report_state(table, &ref, &settings, report, &is_in_use);
+	return result == 0 && !is_in_use && !shows_idle ? RETRY : result;
+}
+
+static int present(struct key_report *report, domlock_key_visitor *visit, void *context)
+{
+	const struct domlock_key_info *info = &report->info;
+
+	qsort(report->holder_order, info->holder_count, sizeof(void *), oldest_holder_first);
+	qsort(report->place_order, info->place_count, sizeof(void *), in_order_of_line);
+	return visit(info, context);
+}
+
+int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t flags,
+                      domlock_key_visitor *visit, void *context)
+{
+	int result;
+
+	if ((result = handle_check(dl, NEED_HEALTH)) || (result = require(visit)))
+		return result;
+	if (flags & ~(uint64_t)DOMLOCK_IDLE_TOO)
+		return error_set(-EINVAL, "unknown flags for listing keys");
+
+	struct key_report *report = malloc(sizeof(*report));
+	struct table *table = &dl->limiter.table;
+
+	if (!report)
+		return error_plain(-ENOMEM);
+	report->table = table;
+	if (target && !(result = report_target(dl, target, report)))
+		result = present(report, visit, context);
+	for (uint32_t index = 0; !target && !result && index < table->keys.count; index++) {
+		int found = report_entry(&dl->limiter, &table->keys.entries[index], flags, report);
+
+		if (found != RETRY)
+			result = found ? found : present(report, visit, context);
+	}
+	free(report);
+	return result;
+}

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: MIT */
+#include "permit/admission.h"
+
+#include "permit/key_state.h"
+#include "permit/lease.h"
+#include "permit/line.h"
+
+static int refuse(struct refusal *out, enum domlock_reason reason, int64_t retry_at,
+                  int64_t look_at)
+{
+	*out = (struct refusal){.reason = reason, .retry_at = retry_at, .look_at = look_at};
+	return -EAGAIN;
+}
+
+/* Gives way to the first waiter in the entry's line, if it is that one's turn (G6). */
+static int check_line(struct table *table, const struct entry_ref *ref, const struct caller *caller,
+                      int64_t *now, struct refusal *refusal)
+{
+	struct place first;
+	int result = line_first(table, ref, now, &first);
+
+	if (result || !place_holds_up(&first, caller->since ? caller->since : NEVER, *now))
+		return result;
+	if (caller->awaited)
+		member_set_add(caller->awaited, first.member);
+	/* In case whoever freed the permit did not live to do it. */
+	if (!caller->is_read_only)
+		member_ring(table, first.member, line_bit(table, ref->entry));
+	return refuse(refusal, DOMLOCK_BUSY, 0, first.silent_at);
+}
+
+struct straggler_count {
+	struct table *table;
+	const struct caller *caller;
+	struct held_elsewhere *total;
+	uint32_t shared; /* those of them that count against the whole group */
+};
+
+static int count_straggler(const struct record_ref *lease, bool is_shared, void *context)
+{
+	struct straggler_count *count = context;
+	const struct caller *caller = count->caller;
+	struct holder holder;
+	int64_t now = 0;
+
+	/* A late lease must be ended, not just passed over, or it could yet be renewed. */
+	if (!caller->is_read_only)
+		lease_end_if_lost(count->table, lease, DOMLOCK_RELEASED);
+
+	int result = lease_judge(count->table, record_word(count->table, lease),
+	                         word_of_record(TAG_LEASE, lease), &now, &holder);
+
+	if (result || (caller->is_read_only && holder.ending != DOMLOCK_RELEASED))
+		return result < 0 ? result : 0;
+	count->shared += is_shared;
+	count->total->count++;
+	count->total->first_expiry =
+		earlier(count->total->first_expiry, deadline_time(holder.deadline));
+	if (caller->awaited)
+		member_set_add(caller->awaited, record_owner(holder.lease.state));
+	return 0;
+}
+
+/*
+ * A key in a group may have an entry of its own too: with a pause from before
+ * it joined, or with waiters who stand there so as not to hold up the group.
+ */
+static int check_own_entry(struct table *table, const struct key *key, const struct caller *caller,
+                           struct refusal *refusal)
+{
+	struct entry_ref own;
+
+	if (!index_find(&table->keys, &key->name, &own))
+		return 0;
+
+	int64_t until = word_time(atomic_load(&own.entry->words[WORD_PAUSED]));
+	int64_t now = table_now(table);
+	int result = until > now ? refuse(refusal, DOMLOCK_PAUSED, until, until)
+	                         : check_line(table, &own, caller, &now, refusal);
+
+	if (result == -EAGAIN)
+		refusal->is_keys_own = true;
+	return entry_has_same_name(&own) ? result : RETRY;
+}
+
+int admission_check_key(struct limiter *limiter, const struct key *key, const struct policy *policy,
+                        const struct caller *caller, struct held_elsewhere *out,
+                        struct refusal *refusal)
+{
+	struct straggler_count count = {.table = &limiter->table, .caller = caller, .total = out};
+	uint32_t limit = policy->settings.limit;
+	int result;
+
+	*out = (struct held_elsewhere){.first_expiry = NEVER};
+	if (limit == 0)
+		return refuse(refusal, DOMLOCK_BLOCKED, 0, NEVER);
+	/* Stragglers before pauses: the holder of one may pause the key and then release. */
+	if ((policy->has_stragglers &&
+	     (result = policy_visit_stragglers(limiter, key, policy, count_straggler, &count))) ||
+	    (policy->is_grouped &&
+	     (result = check_own_entry(&limiter->table, key, caller, refusal))))
+		return result;
+	if (out->count < limit)
+		return 0;
+	refuse(refusal, DOMLOCK_BUSY, 0, out->first_expiry);
+	refusal->is_keys_own = count.shared < limit;
+	return -EAGAIN;
+}
+
+static int refuse_for_state(const struct entry_ref *ref, const struct key_state *state,
+                            const struct held_elsewhere *elsewhere, struct refusal *refusal)
+{
+	bool is_timed = state->reason == DOMLOCK_PAUSED || state->reason == DOMLOCK_RESTING;
+	int64_t retry_at = is_timed ? later(state->paused_until, state->rest_until) : 0;
+	int64_t first_expiry = earlier(state->first_expiry, elsewhere->first_expiry);
+
+	refuse(refusal, state->reason, retry_at,
+	       earlier(first_expiry, is_timed ? retry_at : NEVER));
+	/* The fingerprint does not cover stragglers, blocks, or a deadline that a renewal moves. */
+	if (!elsewhere->count && first_expiry == NEVER && !array_blocks(ref, ARRAY_PERMITS))
+		refusal->fingerprint = state->fingerprint;
+	return -EAGAIN;
+}
+
+int admission_check_entry(struct table *table, const struct entry_ref *ref,
+                          const struct policy *policy, const struct caller *caller,
+                          const struct held_elsewhere *elsewhere, struct opening *opening,
+                          struct refusal *refusal)
+{
+	struct settings settings = policy->settings;
+	struct key_state state;
+
+	state.may_write = !caller->is_read_only;
+	state.holders = caller->awaited;
+	state.now = 0;
+	settings.limit -= elsewhere->count;
+
+	int result = key_state_read(table, ref, &settings, &state);
+
+	if (result == 0 && state.reason != DOMLOCK_READY)
+		result = refuse_for_state(ref, &state, elsewhere, refusal);
+	if (result == 0 && line_may_have_places(ref))
+		result = check_line(table, ref, caller, &state.now, refusal);
+	if (result == 0)
+		*opening = (struct opening){
+			.ref = *ref,
+			.word = state.ready,
+			.value = state.ready_value,
+			.granted_value = state.granted_value,
+			.is_timed = state.delay_ns || settings_lookback(&settings, SINCE_GRANT),
+		};
+	return entry_is_current(ref) ? result : RETRY;
+}
+
+int admission_peek(struct limiter *limiter, const struct key *key, bool is_read_only,
+                   struct refusal *refusal)
+{
+	const struct caller caller = {.is_read_only = is_read_only};
+	struct table *table = &limiter->table;
+	struct held_elsewhere elsewhere;
+	struct opening opening;
+	struct entry_ref ref;
+	struct policy policy;
+	int result;
+
+	do {
+		if (!(result = policy_get(limiter, key, &policy)) &&
+		    !(result = admission_check_key(limiter, key, &policy, &caller, &elsewhere,
+		                                   refusal)) &&
+		    index_find(&table->keys, policy_name(&policy, key), &ref))
+			result = admission_check_entry(table, &ref, &policy, &caller, &elsewhere,
+			                               &opening, refusal);
+	} while (result == RETRY);
+	return result;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/* Deciding whether a caller may have a permit now, and if not, why and until when. */
+#ifndef DOMLOCK_ADMISSION_H
+#define DOMLOCK_ADMISSION_H
+
+#include "permit/policy.h"
+#include "table/index.h"
+#include "table/member.h"
+
+/* Who asks. All zeros stand for a member's call that has not waited. */
+struct caller {
+	int64_t since;              /* when it joined the line, or 0 */
+	struct member_set *awaited; /* if not NULL, gains the members whose death would help it */
+	bool is_read_only;          /* it ends no lost lease and rings nobody */
+};
+
+struct refusal {
+	enum domlock_reason reason;
+	int64_t retry_at; /* no grant is possible before this time; 0 if that is unknown */
+	int64_t look_at;  /* when the refusal may lapse with nobody ringing, or NEVER */
+	/*
+	 * entry_fingerprint() as it was at the refusal. While it is unchanged, a waiter
+	 * need not try again before look_at. 0: the entry alone cannot tell, so always try.
+	 */
+	uint64_t fingerprint;
+	bool is_keys_own; /* it binds this key alone, and others in its group may still go */
+};
+
+/* The stragglers that count against a key. */
+struct held_elsewhere {
+	uint32_t count;
+	int64_t first_expiry; /* or NEVER */
+};
+
+/* A free permit, and the rest of what a grant must find unchanged in the key's entry. */
+struct opening {
+	struct entry_ref ref;
+	shm_word *word; /* NULL if the limit has room but the entry has no free word */
+	uint64_t value;
+	uint64_t granted_value; /* of WORD_GRANTED */
+	bool is_timed;          /* a grant must write its time there */
+};
+
+/*
+ * The two halves of the decision: what holds before the entry is looked at, and
+ * then what the entry says. Each gives 0 if the caller may go
+ * on, -EAGAIN with *refusal set, RETRY or an error.
+ */
+int admission_check_key(struct limiter *limiter, const struct key *key, const struct policy *policy,
+                        const struct caller *caller, struct held_elsewhere *out,
+                        struct refusal *refusal);
+int admission_check_entry(struct table *table, const struct entry_ref *ref,
+                          const struct policy *policy, const struct caller *caller,
+                          const struct held_elsewhere *elsewhere, struct opening *opening,
+                          struct refusal *refusal);
+
+/* Both halves for a caller that has not waited: 0, -EAGAIN or an error. It makes no entry. */
+int admission_peek(struct limiter *limiter, const struct key *key, bool is_read_only,
+                   struct refusal *refusal);
+
+#endif
