@@ -194,8 +194,8 @@ static int64_t table_timeout(const struct recipe_request *request)
 }
 
 /*
- * Whether the table has used up a wait, but for too little to connect in. That is a busy
- * key, and must not be blamed on ZooKeeper.
+ * Whether the wait in the table has left too little time to count on connecting. If the
+ * connection is then late, it is the busy key that is to blame and not ZooKeeper.
  */
 static bool is_too_late(const domlock_zk *zk, const struct recipe_request *request,
                         int64_t timeout_ns)

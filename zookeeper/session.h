@@ -44,7 +44,7 @@ struct session {
 	int64_t unreported[2]; /* when the last two answered heartbeats were sent, older first */
 	int64_t beat_at;       /* when the latest heartbeat was sent */
 	int64_t next_beat_at;
-	int64_t stop_by;
+	int64_t stop_by; /* when a stop waits no longer for the uses */
 	size_t uses;
 	int start_error;   /* the errno of a client that could not be made */
 	bool is_linked;    /* the client has a connection */

@@ -13,11 +13,17 @@ from zookeeper_server import CURATOR_JARS, classpath, missing
 RULES = "* limit=1\nthree.example limit=3\n"
 
 
-@pytest.fixture(scope="session")
-def server():
+@pytest.fixture(scope="module")
+def reaping_interval_ms():
+    """How often the server removes empty containers."""
+    return 200
+
+
+@pytest.fixture(scope="module")
+def server(reaping_interval_ms):
     if reason := missing():
         pytest.skip(reason)
-    with InspectedServer("-Dznode.container.checkIntervalMs=200") as running:
+    with InspectedServer(f"-Dznode.container.checkIntervalMs={reaping_interval_ms}") as running:
         yield running
 
 

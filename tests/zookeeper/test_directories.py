@@ -4,22 +4,17 @@
 import subprocess
 
 import pytest
-from inspected_server import InspectedServer
 from peers import HUNG_SECONDS, until
 from proxy import MULTI
-from zookeeper_server import missing
 
 SHORT_MS = 4000
 KEY = "example.com"
 
 
 @pytest.fixture(scope="module")
-def server():
-    """One that removes no container for a day."""
-    if reason := missing():
-        pytest.skip(reason)
-    with InspectedServer("-Dznode.container.checkIntervalMs=86400000") as running:
-        yield running
+def reaping_interval_ms():
+    """A day, so that whatever goes was removed by a client."""
+    return 86_400_000
 
 
 @pytest.fixture
