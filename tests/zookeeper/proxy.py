@@ -106,7 +106,8 @@ class Proxy:
 
     def _serve(self, client: socket.socket) -> None:
         doomed: dict[int, Cut | Throttle] = {}
-        with client, socket.create_connection(("127.0.0.1", self._server_port)) as server:
+        address = "127.0.0.1", self._server_port
+        with client, contextlib.suppress(OSError), socket.create_connection(address) as server:
             for connection in client, server:
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             replies = threading.Thread(

@@ -169,8 +169,9 @@ def test_dead_servers_in_the_list_are_passed_over(host, server):
         assert member.close() == ""
 
 
-def test_permits_and_places_in_line_outlast_a_server_restart(host, server):
-    holder, first, second = members = [host(session_ms=MEDIUM_MS) for _ in range(3)]
+def test_permits_and_places_in_line_outlast_a_server_restart(proxy, host, server):
+    members = [host(hosts=proxy.hosts, session_ms=MEDIUM_MS) for _ in range(3)]
+    holder, first, second = members
     permit = holder.acquire(KEY).value()
     first_wait = first.acquire(KEY)
     server.await_nodes(locks=1, leases=2)
@@ -183,7 +184,10 @@ def test_permits_and_places_in_line_outlast_a_server_restart(host, server):
     server.kill()
     for member in members:
         member.await_state(IN_DOUBT)
+    # ZooKeeper 3.8.0 neither answers nor closes a connection that speaks to it while it starts.
+    proxy.silence()
     server.start()
+    proxy.heal()
     for member in members:
         assert member.await_state(CONNECTED) == 0
 
