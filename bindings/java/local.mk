@@ -33,7 +33,8 @@ bindings_java_jni_so_DEPENDENCIES = libdomlock.la
 $(bindings_java_jni_so_OBJECTS): $(java_out)/stamp
 
 $(domlock_jar): $(java_out)/stamp bindings/java/jni.so bindings/java/manifest.txt
-	$(AM_V_GEN)cp bindings/java/jni.so $(java_out)/classes/domlock/Linux-$(JAVA_ARCH).so && \
+	$(AM_V_GEN)rm -f $(java_out)/classes/domlock/*.so && \
+	cp bindings/java/jni.so $(java_out)/classes/domlock/Linux-$(JAVA_ARCH).so && \
 	$(JDK)/bin/jar --create --file $@ --manifest bindings/java/manifest.txt \
 		-C $(java_out)/classes .
 endif
