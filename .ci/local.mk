@@ -1,7 +1,8 @@
 EXTRA_DIST += bootstrap .ci/cross .ci/lint .ci/run .clang-format .clang-tidy .flake8 \
 	tests/support/summary.sh
 
-lint_checks = lint-format lint-shell lint-python lint-types lint-man lint-warnings lint-tidy
+lint_checks = lint-format lint-includes \
+	lint-shell lint-python lint-types lint-man lint-warnings lint-tidy
 PHONY += lint $(lint_checks) every-program clean-lint
 lint: $(lint_checks)
 lint-tidy: lint-warnings

@@ -38,7 +38,7 @@ void rules_publish(struct shm_header *header, const struct shm_constants *consta
 	shm_write(buffer + 1, set, ruleset_size(set));
 	if (ruleset_has_groups(set))
 		atomic_store(&header->has_had_groups, true);
-	/* Commit. Pairs with the second look in permit_commit(). Dying before it changes nothing.
+	/* Commit. Pairs with a grant's second look at the rules. Dying before it changes nothing.
 	 */
 	atomic_store(&header->rules_generation, generation);
 }

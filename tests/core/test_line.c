@@ -15,6 +15,7 @@ TEST(release_wakes_a_waiter_in_another_process)
 	struct child holder = start_holder(HOST);
 	domlock_ticket waiter = queue_for(dl, HOST);
 
+	await_keepers_asleep();
 	line_send(holder.line, 0);
 	assert_ok(outcome(dl, waiter, DOMLOCK_FOREVER).status);
 	child_finish(&holder);
@@ -26,11 +27,13 @@ TEST(release_alone_wakes_the_waiter)
 {
 	domlock *dl = OPEN(), *other = OPEN();
 
-	/* Repeated, so that the keeper is sometimes asleep and sometimes not. */
+	/* The first round's keeper is surely asleep. Later ones race the release. */
 	for (int i = 0; i < 50; i++) {
 		domlock_permit permit = take(dl, HOST);
 		domlock_ticket waiter = queue_for(other, HOST);
 
+		if (i == 0)
+			await_keepers_asleep();
 		assert_ok(domlock_release(dl, permit));
 		assert_ok(domlock_release(other, outcome(other, waiter, DOMLOCK_FOREVER).permit));
 	}
@@ -53,6 +56,7 @@ TEST(death_wakes_the_waiters_of_every_member)
 		waiters[i] = queue_for(members[i], HOST);
 		clock_advance(2 * MS);
 	}
+	await_keepers_asleep();
 	child_kill(&holder);
 	for (int i = 0; i < 4; i++) {
 		struct domlock_result grant = outcome(members[i], waiters[i], DOMLOCK_FOREVER);

@@ -184,7 +184,8 @@ inline propose() {
 	od
 }
 
-inline permit_commit() {
+/* reserve(), commit(), and abort_reservation() if that fails. */
+inline take() {
 	atomic {
 		generation++;
 		swap(WORD(entry, ready), ready_value, LEASE(me, generation));
@@ -249,7 +250,7 @@ attempt:
 			fi
 		fi
 	}
-	permit_commit();
+	take();
 	atomic { permit_release(); DONE }
 
 missing:

@@ -9,19 +9,53 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from string import Template
 
 from faults import FAULTS, Fault
 
 PROGRAM = "tests/proof/step/test_step"
 
 
-def planted(tree: Path, fault: Fault) -> str:
-    """The text of the fault's file with the fault in it."""
-    pattern = r"\s+".join(map(re.escape, fault.right.split()))
-    text, count = re.subn(pattern, lambda _: fault.wrong, (tree / fault.file).read_text())
-    if count != 1:
-        sys.exit(f"{fault.name}: {fault.file} has {count} of {fault.right!r}; update faults.py")
-    return text
+def closing_bracket(text: str, opening: int) -> int:
+    depth = 0
+    for at in range(opening, len(text)):
+        depth += (text[at] == "(") - (text[at] == ")")
+        if depth == 0:
+            return at
+    raise ValueError(f"no bracket closes {text[opening:opening + 40]!r}")
+
+
+def with_wrong_calls(body: str, fault: Fault) -> str:
+    for found in reversed(list(re.finditer(rf"\b{fault.callee}\(", body))):
+        end = closing_bracket(body, found.end() - 1)
+        wrong = Template(fault.wrong).substitute(
+            call=body[found.start():end + 1], arguments=body[found.end():end])
+        body = body[:found.start()] + wrong + body[end + 1:]
+    return body
+
+
+def planted(tree: Path, fault: Fault) -> dict[Path, str]:
+    """The files that the fault changes, and their text with it."""
+    changed: dict[Path, str] = {}
+    for caller in fault.callers.split():
+        # clang-format puts a function's braces, and no others, at the start of a line.
+        definition = re.compile(rf"\b{caller}\([^;{{}}]*\n\{{\n(.*?)\n\}}\n", re.DOTALL)
+        count = 0
+        for path in tree.glob("src/**/*.[ch]"):
+            text = changed.get(path) or path.read_text()
+            found = definition.search(text)
+            if found and (body := with_wrong_calls(found[1], fault)) != found[1]:
+                changed[path] = text[:found.start(1)] + body + text[found.end(1):]
+                count += 1
+        if count != 1:
+            sys.exit(f"{fault.name}: {count} functions named {caller} call {fault.callee}; "
+                     "update faults.py")
+    return changed
+
+
+def write_all(texts: dict[Path, str]) -> None:
+    for path, text in texts.items():
+        path.write_text(text)
 
 
 def run_test(tree: Path, test: str) -> str:
@@ -33,13 +67,13 @@ def run_test(tree: Path, test: str) -> str:
 
 
 def is_caught(tree: Path, fault: Fault) -> bool:
-    path = tree / fault.file
-    original = path.read_text()
-    path.write_text(planted(tree, fault))
+    faulty = planted(tree, fault)
+    original = {path: path.read_text() for path in faulty}
+    write_all(faulty)
     try:
         output = run_test(tree, fault.test)
     finally:
-        path.write_text(original)
+        write_all(original)
 
     caught = f"not ok 1 - {fault.test}" in output.splitlines() and fault.complaint in output
     print(f"{'caught' if caught else 'MISSED'}: {fault.name}, by {fault.test}", flush=True)
