@@ -24,7 +24,7 @@ struct setting_values {
 	char group[DOMLOCK_LABEL_MAX + 1]; /* "" for none */
 };
 
-/* The time, recorded in a key's entry, from which a setting counts. */
+/* The time, recorded in a key's entry, from which a setting that is a duration counts. */
 enum settings_origin {
 	SINCE_NOTHING,
 	SINCE_RETURN, /* when a permit came back */
@@ -109,7 +109,7 @@ static const struct setting_descriptor setting_descriptors[SETTINGS] = {
 /* Loops over the settings that are numbers. Unrolled, so that each descriptor is a constant. */
 #define FOR_EACH_NUMBER(name) \
 	_Pragma("GCC unroll 16") \
-	for (int name = 0; (name) < SETTINGS; (name) += (name) + 1 == SETTING_GROUP ? 2 : 1)
+	for (int (name) = 0; (name) < SETTINGS; (name) += (name) + 1 == SETTING_GROUP ? 2 : 1)
 /* clang-format on */
 
 /* Finds a setting by its name, in any case. -EINVAL: there is none, and the cause lists them. */
