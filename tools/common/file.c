@@ -17,6 +17,17 @@ const char *file_name_for_messages(const char *path)
 	return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
+static noreturn void fail_to_read(const char *verb, const char *path)
+{
+	char action[PATH_MAX];
+	int error = errno;
+	bool is_path_at_fault = error == ENOENT || error == ENOTDIR || error == EISDIR ||
+	                        error == ELOOP || error == ENAMETOOLONG;
+
+	snprintf(action, sizeof(action), "%s %s", verb, path);
+	fail_errno(action, error, is_path_at_fault ? "check the path" : NULL);
+}
+
 const char *file_read(const char *path, size_t most, size_t *length)
 {
 	static char *contents;
@@ -24,13 +35,13 @@ const char *file_read(const char *path, size_t most, size_t *length)
 
 	path = file_name_for_messages(path);
 	if (!file)
-		fail(EXIT_FAILURE, "cannot open %s: %s; check the path", path, strerror(errno));
+		fail_to_read("open", path);
 
 	/* Pages that are never filled cost nothing, and a pipe does not tell its size. */
 	contents = allocated(realloc(contents, most + 1));
 	*length = fread(contents, 1, most + 1, file);
 	if (ferror(file))
-		fail(EXIT_FAILURE, "cannot read %s: %s; check the path", path, strerror(errno));
+		fail_to_read("read", path);
 	if (*length > most)
 		fail(EXIT_FAILURE, "%s is over the limit of %zu bytes; shorten it", path, most);
 	if (file != stdin)

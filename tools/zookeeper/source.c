@@ -43,7 +43,7 @@ static void open_session(void)
 	if (code == -EINVAL)
 		fail_usage("%s", domlock_zk_explain(code));
 	if (code < 0)
-		fail(EXIT_FAILURE, "%s; see 'ulimit -a'", domlock_zk_explain(code));
+		fail(EXIT_FAILURE, "%s", domlock_zk_explain(code));
 	/* Exit handlers run in reverse, so this comes before the table's. */
 	atexit(close_session);
 }
@@ -70,8 +70,7 @@ static int acquire(const struct permit_request *request)
 
 	if (interrupt.done < 0 ||
 	    (errno = pthread_create(&thread, NULL, await_interrupt, &interrupt)))
-		fail(EXIT_FAILURE, "cannot watch for signals: %s; see 'ulimit -a'",
-		     strerror(errno));
+		fail_errno("watch for signals", errno, NULL);
 
 	int code = domlock_zk_acquire_target(zk, &request->target, request->timeout_ns, &held);
 
