@@ -84,6 +84,21 @@ class PacingTest extends Fixture {
     }
 
     @Test
+    void aPauseThatFindsNoRoomStillReleases() throws Exception {
+        TableOptions options = options("small").maxKeys(2).rules(SITE + " group=old");
+        try (var small = DomainCoordinator.open(options);
+                DomainLock lock = small.lockDomain(SITE)) {
+            assertKind(DomlockException.Kind.NO_ROOM, () -> {
+                for (int i = 0; i < 100; i++) {
+                    small.pause(Target.site(i + ".example"), HOUR);
+                }
+            });
+            small.removeRule(SITE);
+            assertKind(DomlockException.Kind.NO_ROOM, () -> lock.releaseAndPause(HOUR));
+        }
+    }
+
+    @Test
     void aLearntDelaySpacesGrants() throws Exception {
         rival.learnDelay(TARGET, HOUR, Duration.ofDays(1));
         rival.tryLockDomain(SITE).ifPresent(DomainLock::close);

@@ -82,6 +82,17 @@ def test_a_refusal_and_a_look_say_why_and_for_how_long(ours, rule, pause, reason
         assert retry_after - 600 < answer.retry_after <= retry_after + 1
 
 
+def test_a_pause_that_finds_no_room_still_releases(table):
+    with domlock.open(rules=f"{SITE} group=old", max_keys=2) as ours, ours.acquire(SITE) as permit:
+        with pytest.raises(domlock.Full):
+            for number in range(100):
+                ours.pause(f"{number}.example", 3600)
+        ours.remove_rule(SITE)
+        with pytest.raises(domlock.Full):
+            permit.release(pause=60)
+    assert not permit.held
+
+
 def test_a_blocked_site_has_no_retry_time(ours):
     ours.set_rule(f"{SITE} limit=0")
     assert ours.peek(SITE) == domlock.Readiness(Reason.BLOCKED, None)

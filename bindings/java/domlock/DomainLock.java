@@ -54,10 +54,19 @@ public final class DomainLock implements AutoCloseable {
     /**
      * Pauses the key for every process and gives the permit back, with no grant in between.
      *
-     * @throws DomlockException of the kind {@code STALE} if the lock is not held; nothing is paused
+     * @throws DomlockException of the kind {@code STALE} if the lock is not held; nothing is paused.
+     *     Of the kind {@code NO_ROOM} if the rules have moved the key and there is no room to pause
+     *     it; the lock is released all the same
      */
     public void releaseAndPause(Duration pause) {
-        run(dl -> Native.releaseAndPause(dl, permit, Nanos.of(pause)));
+        try {
+            run(dl -> Native.releaseAndPause(dl, permit, Nanos.of(pause)));
+        } catch (DomlockException failure) {
+            if (failure.kind() == DomlockException.Kind.NO_ROOM) {
+                markReleased();
+            }
+            throw failure;
+        }
         markReleased();
     }
 

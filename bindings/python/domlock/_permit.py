@@ -85,7 +85,7 @@ class Permit:
             code = member.lib.domlock_release_and_pause(member.handle, permit, pause_ns)
         else:
             code = member.lib.domlock_release(member.handle, permit)
-        if code in (0, -errno.ESTALE):
+        if code in (0, -errno.ESTALE, -errno.ENOSPC):  # with no room to pause, it still releases
             self._claim.forget()
         _errors.check(code)
 
