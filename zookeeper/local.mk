@@ -15,7 +15,7 @@ libdomlock_zk_la_SOURCES = \
 	zookeeper/sweeper.c zookeeper/sweeper.h
 libdomlock_zk_la_CPPFLAGS = $(AM_CPPFLAGS) $(UUID_CFLAGS)
 libdomlock_zk_la_LIBADD = libdomlock.la -lzookeeper_mt $(UUID_LIBS)
-libdomlock_zk_la_LDFLAGS = -version-info 0:1:0 \
+libdomlock_zk_la_LDFLAGS = -version-info 1:0:1 \
 	-Wl,--version-script=$(srcdir)/zookeeper/libdomlock-zk.map
 # An archive would not keep its internal names to itself.
 libdomlock_zk_la_LIBTOOLFLAGS = --tag=disable-static

@@ -26,7 +26,8 @@ CLEANFILES += $(python_wheel)
 
 # From a copy, because setuptools writes among the sources.
 $(python_wheel): $(python_sources)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/domlock-*.whl && \
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
 	cp -R $(srcdir)/bindings/python/pyproject.toml $(srcdir)/bindings/python/domlock \
 		$(srcdir)/LICENSE "$$copy" && chmod -R u+w "$$copy" && \
 	$(PYTHON) -m pip wheel --quiet --no-index --no-deps --no-build-isolation --no-cache-dir \

@@ -7,13 +7,12 @@
 #ifndef TESTS_CHILD_H
 #define TESTS_CHILD_H
 
+#include "sys/clock.h"
+
 #include <stdint.h>
 #include <sys/types.h>
 
-#define MS INT64_C(1000000)
-#ifndef SECOND /* the library has its own */
-#define SECOND (1000 * MS)
-#endif
+#define MS MILLISECOND
 
 #define REQUIRE(condition) ((condition) ? (void)0 : child_fail(__FILE__, __LINE__, #condition))
 _Noreturn void child_fail(const char *file, int line, const char *condition);
