@@ -56,6 +56,11 @@ PARTS: dict[str, Part] = {
         ours("10", "pairs", 7, 0.1, "--keys 10000 --rules 10"),
         ours("10k", "pairs", 7, 0.1, "--keys 10000 --rules 10000"),
     ),
+    "stragglers": contest(
+        ours("one", "pairs", 7, 0.1, "--stragglers 1"),
+        ours("10k", "pairs", 7, 0.1, "--stragglers 10000"),
+        ours("100k", "pairs", 7, 0.1, "--stragglers 100000"),
+    ),
     "two": contest(
         ours("one", "crowd", 7, 0.2),
         ours("two", "crowd", 7, 0.2, "--processes 2 --keys 2"),

@@ -96,7 +96,7 @@ static noreturn void usage(void)
 {
 	fputs("usage: probe SCENARIO PEER --directory PATH [--seconds S] [--keys N | --urls FILE]\n"
 	      "             [--room N] [--rules N] [--held] [--processes N] [--ballast MIB]\n"
-	      "             [--redis SOCKET] [-- COMMAND...]\nscenarios:",
+	      "             [--stragglers N] [--redis SOCKET] [-- COMMAND...]\nscenarios:",
 	      stderr);
 	for (size_t i = 0; scenarios[i]; i++)
 		fprintf(stderr, " %s", scenarios[i]->name);
@@ -135,6 +135,9 @@ static void read_option(int option)
 	case 'r':
 		settings.rules = count_from(optarg);
 		break;
+	case 'g':
+		settings.stragglers = count_from(optarg);
+		break;
 	case 'h':
 		settings.held = true;
 		break;
@@ -165,6 +168,7 @@ static const struct scenario *read_command_line(int argc, char **argv)
 		{"urls", required_argument, NULL, 'u'},
 		{"room", required_argument, NULL, 'm'},
 		{"rules", required_argument, NULL, 'r'},
+		{"stragglers", required_argument, NULL, 'g'},
 		{"held", no_argument, NULL, 'h'},
 		{"processes", required_argument, NULL, 'p'},
 		{"ballast", required_argument, NULL, 'b'},

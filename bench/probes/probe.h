@@ -17,8 +17,9 @@ struct settings {
 	struct names names;
 	int64_t round_ns;
 	size_t processes;
-	size_t room;  /* the table's, in keys; 0 is the default */
-	size_t rules; /* 0 is the built-in ones */
+	size_t room;       /* the table's, in keys; 0 is the default */
+	size_t rules;      /* 0 is the built-in ones */
+	size_t stragglers; /* permits in groups to hold from before a rule change */
 	size_t ballast_mib;
 	bool held;      /* keep one permit of every name, so that all keys are in use */
 	bool exclusive; /* one permit a key */

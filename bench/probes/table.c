@@ -13,7 +13,7 @@
 #include <string.h>
 #include <sysexits.h>
 
-enum { SPARE_LEASES = 16384 };
+enum { SPARE_LEASES = 16384, GROUP_SIZE = 1000 }; /* the first is a default table's */
 
 domlock *member;
 
@@ -56,7 +56,8 @@ void table_create(void)
 		.size = sizeof(options),
 		.flags = DOMLOCK_EXCLUSIVE,
 		.max_keys = (uint32_t)settings.room,
-		.max_leases = settings.held ? (uint32_t)settings.names.count + SPARE_LEASES : 0,
+		.max_leases = (uint32_t)(SPARE_LEASES + settings.stragglers +
+	                                 (settings.held ? settings.names.count : 0)),
 	};
 	char *rules = NULL;
 
@@ -75,6 +76,24 @@ void table_create(void)
 	member = NULL;
 }
 
+static void hold_stragglers(void)
+{
+	char text[64];
+
+	for (size_t i = 0; i < settings.stragglers; i++) {
+		size_t group = i / GROUP_SIZE;
+
+		if (i % GROUP_SIZE == 0) {
+			snprintf(text, sizeof(text), "*.farm%zu group=%zu limit=%d", group, group,
+			         GROUP_SIZE);
+			must(domlock_rules_set(member, text));
+		}
+		snprintf(text, sizeof(text), "site%zu.farm%zu", i, group);
+		must(domlock_acquire(member, text, 0, &permit));
+	}
+	must(domlock_rules_set(member, "raw:unrelated limit=2"));
+}
+
 void table_join(void)
 {
 	struct domlock_options options = {.size = sizeof(options), .flags = DOMLOCK_EXISTING};
@@ -83,6 +102,8 @@ void table_join(void)
 	must(domlock_open(table_path(), &options, &member));
 	for (size_t i = 0; settings.held && i < settings.names.count; i++)
 		must(domlock_acquire(member, settings.names.list[i], 0, &permit));
+	if (settings.stragglers)
+		hold_stragglers();
 }
 
 struct domlock_stats table_stats(void)
