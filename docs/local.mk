@@ -1,5 +1,5 @@
 # Every page and picture in docs/ is distributed; a new one needs no line here.
-EXTRA_DIST += $(wildcard $(srcdir)/README.md $(srcdir)/docs/*.md $(srcdir)/docs/*.svg)
+EXTRA_DIST += $(wildcard $(srcdir)/*.md $(srcdir)/docs/*.md $(srcdir)/docs/*.svg)
 
 family_pages = \
 	docs/man/domlock_acquire.3 \

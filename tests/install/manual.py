@@ -21,7 +21,7 @@ class Block:
 
 
 def pages():
-    return [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/*.md"))]
+    return [*sorted(SOURCE.glob("*.md")), *sorted(SOURCE.glob("docs/*.md"))]
 
 
 def blocks(page):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Runs every fenced example in README.md and docs/*.md.
+"""Runs every fenced example in *.md and docs/*.md.
 
 A page's blocks run in order, in one scratch directory and on one scratch table.
 
