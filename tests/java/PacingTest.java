@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import domlock.DomainCoordinator;
 import domlock.DomainLock;
+import domlock.DomlockException;
 import domlock.LockRequest;
 import domlock.Refusal;
 import domlock.RefusedException;
+import domlock.TableOptions;
 import domlock.Target;
 import java.time.Duration;
 import java.util.Arrays;
