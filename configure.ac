@@ -21,8 +21,11 @@ AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
 # The library.
-AC_SUBST([CORE_PACKAGES], ["liburcu-bp libpsl libidn2"])
+AC_SUBST([CORE_PACKAGES], ["libpsl libidn2"])
 PKG_CHECK_MODULES([CORE], [$CORE_PACKAGES])
+# The library needs only liburcu's headers, for counts and lists. A test links it.
+PKG_CHECK_MODULES([URCU], [liburcu-bp])
+CORE_CFLAGS="$CORE_CFLAGS $URCU_CFLAGS"
 AC_CHECK_HEADER([unistr.h], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
 	[AC_MSG_ERROR([unistr.h is missing (Debian: libunistring-dev)])])
 CORE_LIBS="$CORE_LIBS $UNISTRING_LIBS" # it has no pkg-config file

@@ -9,13 +9,11 @@
  *  - A handle does not survive fork(). The child gets -ECHILD from every call,
  *    closes the handle and opens its own.
  *  - Each member runs one thread, with all signals blocked. If main() ends in
- *    pthread_exit(), that thread keeps the process alive until the close. After
- *    many rule changes another runs briefly, to free the old rules.
+ *    pthread_exit(), that thread keeps the process alive until the close.
  *  - A permit belongs to the member, not to a thread. It comes back when it is
  *    released, or when the process closes the handle, execs or dies.
- *  - Truncating a table's file kills its members with SIGBUS, and liburcu
- *    aborts if it cannot allocate. Otherwise the library never prints, exits,
- *    forks or installs a signal handler.
+ *  - Truncating a table's file kills its members with SIGBUS. Otherwise the
+ *    library never prints, exits, forks or installs a signal handler.
  *
  * Calls are thread-safe and return 0 or a negative errno. None returns -EINTR,
  * is a cancellation point or may be used in a signal handler. None blocks

@@ -110,10 +110,7 @@ core_sources = \
 	src/sys/error.h \
 	src/sys/futex.c \
 	src/sys/futex.h \
-	src/sys/grace.c \
-	src/sys/grace.h \
 	src/sys/hash.h \
-	src/sys/thread.h \
 	src/sys/timens.c
 
 # All but the clock, so that tests can link one that they control.

@@ -109,6 +109,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 
 	wait_state_init(&dl->waits, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);
+	pthread_mutex_init(&dl->limiter.rules_mutex, NULL);
 	if (error)
 		return error;
 

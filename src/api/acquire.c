@@ -185,7 +185,7 @@ int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
 }
 
 /* Out of line, so that a try that succeeds pays for none of it. */
-NOINLINE static int go_on_from_refusal(domlock *dl, const struct key *key, struct policy *policy,
+NOINLINE static int wait_after_refusal(domlock *dl, const struct key *key, struct policy *policy,
                                        int64_t timeout_ns, struct grant_result *grant)
 {
 	struct first_try first = {
@@ -219,7 +219,7 @@ HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target,
 	policy.is_known = false;
 	status = grant_try(&dl->limiter, key, &policy, &terms, &grant);
 	if (status == -EAGAIN)
-		status = go_on_from_refusal(dl, key, &policy, timeout_ns, &grant);
+		status = wait_after_refusal(dl, key, &policy, timeout_ns, &grant);
 	if (status == 0)
 		*out = grant.permit;
 	return status;

@@ -25,12 +25,8 @@ int domlock_get_stats(domlock *dl, struct domlock_stats *out)
 	int error;
 
 	if ((error = handle_check(dl, NEED_HEALTH)) || (error = sized_check(out, SIZED_LEAST)) ||
-	    (error = rules_enter(&dl->limiter, &rules)))
+	    (error = rules_get(&dl->limiter, &rules)))
 		return error;
-
-	uint32_t rule_count = ruleset_count(rules->set);
-
-	rules_exit();
 
 	const struct table *table = &dl->limiter.table;
 	const struct shm_constants *constants = &table->constants;
@@ -45,7 +41,7 @@ int domlock_get_stats(domlock *dl, struct domlock_stats *out)
 		.members = {0, table->member_count},
 		.leases = {pool_used(&table->leases), table->leases.count},
 		.places = {pool_used(&table->places), table->places.count},
-		.rules = {rule_count, constants->max_rules},
+		.rules = {ruleset_count(rules->set), constants->max_rules},
 		.values = {cells_named(table), constants->max_values},
 	};
 

@@ -104,10 +104,9 @@ int domlock_describe(domlock *dl, const struct domlock_target *target,
 
 	if ((error = sized_check(out, SIZED_LEAST)) ||
 	    (error = handle_key(dl, NEED_HEALTH, target, &scratch, &key)) ||
-	    (error = rules_enter(&dl->limiter, &rules)))
+	    (error = rules_get(&dl->limiter, &rules)))
 		return error;
 	ruleset_describe(rules->set, key->kind, key->bytes, key->length, &description);
-	rules_exit();
 	if (key->kind != DOMLOCK_RAW)
 		memcpy(description.key, key->bytes, key->length);
 	sized_write(out, &description, sizeof(description));
@@ -125,7 +124,7 @@ int domlock_shard(domlock *dl, const struct domlock_target *target, const char *
 
 	if ((error = require(out_index)) ||
 	    (error = handle_key(dl, NEED_HEALTH, target, &scratch, &key)) ||
-	    (error = rules_enter(&dl->limiter, &rules)))
+	    (error = rules_get(&dl->limiter, &rules)))
 		return error;
 	ruleset_match(rules->set, key->kind, key->bytes, key->length, &settings);
 	if (settings.group)
@@ -133,6 +132,5 @@ int domlock_shard(domlock *dl, const struct domlock_target *target, const char *
 		                   count, out_index);
 	else
 		error = shard_pick(key->kind, key->bytes, key->length, nodes, count, out_index);
-	rules_exit();
 	return error;
 }

@@ -79,7 +79,7 @@ static int check_own_entry(struct table *table, const struct key *key, const str
 	                         : check_line(table, &own, caller, &now, refusal);
 
 	if (result == -EAGAIN)
-		refusal->is_keys_own = true;
+		refusal->binds_key_alone = true;
 	return entry_has_same_name(&own) ? result : RETRY;
 }
 
@@ -103,7 +103,7 @@ int admission_check_key(struct limiter *limiter, const struct key *key, const st
 	if (out->count < limit)
 		return 0;
 	refuse(refusal, DOMLOCK_BUSY, 0, out->first_expiry);
-	refusal->is_keys_own = count.shared < limit;
+	refusal->binds_key_alone = count.shared < limit;
 	return -EAGAIN;
 }
 

@@ -23,7 +23,7 @@ struct refusal {
 	 * need not try again before look_at. 0: the entry alone cannot tell, so always try.
 	 */
 	uint64_t fingerprint;
-	bool is_keys_own; /* it binds this key alone, and others in its group may still go */
+	bool binds_key_alone; /* the other keys of its group may still go */
 };
 
 /* The stragglers that count against a key. */

@@ -38,11 +38,10 @@ static int judge_times(struct limiter *limiter, const struct entry_ref *ref,
 static int judge_key(struct limiter *limiter, const struct entry_ref *ref)
 {
 	struct table *table = &limiter->table;
-	const struct settings count_all = settings_plain(0);
 	struct key_state state = {.may_write = true};
 	struct array_iter line = array_begin(table, ref, ARRAY_LINE);
 	struct place place;
-	int result = key_state_read(table, ref, &count_all, &state);
+	int result = key_state_read_all(table, ref, &state);
 
 	if (result)
 		return result < 0 ? result : VERDICT_IN_USE;

@@ -57,7 +57,7 @@ static int reserve(struct limiter *limiter, const struct key *key, const struct 
 		return result;
 	record_locate(table, lease, opening->ref.entry, opening->word);
 	fill_lease(table, lease, key, policy, terms);
-	if (policy->is_grouped || key->kind == DOMLOCK_GROUP)
+	if (policy->is_grouped || key->kind == DOMLOCK_GROUP || !name_is_whole(&key->name))
 		result = held_keys_note(&limiter->held_keys, &table->leases, lease->index, key);
 	if (!result && !shm_swap(opening->word, opening->value, word_of_record(TAG_LEASE, lease)))
 		result = RETRY;

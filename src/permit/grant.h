@@ -17,7 +17,7 @@ struct grant_result {
 	uint64_t token;
 	int64_t waited_ns;
 	enum domlock_ending previous;
-	struct refusal refusal; /* after -EAGAIN, in place of the rest */
+	struct refusal refusal; /* after -EAGAIN, when the fields above are not set */
 };
 
 /*

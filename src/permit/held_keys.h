@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The keys behind this member's permits in groups. The table records only the
- * group and a hash, but a release must find its key again if the rules have
- * moved it. A key belongs to whichever thread has its lease busy.
+ * The keys behind those of this member's permits whose entry does not spell the
+ * key out, because it is a group's or the key is long. A release must find its key
+ * again if the rules have moved it. A key belongs to the thread that has its lease busy.
  */
 #ifndef DOMLOCK_HELD_KEYS_H
 #define DOMLOCK_HELD_KEYS_H

@@ -31,7 +31,9 @@ static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
 		if (holder.ending == DOMLOCK_RELEASED) {
 			state->first_expiry =
 				earlier(state->first_expiry, deadline_time(holder.deadline));
-			state->last_taken = later(state->last_taken, lease_since(&holder.lease));
+			if (record_phase(holder.lease.state) == RECORD_SET)
+				state->last_taken =
+					later(state->last_taken, lease_since(&holder.lease));
 			if (state->holders)
 				member_set_add(state->holders, record_owner(holder.lease.state));
 			break;

@@ -21,7 +21,7 @@ struct key_state {
 	uint64_t ready_value;
 	uint32_t held, resting;
 	int64_t first_rest_end, first_expiry; /* or NEVER */
-	int64_t last_taken;                   /* of the permits held, or 0 */
+	int64_t last_taken;                   /* of the complete grants held, or 0 */
 	int64_t last_return;                  /* or 0 */
 	bool has_loss;                        /* a free permit was not released, but lost */
 
@@ -37,11 +37,19 @@ struct key_state {
 
 /*
  * 0, RETRY or -EUCLEAN. What it finds is exact only if entry_is_current()
- * afterwards. It stops counting once the key is sure to be under the limit, so
- * give a limit of 0 to count every permit.
+ * afterwards. It stops counting once the key is sure to be under the limit.
  */
 int key_state_read(struct table *table, const struct entry_ref *ref,
                    const struct settings *settings, struct key_state *state);
+
+/* The same under no rules: it counts every permit, and its `reason` means nothing. */
+static inline int key_state_read_all(struct table *table, const struct entry_ref *ref,
+                                     struct key_state *state)
+{
+	const struct settings never_under_the_limit = settings_plain(0);
+
+	return key_state_read(table, ref, &never_under_the_limit, state);
+}
 
 /*
  * The sum of all the entry's words but its line. key_state_read() adds up the

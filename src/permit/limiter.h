@@ -4,12 +4,13 @@
 #define DOMLOCK_LIMITER_H
 
 #include "permit/held_keys.h"
-#include "sys/grace.h"
+
+#include <pthread.h>
 
 struct limiter {
 	struct table table;
 	_Atomic(struct rules_copy *) rules; /* see rules_copy.h */
-	struct retired_list old_rules;
+	pthread_mutex_t rules_mutex; /* held to replace `rules`, or to take a reference to it */
 	struct held_keys held_keys;
 };
 

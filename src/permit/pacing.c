@@ -99,37 +99,54 @@ int pacing_resume(struct limiter *limiter, const struct key *key)
 	return 0;
 }
 
+/* A key that had no delay when the learner came, and so was not timing its grants. */
+struct untimed {
+	uint64_t identity; /* of its entry; 0 until one has been seen so */
+	uint32_t grants;   /* its count of them then */
+};
+
 /*
  * Grants are timed only while a key has an interval, so the first delay has no
- * grant to count from. It counts from now if the key has a holder who was not
- * timed, as the fetch of robots.txt is not, or if a grant `may_have_raced` us.
+ * grant to count from. It counts from now if the key has a holder, such as the
+ * fetch of robots.txt, or had a grant while we were learning. A later delay must
+ * leave the time alone, or learning it often would starve the key. The exception
+ * is a holder that an earlier learner stopped before it could time.
  */
-static int time_latest_grant(struct table *table, const struct entry_ref *ref, bool may_have_raced)
+static int time_latest_grant(struct table *table, const struct entry_ref *ref,
+                             struct untimed *untimed)
 {
-	const struct settings count_all = settings_plain(0);
+	uint32_t grants = atomic_load(&ref->entry->grants);
 	struct key_state state = {.may_write = true};
-	int result = key_state_read(table, ref, &count_all, &state);
+	int result = key_state_read_all(table, ref, &state);
 
-	if (result == 0 && (may_have_raced || state.last_taken > word_time(state.granted_value)) &&
-	    entry_is_current(ref))
+	if (result || !entry_is_current(ref))
+		return result < 0 ? result : 0;
+	if (!state.delay_ns && untimed->identity != ref->identity)
+		*untimed = (struct untimed){ref->identity, grants};
+
+	bool is_in_use = state.held || atomic_load(&ref->entry->grants) != untimed->grants;
+
+	if ((untimed->identity == ref->identity && is_in_use) ||
+	    state.last_taken > word_time(state.granted_value))
 		shm_swap(&ref->entry->words[WORD_GRANTED], state.granted_value,
 		         word_of_time(table_now(table), DOMLOCK_RELEASED));
-	return result < 0 ? result : 0;
+	return 0;
 }
 
 int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_ns, int64_t keep_ns)
 {
 	struct table *table = &limiter->table;
 	uint64_t wanted = word_of_delay(keep_ns ? delay_ns : 0, table_now(table) + keep_ns);
+	struct untimed untimed = {0};
 	struct policy policy;
 	struct entry_ref ref;
 	int error = policy_get(limiter, key, &policy);
 
-	for (bool is_retry = false; !error; is_retry = true) {
+	while (!error) {
 		error = entry_get(limiter, policy_name(&policy, key), &ref);
 		if (!error && word_delay_ns(wanted) &&
 		    !settings_lookback(&policy.settings, SINCE_GRANT))
-			error = time_latest_grant(table, &ref, is_retry);
+			error = time_latest_grant(table, &ref, &untimed);
 		if (!error && commit_word(&ref, WORD_DELAY,
 		                          atomic_load(&ref.entry->words[WORD_DELAY]), wanted)) {
 			line_ring(table, ref.entry); /* the delay may have become shorter */

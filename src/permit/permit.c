@@ -25,29 +25,33 @@ static bool still_stands(struct table *table, struct record_ref lease)
 	return lease_is_named(table, &lease);
 }
 
-/* Where the rules now file a lease's key. */
+/* A lease's key, and where the rules now put it. */
 struct move {
-	struct key spelt; /* room for the key, if its entry spells it out */
+	bool has_moved; /* to another entry than the lease's; the rest is good only then */
 	const struct key *key;
 	struct policy policy;
+	struct key entry_key; /* what the lease's entry is named after */
 };
 
-/* Whether that is another entry than the lease's. Good if the lease is named afterwards. */
-static bool key_has_moved(struct limiter *limiter, const struct record_ref *lease, struct move *out)
+/* What it finds is good if the lease is still named afterwards. */
+static int find_move(struct limiter *limiter, const struct record_ref *lease, struct move *out)
 {
 	const struct table *table = &limiter->table;
 
+	out->has_moved = false;
 	if (!rules_have_had_groups(table) || !lease_predates(lease, rules_generation(table)))
-		return false;
+		return 0;
+	if (key_read(table, record_entry(table, lease), &out->entry_key) &&
+	    out->entry_key.kind != DOMLOCK_GROUP)
+		out->key = &out->entry_key;
+	else if (!(out->key = held_keys_find(&limiter->held_keys, lease->index)))
+		return 0;
 
-	bool is_spelt = key_read(table, record_entry(table, lease), &out->spelt);
+	int error = policy_get(limiter, out->key, &out->policy);
 
-	if (out->spelt.kind == DOMLOCK_GROUP)
-		out->key = held_keys_find(&limiter->held_keys, lease->index);
-	else
-		out->key = is_spelt ? &out->spelt : NULL;
-	return out->key && policy_get(limiter, out->key, &out->policy) == 0 &&
-	       !name_equals(policy_name(&out->policy, out->key), &out->spelt.name);
+	out->has_moved =
+		!error && !name_equals(policy_name(&out->policy, out->key), &out->entry_key.name);
+	return error;
 }
 
 static void ring_by_name(const struct table *table, const struct name *name)
@@ -66,21 +70,22 @@ NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref
 	uint64_t mine = word_of_record(TAG_LEASE, &lease);
 	shm_word *word = record_word(table, &lease);
 	struct move move;
-	bool has_moved = key_has_moved(limiter, &lease, &move);
-	int error = 0;
+	int error = find_move(limiter, &lease, &move);
 
 	if (!still_stands(table, lease))
 		return -ESTALE;
-	if (terms.pause_ns && has_moved)
+	if (!terms.pause_ns)
+		error = 0; /* it costs only a ring, which the waiters' heartbeat makes up */
+	else if (move.has_moved)
 		error = pacing_pause(limiter, move.key, terms.pause_ns);
-	else if (terms.pause_ns && !pacing_pause_held(table, &lease, terms.pause_ns))
+	else if (!error && !pacing_pause_held(table, &lease, terms.pause_ns))
 		return -ESTALE;
 
 	if (is_timed || terms.ending != DOMLOCK_RELEASED
 	            ? !shm_swap(word, mine, word_of_time(table_now(table), terms.ending))
 	            : !word_clear(table, word, mine))
 		return -ESTALE;
-	if (has_moved) {
+	if (move.has_moved) {
 		ring_by_name(table, policy_name(&move.policy, move.key));
 		ring_by_name(table, &move.key->name);
 	}

@@ -26,7 +26,7 @@ NOINLINE static void match_groups(const struct table *table, const struct stragg
 HOT int policy_match(struct limiter *limiter, const struct key *key, struct policy *out)
 {
 	const struct rules_copy *copy;
-	int error = rules_enter(limiter, &copy);
+	int error = rules_get(limiter, &copy);
 
 	if (error)
 		return error;
@@ -34,7 +34,6 @@ HOT int policy_match(struct limiter *limiter, const struct key *key, struct poli
 	ruleset_match(copy->set, key->kind, key->bytes, key->length, &out->settings);
 	if (out->settings.group || copy->stragglers.count)
 		match_groups(&limiter->table, &copy->stragglers, key, out);
-	rules_exit();
 
 	if (!out->settings.limit || !settings_are_plain(&out->settings))
 		out->is_plain = false;
@@ -66,7 +65,7 @@ int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
 
 	if (!policy->has_stragglers)
 		return 0;
-	if ((result = rules_enter(limiter, &copy)))
+	if ((result = rules_get(limiter, &copy)))
 		return result;
 	if (copy->generation != policy->generation)
 		result = RETRY;
@@ -74,7 +73,6 @@ int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
 		result = visit_chain(table, &copy->stragglers, entry, entry, visit, context);
 	if (!result && policy->is_grouped)
 		result = visit_chain(table, &copy->stragglers, &key->name, entry, visit, context);
-	rules_exit();
 	return result;
 }
 
@@ -89,7 +87,7 @@ int policy_settings(struct limiter *limiter, const struct name *name, struct set
 	if (key.kind > DOMLOCK_GROUP || !key.length)
 		return 0;
 
-	int error = rules_enter(limiter, &copy);
+	int error = rules_get(limiter, &copy);
 
 	if (error)
 		return error;
@@ -98,6 +96,5 @@ int policy_settings(struct limiter *limiter, const struct name *name, struct set
 	else
 		ruleset_slowest(copy->set, &copy->slowest_suffix, &key, out);
 	out->group = NULL;
-	rules_exit();
 	return 0;
 }

@@ -67,7 +67,7 @@ typedef int straggler_visitor(const struct record_ref *lease, bool is_shared, vo
 
 /*
  * Visits the stragglers that count against the key and are still out, until the
- * visitor gives an error. It must not block. RETRY: the policy is out of date.
+ * visitor gives an error. It must not read the rules. RETRY: the policy is out of date.
  */
 int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
                             const struct policy *policy, straggler_visitor *visit, void *context);

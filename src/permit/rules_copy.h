@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A handle's private copy of the rules. It is made and checked once for each
- * change, so that matching a key need not distrust the table, and the handle's
- * threads read it in read sections.
+ * change, so that matching a key need not distrust the table.
  */
 #ifndef DOMLOCK_RULES_COPY_H
 #define DOMLOCK_RULES_COPY_H
@@ -11,43 +10,39 @@
 #include "permit/rules.h"
 #include "permit/straggler.h"
 
+#include <urcu/ref.h>
+
 struct rules_copy {
-	struct retired retired;
+	struct urcu_ref ref; /* one for its handle, and one for each thread that read it last */
 	uint64_t generation;
 	struct ruleset *set;
 	struct settings slowest_suffix;
 	struct stragglers stragglers;
 };
 
-/* Installs a copy of the rules in force. */
-int rules_refresh(struct limiter *limiter);
+/* The copy that each thread read last. The key exists once any handle has a copy. */
+extern pthread_key_t rules_last_read;
 
-static inline void rules_exit(void)
+/* The rest of rules_get(), for a thread whose copy is not the one in force. */
+int rules_catch_up(struct limiter *limiter, const struct rules_copy **out);
+
+/* The copy is up to date, and stays valid until this thread next gets one, from any handle. */
+static inline int rules_get(struct limiter *limiter, const struct rules_copy **out)
 {
-	grace_read_unlock();
-}
+	const struct rules_copy *copy = atomic_load(&limiter->rules);
 
-/* The copy is up to date, and stays valid until rules_exit(). Do not block in between. */
-static inline int rules_enter(struct limiter *limiter, const struct rules_copy **out)
-{
-	for (;;) {
-		grace_read_lock();
-		*out = atomic_load(&limiter->rules);
-		if (*out && (*out)->generation == rules_generation(&limiter->table))
-			return 0;
-		rules_exit();
-
-		int error = rules_refresh(limiter);
-
-		if (error)
-			return error;
-	}
+	/* Our own reference keeps that address from being reused, so an equal one is our copy. */
+	if (!copy || copy != pthread_getspecific(rules_last_read) ||
+	    copy->generation != rules_generation(&limiter->table))
+		return rules_catch_up(limiter, out);
+	*out = copy;
+	return 0;
 }
 
 /* Forgets the stragglers that have come back, which would slow their keys for good. */
 void rules_tidy(struct limiter *limiter);
 
-/* For the close, when no thread is reading. */
+/* For the close. It takes no lock, so a forked child may call it. */
 void rules_forget(struct limiter *limiter);
 
 #endif

@@ -23,7 +23,7 @@ static bool read_straggler(const struct table *table, const struct ruleset *set,
 
 	out->filed_as = (uint32_t)key.name.hash;
 	out->counts_against = atomic_load(&lease_of(lease)->key_hash);
-	/* Without the key's text there is no telling which group it is in now. */
+	/* Without the key's text its new group is unknown, so it counts against the key alone. */
 	if (!is_key_known || key.kind == DOMLOCK_GROUP)
 		return true;
 	ruleset_match(set, key.kind, key.bytes, key.length, &settings);
@@ -62,7 +62,6 @@ int stragglers_find(const struct table *table, const struct ruleset *set, uint64
 	out->chains = calloc(out->count + 1, sizeof(const struct straggler *));
 	if (!out->chains)
 		return error_plain(-ENOMEM);
-	out->bytes = end * sizeof(*out->all) + out->count * sizeof(const struct straggler *);
 	for (struct straggler *each = out->all; each < out->all + out->count; each++) {
 		each->next = *chain_of(out, each->counts_against);
 		*chain_of(out, each->counts_against) = each;

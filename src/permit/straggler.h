@@ -21,7 +21,6 @@ struct straggler {
 /* Those found when a copy of the rules was made, in a chained hash table by `counts_against`. */
 struct stragglers {
 	uint32_t count;
-	size_t bytes; /* allocated */
 	struct straggler *all;
 	const struct straggler **chains; /* as many as `count` */
 };

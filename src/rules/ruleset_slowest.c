@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void slow_to(const struct compiled_rule *compiled, struct settings *settings)
+static void include_pacing(const struct compiled_rule *compiled, struct settings *settings)
 {
 	FOR_EACH_NUMBER (setting)
 		if (setting_descriptors[setting].origin != SINCE_NOTHING &&
@@ -31,8 +31,8 @@ static uint32_t lower_bound(const struct ruleset *set, struct pattern pattern)
 }
 
 /* Slows to each rule of start's kind that begins with it and could match a key of `length`. */
-static void slow_to_extensions(const struct ruleset *set, struct pattern start, size_t length,
-                               struct settings *settings)
+static void include_longer_names(const struct ruleset *set, struct pattern start, size_t length,
+                                 struct settings *settings)
 {
 	size_t known = span_length(start.name);
 
@@ -44,7 +44,7 @@ static void slow_to_extensions(const struct ruleset *set, struct pattern start, 
 			break;
 		if (compiled->name_length == length ||
 		    (compiled->kind == PATTERN_RAW_PREFIX && compiled->name_length < length))
-			slow_to(compiled, settings);
+			include_pacing(compiled, settings);
 	}
 }
 
@@ -52,7 +52,7 @@ void ruleset_slowest_suffix(const struct ruleset *set, struct settings *out)
 {
 	*out = settings_plain(0);
 	for (uint32_t i = 0; i < set->compiled_count && set->rules[i].kind == PATTERN_SUFFIX; i++)
-		slow_to(&set->rules[i], out);
+		include_pacing(&set->rules[i], out);
 }
 
 void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_suffix,
@@ -63,15 +63,16 @@ void ruleset_slowest(const struct ruleset *set, const struct settings *slowest_s
 	*out = settings_plain(0);
 	if (key->kind == DOMLOCK_SITE) {
 		*out = *slowest_suffix;
-		slow_to_extensions(set, (struct pattern){PATTERN_SITE, start}, key->length, out);
+		include_longer_names(set, (struct pattern){PATTERN_SITE, start}, key->length, out);
 	} else if (key->kind == DOMLOCK_GROUP) {
-		slow_to(&set->rules[ALL_SITES_RULE], out); /* for a group that no rule names */
-		slow_to_extensions(set, (struct pattern){PATTERN_GROUP, start}, key->length, out);
+		include_pacing(&set->rules[ALL_SITES_RULE],
+		               out); /* for a group that no rule names */
+		include_longer_names(set, (struct pattern){PATTERN_GROUP, start}, key->length, out);
 	} else {
 		struct pattern exact = {PATTERN_RAW, start}, prefix = {PATTERN_RAW_PREFIX, start};
 
-		slow_to(&set->rules[lookup_broader(set, exact)], out);
-		slow_to_extensions(set, prefix, key->length, out);
-		slow_to_extensions(set, exact, key->length, out);
+		include_pacing(&set->rules[lookup_broader(set, exact)], out);
+		include_longer_names(set, prefix, key->length, out);
+		include_longer_names(set, exact, key->length, out);
 	}
 }

@@ -2,7 +2,6 @@
 #include "wait/keeper.h"
 
 #include "permit/rules_copy.h"
-#include "sys/thread.h"
 #include "table/health.h"
 #include "table/membership.h"
 #include "wait/queue.h"
@@ -10,6 +9,7 @@
 #include "wait/watch.h"
 
 #include <semaphore.h>
+#include <signal.h>
 #include <sys/prctl.h>
 
 /* How often to look for deaths where futex_waitv() is refused. */
@@ -159,13 +159,17 @@ static void *keeper_main(void *argument)
 int keeper_start(struct wait_state *waits)
 {
 	struct launch launch = {.waits = waits};
+	sigset_t all, before;
 	int error = robust_new(&waits->table->me->life, &waits->robust);
 
 	if (error)
 		return error;
 	waits->verify_at = table_now(waits->table) + HEALTH_PERIOD;
 	sem_init(&launch.is_armed, 0, 0);
-	error = thread_start(&waits->keeper, keeper_main, &launch);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(&waits->keeper, NULL, keeper_main, &launch);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 
 	if (error) {
 		error_record(-ENOMEM,

@@ -4,7 +4,7 @@
 #include "table/health.h"
 #include "wait/queue.h"
 
-/* Between its group's line and its key's own, where it is served at the keeper's next round. */
+/* Moves a waiter between its group's line and its key's own. The keeper serves it there next. */
 static int change_line(struct wait_state *waits, struct waiter *waiter)
 {
 	waiter->is_in_own_line = !waiter->is_in_own_line;
@@ -40,7 +40,7 @@ static void serve(struct wait_state *waits, struct queue *queue)
 		struct grant_result grant = {0};
 		int status = try_for(waits, waiter, &grant);
 
-		if (status == -EAGAIN && grant.refusal.is_keys_own != waiter->is_in_own_line &&
+		if (status == -EAGAIN && grant.refusal.binds_key_alone != waiter->is_in_own_line &&
 		    !(status = change_line(waits, waiter)))
 			continue;
 		if (status == -EAGAIN) {

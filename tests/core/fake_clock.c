@@ -9,8 +9,6 @@
 #include <sys/mman.h>
 #include <time.h>
 
-int64_t clock_read(clockid_t clock);
-
 static _Atomic int64_t *now;
 
 __attribute__((constructor)) static void start_clock(void)

@@ -21,7 +21,7 @@ check_PROGRAMS += $(core_tests)
 TESTS += $(core_tests)
 
 tests_core_test_host_program_CPPFLAGS = $(test_cppflags)
-tests_core_test_host_program_LDADD = $(fake_clock_libs)
+tests_core_test_host_program_LDADD = $(fake_clock_libs) $(URCU_LIBS)
 tests_core_test_kernel_CPPFLAGS = $(test_cppflags)
 tests_core_test_kernel_LDADD = tests/core/libfixture.la libdomlock.la $(test_libs)
 tests_core_test_layout_CPPFLAGS = $(test_cppflags)

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include <urcu/urcu-bp.h>
@@ -45,11 +44,14 @@ TEST_WITHIN(program_with_liburcus_fork_hooks_can_fork, 20)
 
 	domlock *dl = OPEN();
 
-	change_rules(dl, 1);
+	/* From inside a read section, which would hold up any grace period that we had begun. */
+	urcu_bp_read_lock();
+	change_rules(dl, 30);
 
 	struct child child = child_start(join_and_change_rules, NULL);
 
 	child_finish(&child);
+	urcu_bp_read_unlock();
 	finish(dl);
 }
 END_TEST
@@ -81,33 +83,56 @@ static size_t heap_in_use(void)
 	return heap.uordblks + heap.hblkhd;
 }
 
-/* The thread that frees them may lag, so this goes on until it has caught up. */
-static void require_old_rules_to_be_freed(int line, void *argument)
+static void *read_rules_once(void *dl)
 {
-	domlock *dl = child_open("reader");
-
-	(void)line, (void)argument;
 	change_rules(dl, 1);
-
-	size_t before = heap_in_use();
-
-	change_rules(dl, 100);
-	while (heap_in_use() > before + (2 << 20))
-		change_rules(dl, 1);
-	domlock_close(dl);
+	return NULL;
 }
 
-TEST_WITHIN(old_rules_are_freed_while_the_handle_is_open_and_in_a_forked_child, 20)
+TEST(old_rules_are_freed_when_their_last_reader_moves_on_or_ends)
 {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 	test_skip("a sanitizer's allocator keeps no such count");
 #endif
-	finish(OPEN());
-	require_old_rules_to_be_freed(-1, NULL);
+	domlock *dl = OPEN();
+	pthread_t thread;
 
-	struct child child = child_start(require_old_rules_to_be_freed, NULL);
+	change_rules(dl, 1);
 
+	size_t before = heap_in_use();
+
+	for (int i = 0; i < 50; i++) {
+		ck_assert_int_eq(pthread_create(&thread, NULL, read_rules_once, dl), 0);
+		pthread_join(thread, NULL);
+		change_rules(dl, 1);
+	}
+	ck_assert_uint_lt(heap_in_use(), before + 500000);
+	finish(dl);
+}
+END_TEST
+
+static void end_thread(int line, void *argument)
+{
+	(void)line, (void)argument;
+	pthread_exit(NULL);
+}
+
+/* liburcu takes these locks as a reader's thread ends, and a child may inherit them held. */
+TEST_WITHIN(forked_childs_thread_can_end_whatever_locks_liburcu_held, 20)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+	test_skip("a sanitizer's own threads outlive the child's");
+#endif
+	domlock *dl = OPEN();
+
+	change_rules(dl, 1);
+	urcu_bp_before_fork();
+
+	struct child child = child_start(end_thread, NULL);
+
+	urcu_bp_after_fork_parent();
 	child_finish(&child);
+	finish(dl);
 }
 END_TEST
 

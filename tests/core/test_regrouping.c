@@ -61,6 +61,26 @@ TEST(pause_at_release_follows_a_long_key_out_of_its_group)
 }
 END_TEST
 
+TEST_WITHIN(release_of_a_long_key_pauses_and_rings_the_group_that_it_has_joined, 20)
+{
+	static const char key[] = "job/a-name-far-too-long-to-be-kept-whole-in-an-entry";
+	domlock *dl = OPEN(.rules = "raw:job* limit=2");
+	domlock_permit first = ask(dl, REQUEST(RAW(key))).permit;
+	domlock_permit second = ask(dl, REQUEST(RAW(key))).permit;
+	domlock_ticket waiter;
+
+	load(dl, "raw:job* group=jobs limit=3");
+	assert_ok(ask(dl, REQUEST(RAW("job"))).status);
+	assert_ok(domlock_submit(dl, REQUEST(RAW(key), .timeout_ns = DOMLOCK_FOREVER), &waiter));
+	await_keepers_asleep();
+	assert_ok(domlock_release(dl, first));
+	assert_ok(next_result(dl).status);
+	assert_ok(domlock_release_and_pause(dl, second, 60 * SECOND));
+	ck_assert_uint_eq(ask(dl, REQUEST(RAW("job"))).reason, DOMLOCK_PAUSED);
+	finish(dl);
+}
+END_TEST
+
 TEST(pause_at_release_stays_with_the_group_after_an_unrelated_change)
 {
 	domlock *dl = OPEN(.rules = IN_OLD);

@@ -9,31 +9,10 @@
 
 #include <ctype.h>
 #include <libpsl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unictype.h>
 #include <unistd.h>
 #include <unistr.h>
-#include <urcu/urcu-bp.h>
-
-/* A readers' lock gives what RCU does, more slowly. */
-static pthread_rwlock_t readers = PTHREAD_RWLOCK_INITIALIZER;
-
-void urcu_bp_read_lock(void)
-{
-	pthread_rwlock_rdlock(&readers);
-}
-
-void urcu_bp_read_unlock(void)
-{
-	pthread_rwlock_unlock(&readers);
-}
-
-void urcu_bp_synchronize_rcu(void)
-{
-	pthread_rwlock_wrlock(&readers);
-	pthread_rwlock_unlock(&readers);
-}
 
 void psl_free(psl_ctx_t *psl)
 {

@@ -13,7 +13,7 @@ enum { FORKS = 100 };
 static domlock *shared;
 static atomic_bool must_stop, is_in_exec;
 
-/* Between them these take every lock that the library and liburcu have. */
+/* Between them these take every lock that the library has. */
 static void wait_for_a_permit(void)
 {
 	domlock_permit permit;

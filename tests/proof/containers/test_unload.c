@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* This program is linked with neither the library nor liburcu, so dlclose() could unmap both. */
+/* This program is not linked with the library, so dlclose() could unmap it. */
 #include "support/child.h"
 #include "support/runner.h"
 
@@ -34,7 +34,7 @@ static int try_the_key(void)
 	return CALL(domlock_acquire)(dl, "a.example", 0, &permit);
 }
 
-/* Its first acquire registers it with liburcu, whose destructor runs when it ends. */
+/* Its first acquire takes a reference to the rules, which a destructor drops when it ends. */
 static void *acquire_and_linger(void *argument)
 {
 	REQUIRE(try_the_key() == 0);

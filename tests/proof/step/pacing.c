@@ -81,6 +81,26 @@ SCENARIO(learn_a_delay_on_an_idle_key, .before = {{RIVAL, take}, {RIVAL, give_ba
          .operation = learn_delay, .meddlings = {&take_key_once, &learn_it_too},
          .expect = delay_is_learnt)
 
+static void learn_again(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT_OK(learn_delay(rival()));
+}
+
+static const struct meddling race_the_learner = {"learnt the delay too", learn_again};
+
+static void key_is_ready(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT(key_info().reason == DOMLOCK_READY, "learning a delay put off the next grant");
+}
+
+SCENARIO(two_learn_a_first_delay, .operation = learn_delay, .meddlings = {&race_the_learner},
+         .expect = key_is_ready)
+
+SCENARIO(two_learn_a_delay_again, .before = {{RIVAL, learn_delay}, {RIVAL, take, .time_ns = DELAY}},
+         .operation = learn_delay, .meddlings = {&race_the_learner}, .expect = key_is_ready)
+
 static int leave_group(struct party *self)
 {
 	return domlock_rules_remove(self->dl, KEY);

@@ -5,7 +5,7 @@ tsan_flags = -O1 -g -fsanitize=thread
 # die_after_fork: children of threaded tests open handles, and so start threads.
 tsan_options = halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0
 
-EXTRA_DIST += tests/proof/tsan/hints.c
+EXTRA_DIST += tests/proof/tsan/hints.c tests/proof/tsan/urcu/ref.h
 
 tsan/hints.o: tests/proof/tsan/hints.c
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CC) $(core_cppflags) $(AM_CFLAGS) -c -o $@ $<
@@ -14,9 +14,10 @@ PHONY += tsan clean-tsan
 tsan: tsan/hints.o
 	$(AM_V_at)test -e tsan/Makefile || (cd tsan && $(abs_srcdir)/configure --quiet \
 		--disable-static --disable-java --disable-python \
-		CC='$(CC)' CFLAGS='$(tsan_flags)' LDFLAGS='$(tsan_flags)')
+		CC='$(CC)' CPPFLAGS='-I$(abs_srcdir)/tests/proof/tsan' \
+		CFLAGS='$(tsan_flags)' LDFLAGS='$(tsan_flags)')
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -C tsan $(tsan_tests) \
-		CHECK_LIBS='hints.o $(CHECK_LIBS) -ldl'
+		CHECK_LIBS='hints.o $(CHECK_LIBS)'
 	$(AM_V_at)TSAN_OPTIONS='$(tsan_options)' CK_TIMEOUT_MULTIPLIER=5 VERBOSE=1 \
 		$(MAKE) $(AM_MAKEFLAGS) -C tsan check-TESTS TESTS='$(tsan_tests)' \
 		check_PROGRAMS= check_LTLIBRARIES=
