@@ -47,6 +47,15 @@ int free_permits(domlock *dl, const char *site);
 struct domlock_result ask(domlock *dl, const struct domlock_request *request);
 struct domlock_result peek(domlock *dl, const char *site);
 
+/* Both a peek and a try for the test's HOST give this reason and this retry_ns. */
+#define assert_refused(dl, why, wait_ns) \
+	do { \
+		struct domlock_result looked = peek(dl, HOST), \
+				      tried = ask(dl, REQUEST(SITE(HOST))); \
+		ck_assert(looked.reason == (why) && tried.reason == (why)); \
+		ck_assert(looked.retry_ns == (wait_ns) && tried.retry_ns == (wait_ns)); \
+	} while (0)
+
 /* Stands in line for good, to be collected by outcome(). */
 domlock_ticket queue_for(domlock *dl, const char *site);
 struct domlock_result outcome(domlock *dl, domlock_ticket ticket, int64_t timeout_ns);

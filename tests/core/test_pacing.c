@@ -4,14 +4,6 @@
 
 #define HOST "example.com"
 
-#define assert_refused(dl, why, wait_ns) \
-	do { \
-		struct domlock_result looked = peek(dl, HOST), \
-				      tried = ask(dl, REQUEST(SITE(HOST))); \
-		ck_assert(looked.reason == (why) && tried.reason == (why)); \
-		ck_assert(looked.retry_ns == (wait_ns) && tried.retry_ns == (wait_ns)); \
-	} while (0)
-
 TEST(each_permit_rests_for_the_gap)
 {
 	domlock *dl = OPEN(.rules = "* limit=2 gap=10s");
@@ -294,103 +286,6 @@ TEST(group_shares_permits_and_pauses)
 }
 END_TEST
 
-TEST(key_that_changes_groups_never_has_two_sets_of_permits)
-{
-	domlock *dl = OPEN(.rules = "* limit=1");
-	domlock_permit permit = take(dl, HOST);
-
-	assert_ok(domlock_rules_set(dl, HOST " group=farm"));
-	assert_ok(domlock_rules_set(dl, "example.org group=farm"));
-	ck_assert_int_eq(free_permits(dl, HOST) + free_permits(dl, "example.org"), 0);
-	assert_ok(domlock_release(dl, permit));
-
-	permit = take(dl, HOST);
-	assert_ok(domlock_rules_remove(dl, HOST));
-	ck_assert_int_eq(free_permits(dl, HOST), 0);
-	assert_ok(domlock_release(dl, permit));
-	ck_assert_int_eq(free_permits(dl, HOST), 1);
-	finish(dl);
-}
-END_TEST
-
-TEST(pause_and_waiters_follow_a_key_into_a_group)
-{
-	domlock *dl = OPEN(.rules = "* limit=1");
-
-	assert_ok(domlock_pause(dl, SITE(HOST), 60 * SECOND));
-
-	domlock_ticket waiter = queue_for(dl, HOST);
-
-	assert_ok(domlock_rules_set(dl, HOST " group=farm"));
-	assert_refused(dl, DOMLOCK_PAUSED, 60 * SECOND);
-	assert_code(outcome(dl, waiter, 0).status, -EINPROGRESS);
-	assert_ok(domlock_resume(dl, SITE(HOST)));
-	assert_ok(outcome(dl, waiter, DOMLOCK_FOREVER).status);
-	finish(dl);
-}
-END_TEST
-
-TEST(key_paused_on_its_own_does_not_hold_up_its_group)
-{
-	domlock *dl = OPEN(.rules = "* limit=1"), *other = OPEN();
-
-	assert_ok(domlock_pause(dl, SITE(HOST), 60 * SECOND));
-	assert_ok(domlock_rules_set(dl, HOST " group=farm"));
-	assert_ok(domlock_rules_set(dl, "example.org group=farm"));
-
-	domlock_ticket waiter = queue_for(other, HOST);
-
-	clock_advance(2 * MS);
-
-	domlock_permit sibling = take(dl, "example.org");
-
-	/* Once the pause is over, the waiter is back in the group's line. */
-	assert_ok(domlock_resume(dl, SITE(HOST)));
-	await_waiting(dl, HOST, 1);
-	assert_ok(domlock_release(dl, sibling));
-	assert_ok(outcome(other, waiter, DOMLOCK_FOREVER).status);
-	finish(other);
-	finish(dl);
-}
-END_TEST
-
-TEST(permit_from_an_old_group_counts_against_its_key_and_can_be_revoked)
-{
-	static const char moved[] = "* limit=1\n" HOST " group=new\nexample.org group=new";
-	domlock *dl = OPEN(.rules = "* limit=1\n" HOST " group=old"), *other = OPEN();
-	size_t count;
-
-	take(dl, HOST);
-	assert_ok(domlock_rules_load(dl, moved, strlen(moved), NULL));
-
-	domlock_ticket waiter = queue_for(other, HOST);
-
-	clock_advance(2 * MS);
-	ck_assert_int_eq(free_permits(dl, "example.org"), 1);
-	assert_code(outcome(other, waiter, 0).status, -EINPROGRESS);
-	assert_ok(domlock_revoke(dl, SITE(HOST), &count));
-	ck_assert_uint_eq(count, 1);
-	clock_advance(SECOND);
-	assert_ok(outcome(other, waiter, DOMLOCK_FOREVER).status);
-	finish(other);
-	finish(dl);
-}
-END_TEST
-
-TEST(held_key_that_joins_a_group_uses_one_of_its_permits)
-{
-	domlock *dl = OPEN(.rules = "example.org group=farm limit=5");
-	domlock_permit permit = take(dl, HOST);
-
-	assert_ok(domlock_rules_set(dl, HOST " group=farm"));
-	ck_assert_int_eq(free_permits(dl, "example.org"), 4);
-	ck_assert_int_eq(free_permits(dl, HOST), 4);
-	assert_ok(domlock_release(dl, permit));
-	ck_assert_int_eq(free_permits(dl, HOST), 5);
-	finish(dl);
-}
-END_TEST
-
 TEST(expired_permit_goes_to_the_waiter)
 {
 	domlock *dl = OPEN(.rules = "* limit=1"), *other = OPEN();
@@ -425,19 +320,6 @@ TEST(permit_never_expires_early)
 		clock_advance(ttl - 1);
 		assert_ok(domlock_release(dl, permit));
 	}
-	finish(dl);
-}
-END_TEST
-
-TEST(late_permit_is_ended_before_its_keys_new_group_grants)
-{
-	domlock *dl = OPEN(.rules = "* limit=1");
-
-	ask(dl, REQUEST(SITE(HOST), .ttl_ns = MS));
-	assert_ok(domlock_rules_set(dl, HOST " group=farm"));
-	clock_advance(SECOND);
-	take(dl, HOST);
-	ck_assert_uint_eq(stats_of(dl).expired, 1);
 	finish(dl);
 }
 END_TEST
