@@ -364,7 +364,8 @@ int domlock_resume(domlock *dl, const struct domlock_target *target);
 /*
  * Pauses the permit's key (or its group) and releases, with no grant between. One
  * already lost pauses nothing. -ENOSPC: the rules have moved the key since the
- * grant, and there is no room for it; it is released, but not paused.
+ * grant, and there is no room for it. After that, -ENOMEM or -EUCLEAN, the permit
+ * is released but nothing is paused.
  */
 int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_ns);
 

@@ -62,7 +62,7 @@ static int report_holder(const shm_word *word, uint64_t value, struct key_report
 
 	report->holders[*count].info = (struct domlock_holder_info){
 		.member = member,
-		.held_ns = later(report->now - lease_since(&holder.lease), 0),
+		.held_ns = later(report->now - holder.since, 0),
 		.left_ns = holder.deadline ? deadline_time(holder.deadline) - report->now
 	                                   : DOMLOCK_FOREVER,
 		.token = atomic_load(&lease_of(&holder.lease)->token),

@@ -9,8 +9,7 @@
  */
 static int64_t earliest_loss(const struct holder *holder)
 {
-	return holder->ending == DOMLOCK_EXPIRED ? deadline_time(holder->deadline)
-	                                         : lease_since(&holder->lease);
+	return holder->ending == DOMLOCK_EXPIRED ? deadline_time(holder->deadline) : holder->since;
 }
 
 /*
@@ -32,8 +31,7 @@ static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
 			state->first_expiry =
 				earlier(state->first_expiry, deadline_time(holder.deadline));
 			if (record_phase(holder.lease.state) == RECORD_SET)
-				state->last_taken =
-					later(state->last_taken, lease_since(&holder.lease));
+				state->last_taken = later(state->last_taken, holder.since);
 			if (state->holders)
 				member_set_add(state->holders, record_owner(holder.lease.state));
 			break;

@@ -25,6 +25,7 @@ int lease_judge(const struct table *table, const shm_word *word, uint64_t value,
 
 	if (result)
 		return result;
+	out->since = lease_since(&out->lease);
 	out->deadline = atomic_load(&lease_of(&out->lease)->deadline);
 	if (!member_is_alive(table, record_owner(out->lease.state)))
 		out->ending = DOMLOCK_DIED;

@@ -8,6 +8,7 @@
 /* A lease that a permit word names, as lease_judge() found it. */
 struct holder {
 	struct record_ref lease;
+	int64_t since;              /* see lease_since() */
 	uint64_t deadline;          /* as read */
 	enum domlock_ending ending; /* DOMLOCK_RELEASED while the lease stands */
 };

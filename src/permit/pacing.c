@@ -124,10 +124,13 @@ static int time_latest_grant(struct table *table, const struct entry_ref *ref,
 	if (!state.delay_ns && untimed->identity != ref->identity)
 		*untimed = (struct untimed){ref->identity, grants};
 
-	bool is_in_use = state.held || atomic_load(&ref->entry->grants) != untimed->grants;
+	int64_t timed_at = word_time(state.granted_value);
+	bool is_first_and_in_use =
+		untimed->identity == ref->identity &&
+		(state.held || atomic_load(&ref->entry->grants) != untimed->grants);
+	bool has_untimed_holder = timed_at ? state.last_taken > timed_at : state.held != 0;
 
-	if ((untimed->identity == ref->identity && is_in_use) ||
-	    state.last_taken > word_time(state.granted_value))
+	if (is_first_and_in_use || has_untimed_holder)
 		shm_swap(&ref->entry->words[WORD_GRANTED], state.granted_value,
 		         word_of_time(table_now(table), DOMLOCK_RELEASED));
 	return 0;

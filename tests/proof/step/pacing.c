@@ -101,6 +101,21 @@ SCENARIO(two_learn_a_first_delay, .operation = learn_delay, .meddlings = {&race_
 SCENARIO(two_learn_a_delay_again, .before = {{RIVAL, learn_delay}, {RIVAL, take, .time_ns = DELAY}},
          .operation = learn_delay, .meddlings = {&race_the_learner}, .expect = key_is_ready)
 
+static void pass_the_record_on(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT_OK(give_back(rival()));
+	hold_another_key();
+}
+
+static const struct meddling reuse_the_lease = {"released, and took another key with that record",
+                                                pass_the_record_on};
+
+/* The race is between two reads, so only `make step` stops the victim in it. */
+SCENARIO(learn_a_delay_again_as_its_holder_leaves,
+         .before = {{RIVAL, learn_delay}, {RIVAL, take, .time_ns = DELAY}},
+         .operation = learn_delay, .meddlings = {&reuse_the_lease}, .expect = key_is_ready)
+
 static int leave_group(struct party *self)
 {
 	return domlock_rules_remove(self->dl, KEY);
