@@ -209,7 +209,8 @@ static int resolve_groups(const struct draft *draft, struct ruleset *set)
 
 	for (uint32_t i = 0; i < set->compiled_count; i++)
 		if (is_in_group(draft->rules[i]))
-			rules[i].group = lookup_group(set, group_pattern(draft->rules[i]).name);
+			rules[i].group = lookup_exact(set, PATTERN_GROUP,
+			                              group_pattern(draft->rules[i]).name);
 	for (uint32_t i = 0; i < set->compiled_count && !error; i++)
 		error = is_in_group(draft->rules[i])
 		                ? join_group(draft, set, i)

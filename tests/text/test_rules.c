@@ -3,6 +3,7 @@
 #include "format/ruleset_hash.h"
 #include "support/runner.h"
 #include "text/rule_checks.h"
+#include "text/system_sites.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -276,6 +277,31 @@ TEST(a_number_out_of_its_range_is_not_valid_even_with_the_right_checksum)
 			ck_assert_int_eq(ruleset_is_valid(set, ruleset_size(set)), i >= 2);
 		}
 	}
+}
+END_TEST
+
+/* A group's name in capitals is one such change, and must still find its group. */
+TEST(a_set_that_is_valid_after_any_change_of_a_byte_can_be_edited)
+{
+	struct ruleset *set = (struct ruleset *)load(one_of_each), *edited;
+	size_t size = ruleset_size(set), edits = 0, invalid = 0;
+	unsigned char *bytes = (unsigned char *)set;
+
+	for (size_t at = offsetof(struct ruleset, rules); at < size; at++) {
+		/* After 256 steps the byte is as it was. */
+		for (int step = 0; step < 256; step++) {
+			bytes[at]++;
+			set->checksum = ruleset_checksum(set);
+			if (!ruleset_is_valid(set, size) ||
+			    ruleset_with(set, system_sites(false), "raw:new limit=1", &edited) != 0)
+				continue;
+			edits++;
+			invalid += !ruleset_is_valid(edited, ruleset_size(edited));
+			free(edited);
+		}
+	}
+	ck_assert_uint_gt(edits, 0);
+	ck_assert_uint_eq(invalid, 0);
 }
 END_TEST
 
