@@ -88,6 +88,17 @@ int64_t domlock_retry_after(const char *value, int64_t default_ns, int64_t cap_n
 
 /* ---- Tables ---- */
 
+/*
+ * Members that wait for one key take turns, and a higher priority goes first.
+ * Each step up is a head start of 4 s, so a low priority is never starved.
+ */
+enum domlock_priority {
+	DOMLOCK_PRIORITY_DEFAULT = 0, /* for a request, its member's; for a member, normal */
+	DOMLOCK_PRIORITY_LOW = 1,
+	DOMLOCK_PRIORITY_NORMAL = 2,
+	DOMLOCK_PRIORITY_HIGH = 3,
+};
+
 enum domlock_open_flags {
 	DOMLOCK_EXISTING = 1 << 0,   /* do not create: -ENOENT */
 	DOMLOCK_EXCLUSIVE = 1 << 1,  /* must create: -EEXIST */
@@ -96,6 +107,7 @@ enum domlock_open_flags {
 	DOMLOCK_EXACT_HOST = 1 << 4, /* a new table keys by host, not registrable domain */
 	DOMLOCK_SET_GROUP = 1 << 5,  /* a new table's file gets `group` */
 	DOMLOCK_NO_TABLE = 1 << 6,   /* read-only, on a private empty table: for keys and shards */
+	DOMLOCK_OPERATOR = 1 << 7,   /* may take a slot that is kept spare, beyond max_members */
 };
 
 struct domlock_options {
@@ -103,7 +115,7 @@ struct domlock_options {
 	uint64_t flags;    /* enum domlock_open_flags */
 	const char *label; /* the member's, for people; default: the program's name */
 
-	/* The rest applies only if this call creates the table. */
+	/* These apply only if this call creates the table. */
 	const char *rules; /* a rule file's contents; default: the built-in limits */
 	size_t rules_length;
 	const char *rules_origin; /* the file's name, for messages */
@@ -115,16 +127,20 @@ struct domlock_options {
 	uint32_t max_places;  /* in line: one per member and key waited for; default 16,384 */
 	uint32_t max_rules;   /* default 10,000 */
 	uint32_t max_values;  /* default 256 */
+
+	uint64_t priority;       /* of this member's requests: enum domlock_priority */
+	int64_t slot_timeout_ns; /* how long to wait for a member slot, or DOMLOCK_FOREVER */
 };
 
 /*
  * Joins a table, creating it if it is missing. `table` is a name, or a path on
  * a tmpfs if it has a '/'; NULL means $DOMLOCK_TABLE, else "default". `options`
- * may be NULL. It can block for 2 s behind a creator that fills the tmpfs, and
- * for 250 ms when the only slots left are changing hands. System errors such as
- * -EMFILE pass through.
+ * may be NULL. It can block for 2 s behind a creator that fills the tmpfs, for
+ * 250 ms when the only slots left are changing hands, and for slot_timeout_ns
+ * when all are taken. System errors such as -EMFILE pass through.
  *
  *   -ENOSPC       no member slot is free, or the tmpfs has no room for the table
+ *   -ETIMEDOUT    no member slot came free within slot_timeout_ns
  *   -EPROTO       not a table, or one of an unknown format
  *   -EACCES       no permission, or the table is another user's
  *   -ELOOP        the path is a symbolic link
@@ -210,7 +226,7 @@ int domlock_shard(domlock *dl, const struct domlock_target *target, const char *
  *   -EAGAIN     a try was refused
  *   -ETIMEDOUT  the wait ran out
  *   -ECANCELED  the handle was shut
- *   -ENOSPC     no room for the key, its lease or a place in line
+ *   -ENOSPC     no room for the key or its lease; never once it has begun to wait
  */
 int domlock_acquire(domlock *dl, const char *target, int64_t timeout_ns, domlock_permit *out);
 
@@ -240,8 +256,9 @@ void domlock_guard_release(struct domlock_guard *guard);
 	struct domlock_guard name __attribute__((cleanup(domlock_guard_release))) = {(handle), 0}
 
 enum domlock_request_flags {
-	DOMLOCK_TOKEN = 1 << 0,     /* the grant carries a fencing token */
-	DOMLOCK_BY_TICKET = 1 << 1, /* domlock_submit(): the result goes to domlock_wait() */
+	DOMLOCK_TOKEN = 1 << 0,         /* the grant carries a fencing token */
+	DOMLOCK_BY_TICKET = 1 << 1,     /* domlock_submit(): the result goes to domlock_wait() */
+	DOMLOCK_WAIT_FOR_ROOM = 1 << 2, /* with a timeout, it waits where it would give -ENOSPC */
 };
 
 struct domlock_request {
@@ -252,14 +269,16 @@ struct domlock_request {
 	int64_t ttl_ns;     /* the permit expires this long after the grant; 0: never */
 	uint64_t flags;     /* enum domlock_request_flags */
 	uint64_t user_data; /* returned in the result */
+	uint64_t priority;  /* enum domlock_priority */
 };
 
 enum domlock_reason {
 	DOMLOCK_READY = 0,
-	DOMLOCK_BUSY = 1,    /* at its limit, or others have waited longer */
+	DOMLOCK_BUSY = 1,    /* at its limit, or it is another's turn */
 	DOMLOCK_RESTING = 2, /* a gap, an interval or a learnt delay */
 	DOMLOCK_PAUSED = 3,
 	DOMLOCK_BLOCKED = 4, /* limit=0 */
+	DOMLOCK_FULL = 5, /* the table had no room; without DOMLOCK_WAIT_FOR_ROOM, DOMLOCK_BUSY */
 };
 
 /* How the permit's previous holder lost it. */
@@ -515,6 +534,7 @@ struct domlock_key_info {
 	const struct domlock_holder_info *const *holders; /* oldest first */
 	size_t place_count;
 	const struct domlock_place_info *const *places; /* in order of the line */
+	uint64_t entries; /* what it takes of max_keys: 1, or more if it has had many at once */
 };
 
 struct domlock_value_info {
@@ -570,7 +590,7 @@ struct domlock_stats {
 	uint64_t rules_generation;
 	uint32_t format;
 	uint32_t exact_host;
-	uint64_t max_keys; /* domlock_list_keys() tells how many are in use */
+	uint64_t max_keys; /* domlock_list_keys() tells how much of it is in use */
 	struct domlock_room members, leases, places, rules, values;
 
 	/* Since the table was made. They never go backwards. */
@@ -579,7 +599,7 @@ struct domlock_stats {
 	uint64_t timeouts;
 	uint64_t reclaimed, expired, revoked;
 	uint64_t recycled;
-	uint64_t full; /* calls that met -ENOSPC */
+	uint64_t full; /* calls and requests that found no room, whether they failed or waited */
 	struct domlock_histogram wait, hold;
 };
 

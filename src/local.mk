@@ -95,6 +95,8 @@ core_sources = \
 	src/table/plan.h \
 	src/table/pool.c \
 	src/table/pool.h \
+	src/table/slot.c \
+	src/table/slot.h \
 	src/table/table.c \
 	src/table/table.h \
 	src/format/ruleset.h \

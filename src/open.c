@@ -7,16 +7,16 @@
 #include "permit/sweep.h"
 #include "table/cell.h"
 #include "table/membership.h"
+#include "table/slot.h"
 #include "wait/keeper.h"
 #include "wait/request.h"
 
 #include <sys/mman.h>
 
 enum {
-	OPEN_FLAGS = (DOMLOCK_NO_TABLE << 1) - 1,
+	OPEN_FLAGS = (DOMLOCK_OPERATOR << 1) - 1,
 	NEVER_CREATES = DOMLOCK_EXISTING | DOMLOCK_READ_ONLY,
-	/* The kernel may take this long to tear down a large process and free its slot. */
-	SLOT_WAIT_MS = 250,
+	OPENS_MAX = 250, /* of a table that is removed each time */
 };
 
 const char *domlock_version(void)
@@ -33,7 +33,10 @@ static int check_options(const struct domlock_options *options)
 		                 "DOMLOCK_EXCLUSIVE conflicts with a flag that never creates");
 	if (options->label && strlen(options->label) > DOMLOCK_LABEL_MAX)
 		return error_set(-EINVAL, "a label has at most %d bytes", DOMLOCK_LABEL_MAX);
-	return 0;
+
+	int error = check_priority(options->priority);
+
+	return error ? error : check_timeout(options->slot_timeout_ns);
 }
 
 /* -EAGAIN: the table went away as soon as it was made. */
@@ -50,21 +53,13 @@ static int find_or_create(struct file *file, const struct domlock_options *optio
 	return error == -ENOENT ? -EAGAIN : error;
 }
 
-static int reserve_slot(struct table *table)
-{
-	int error = member_reserve(table);
-
-	/* Pairs with domlock_remove(), which unlinks only while it has every slot's lock. */
-	if (file_verify(&table->file) != 0)
-		return -EAGAIN;
-	return error;
-}
-
 static int map_table(struct table *table, const struct domlock_options *options)
 {
-	static const struct timespec pause = {.tv_nsec = MILLISECOND};
+	struct slot_search search = {.since = table_now(table),
+	                             .timeout_ns = options->slot_timeout_ns,
+	                             .is_operator = options->flags & DOMLOCK_OPERATOR};
 
-	for (int waited = 0;; waited++) {
+	for (int opens = 0; opens < OPENS_MAX; opens++) {
 		int error = options->flags & DOMLOCK_NO_TABLE
 		                    ? create_table(&table->file, options)
 		                    : find_or_create(&table->file, options);
@@ -72,18 +67,13 @@ static int map_table(struct table *table, const struct domlock_options *options)
 		if (!error)
 			error = table_attach(table);
 		if (!error && !(options->flags & (DOMLOCK_READ_ONLY | DOMLOCK_NO_TABLE)))
-			error = reserve_slot(table);
-		if (error == -EAGAIN && waited == SLOT_WAIT_MS &&
-		    file_is_locked(&table->file, LOCK_REMOVAL, 1))
-			return error_set(-EIDRM, "%.300s is being removed", table->file.path);
-		if (error == -EUSERS || (error == -EAGAIN && waited == SLOT_WAIT_MS))
-			return table_lacks(table, ROOM_MEMBERS);
+			error = slot_take(table, &search);
 		if (error != -EAGAIN)
 			return error;
 		table->me = NULL;
 		file_close(&table->file);
-		nanosleep(&pause, NULL);
 	}
+	return error_set(-EIDRM, "%.300s is being removed", table->file.path);
 }
 
 static int join(domlock *dl, const char *label)
@@ -107,6 +97,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 	const struct shm_constants *constants = &table->constants;
 	int error = file_init(&table->file, name);
 
+	dl->priority = options->priority ? options->priority : DOMLOCK_PRIORITY_NORMAL;
 	wait_state_init(&dl->waits, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);
 	pthread_mutex_init(&dl->limiter.rules_mutex, NULL);

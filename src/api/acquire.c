@@ -4,7 +4,7 @@
 #include "sys/digest.h"
 #include "wait/serve.h"
 
-enum { REQUEST_FLAGS = DOMLOCK_TOKEN | DOMLOCK_BY_TICKET };
+enum { REQUEST_FLAGS = DOMLOCK_TOKEN | DOMLOCK_BY_TICKET | DOMLOCK_WAIT_FOR_ROOM };
 
 /* Room for the keys of a request and their policies. One key needs no allocation. */
 struct batch {
@@ -34,7 +34,7 @@ static int check_terms(const struct domlock_request *terms)
 		return error_set(-EINVAL, "a time to live is not negative");
 	if (terms->flags & ~(uint64_t)REQUEST_FLAGS)
 		return error_set(-EINVAL, "unknown flags in the request");
-	return 0;
+	return check_priority(terms->priority);
 }
 
 /* Turns the targets into keys. Their policies are left for the first try to find. */

@@ -10,6 +10,7 @@
 struct domlock {
 	bool *is_ours; /* in a page that the kernel zeroes for a forked child */
 	struct sites *sites;
+	enum domlock_priority priority; /* of the requests that name none */
 	struct limiter limiter;
 	struct wait_state waits;
 	pthread_mutex_t rules_writer; /* LOCK_RULES does not keep one handle's threads apart */
@@ -44,6 +45,13 @@ static inline int check_timeout(int64_t timeout_ns)
 	return timeout_ns >= DOMLOCK_FOREVER
 	               ? 0
 	               : error_set(-EINVAL, "a timeout is 0 or more, or DOMLOCK_FOREVER");
+}
+
+static inline int check_priority(uint64_t priority)
+{
+	return priority <= DOMLOCK_PRIORITY_HIGH
+	               ? 0
+	               : error_set(-EINVAL, "a priority is one of enum domlock_priority");
 }
 
 /* Room for the key of a target that was not prepared. */

@@ -38,14 +38,15 @@ int domlock_get_stats(domlock *dl, struct domlock_stats *out)
 		.format = constants->format,
 		.exact_host = (constants->features & FEATURE_EXACT_HOST) != 0,
 		.max_keys = constants->max_keys,
-		.members = {0, table->member_count},
+		.members = {0, members_max(table)},
 		.leases = {pool_used(&table->leases), table->leases.count},
 		.places = {pool_used(&table->places), table->places.count},
 		.rules = {ruleset_count(rules->set), constants->max_rules},
 		.values = {cells_named(table), constants->max_values},
 	};
 
-	for (uint32_t member = 0; member < members_end(table); member++)
+	/* Not those in spare slots, so that the count stays within its maximum. */
+	for (uint32_t member = 0; member < earlier(members_end(table), stats.members.max); member++)
 		stats.members.used += member_is_alive(table, member);
 	counters_read(table, &stats);
 	sized_write(out, &stats, sizeof(stats));

@@ -162,6 +162,7 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 	info->pause_left_ns = later(state.paused_until - now, 0);
 	info->rest_left_ns = later(state.rest_until - now, 0);
 	info->grants = atomic_load(&ref->entry->grants);
+	info->entries = array_entries(table, ref);
 	if ((result = report_holders(ref, report)) || (result = report_places(ref, report)))
 		return result;
 	*out_is_in_use = info->holder_count || info->place_count || state.resting ||

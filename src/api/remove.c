@@ -22,7 +22,7 @@ static int remove_file(struct table *table, uint64_t flags)
 		return error;
 	if (file_verify(file) != 0)
 		return error_set(-ENOENT, "%.300s has just been removed", file->path);
-	/* Pairs with reserve_slot(). The locks go with us, so dying here changes nothing. */
+	/* Pairs with try_slots(). The locks go with us, so dying here changes nothing. */
 	if (!(flags & DOMLOCK_FORCE) && !file_try_lock(file, LOCK_MEMBERS, MEMBERS_MAX))
 		return error_set(-EBUSY, "%.300s has members; stop them, or force the removal",
 		                 file->path);

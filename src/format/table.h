@@ -91,7 +91,8 @@ struct shm_constants {
 	int64_t created_unix_ns;
 	uint64_t suffixes_checksum;
 	uint32_t max_keys, max_rules, max_values;
-	uint32_t reserved[11];
+	uint32_t spare_members; /* the last slots, which are kept for operators; 1.0 ignores it */
+	uint32_t reserved[10];
 	struct shm_extent sections[SECTIONS_MAX];
 	uint64_t checksum; /* XXH3 of all before it */
 };
@@ -124,6 +125,7 @@ enum shm_lock {
 /* ---- Members ---- */
 
 #define MEMBERS_MAX 4096
+#define MEMBERS_SPARE 8 /* in a new table, as far as MEMBERS_MAX allows */
 
 /* A member's public id: serial << 12 | the index of its slot. */
 enum { ID_INDEX_BITS = 12 };

@@ -27,6 +27,30 @@ int array_block(const struct table *table, const struct entry_ref *ref, enum arr
 	return 0;
 }
 
+static bool has_block(const struct table *table, const struct entry_ref *ref, enum array array,
+                      uint32_t number)
+{
+	struct entry_ref block;
+	struct name name;
+
+	block_name(table, ref, array, number, &name);
+	return index_find(&table->keys, &name, &block);
+}
+
+uint32_t array_entries(const struct table *table, const struct entry_ref *ref)
+{
+	uint32_t entries = 1;
+
+	for (enum array array = ARRAY_PERMITS; array <= ARRAY_LINE; array++) {
+		uint32_t blocks = array_blocks(ref, array);
+
+		while (has_block(table, ref, array, blocks + 1))
+			blocks++;
+		entries += blocks;
+	}
+	return entries;
+}
+
 bool block_owner(const struct table *table, const struct entry_ref *block, struct entry_ref *out)
 {
 	uint64_t index = atomic_load(&block->entry->name[BLOCK_ENTRY]);

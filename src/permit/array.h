@@ -70,6 +70,9 @@ static inline shm_word *array_next(struct array_iter *iter)
 	return iter->next++;
 }
 
+/* The entries that a key has: its own, and its blocks, which stay after it stops using them. */
+uint32_t array_entries(const struct table *table, const struct entry_ref *ref);
+
 void block_name(const struct table *table, const struct entry_ref *ref, enum array array,
                 uint32_t number, struct name *out);
 

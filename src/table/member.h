@@ -48,6 +48,12 @@ static inline uint32_t members_end(const struct table *table)
 	return mark_read(&table->header->members_mark, table->member_count);
 }
 
+/* How many members the table was made for. */
+static inline uint32_t members_max(const struct table *table)
+{
+	return table->member_count - table->constants.spare_members;
+}
+
 /* The public id of a slot's occupant, and back: MEMBERS_MAX unless it is alive. */
 uint64_t member_id(const struct table *table, uint32_t member);
 uint32_t member_by_id(const struct table *table, uint64_t id);

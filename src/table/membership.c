@@ -70,7 +70,7 @@ bool member_vacate(struct table *table, uint32_t member, uint64_t state)
 	       shm_swap(&table->members[member].state, state, with_phase(state, MEMBER_VACANT));
 }
 
-int member_reserve(struct table *table)
+int member_reserve(struct table *table, uint32_t slots)
 {
 	/* With no lock anywhere, members that look alive came with a copy of the table. */
 	bool is_deserted = !file_is_locked(&table->file, LOCK_MEMBERS, table->member_count);
@@ -79,7 +79,7 @@ int member_reserve(struct table *table)
 	for (uint32_t member = 0; is_deserted && member < members_end(table); member++)
 		member_mark_if_gone(table, member);
 
-	for (uint32_t member = 0; member < table->member_count; member++) {
+	for (uint32_t member = 0; member < slots; member++) {
 		if (member_is_alive(table, member))
 			continue;
 		/* Before locking: if we stopped after that, nobody could see that the lock had

@@ -14,11 +14,11 @@
 #include "table/member.h"
 
 /*
- * Locks a slot and makes it table->me. Any former occupant is then gone, and
- * must be swept before member_join(). -EUSERS: all are taken. -EAGAIN: all are,
- * but one is changing hands.
+ * Locks one of the first `slots` slots and makes it table->me. Any former occupant
+ * is then gone, and must be swept before member_join(). -EUSERS: all are taken.
+ * -EAGAIN: all are, but one is changing hands.
  */
-int member_reserve(struct table *table);
+int member_reserve(struct table *table, uint32_t slots);
 
 /* Once the life word is armed. */
 void member_join(struct table *table, const char *label);

@@ -100,7 +100,8 @@ static inline int64_t table_now_once(const struct table *table, int64_t *now)
 
 static inline void table_count(const struct table *table, unsigned counter)
 {
-	atomic_fetch_add(&table->me->counters[counter], 1);
+	/* Readers add up every slot's counts, so a process that has no slot can use any. */
+	atomic_fetch_add(&(table->me ? table->me : table->members)->counters[counter], 1);
 }
 
 #define table_damaged(table, what) \
@@ -114,9 +115,11 @@ enum room_kind { ROOM_KEYS, ROOM_MEMBERS, ROOM_LEASES, ROOM_PLACES, ROOM_RULES, 
 const char *room_item(enum room_kind room);
 const char *room_cure(enum room_kind room);
 
-#define table_lacks(table, room) \
-	error_set(-ENOSPC, "%.300s has no room for another %s; %s", (table)->file.path, \
+#define table_lacks_as(code, table, room) \
+	error_set(code, "%.300s has no room for another %s; %s", (table)->file.path, \
 	          room_item(room), room_cure(room))
+
+#define table_lacks(table, room) table_lacks_as(-ENOSPC, table, room)
 
 #define table_full(table, room) (table_count(table, COUNT_FULL), table_lacks(table, room))
 
