@@ -90,7 +90,7 @@ int64_t domlock_retry_after(const char *value, int64_t default_ns, int64_t cap_n
 
 /*
  * Members that wait for one key take turns, and a higher priority goes first.
- * Each step up is a head start of 4 s, so a low priority is never starved.
+ * Each step up is a head start of 3 s, so a low priority is never starved.
  */
 enum domlock_priority {
 	DOMLOCK_PRIORITY_DEFAULT = 0, /* for a request, its member's; for a member, normal */

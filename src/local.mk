@@ -20,6 +20,12 @@ core_sources = \
 	src/api/sized.c \
 	src/api/target.c \
 	src/api/values.c \
+	src/wait/agenda.c \
+	src/wait/agenda.h \
+	src/wait/awaited.c \
+	src/wait/awaited.h \
+	src/wait/calls.c \
+	src/wait/calls.h \
 	src/wait/keeper.c \
 	src/wait/keeper.h \
 	src/wait/queue.c \
@@ -30,6 +36,12 @@ core_sources = \
 	src/wait/serve.h \
 	src/wait/state.c \
 	src/wait/state.h \
+	src/wait/tickets.c \
+	src/wait/tickets.h \
+	src/wait/timeline.c \
+	src/wait/timeline.h \
+	src/wait/turns.c \
+	src/wait/turns.h \
 	src/wait/waiter.h \
 	src/wait/watch.c \
 	src/wait/watch.h \
@@ -52,6 +64,8 @@ core_sources = \
 	src/permit/key_state.h \
 	src/permit/lease.c \
 	src/permit/lease.h \
+	src/permit/lease_search.c \
+	src/permit/lease_search.h \
 	src/permit/limiter.h \
 	src/permit/line.c \
 	src/permit/line.h \
@@ -65,10 +79,14 @@ core_sources = \
 	src/permit/policy.h \
 	src/permit/revoke.c \
 	src/permit/revoke.h \
+	src/permit/ring.c \
+	src/permit/ring.h \
 	src/permit/rules.c \
 	src/permit/rules.h \
 	src/permit/rules_copy.c \
 	src/permit/rules_copy.h \
+	src/permit/shortage.c \
+	src/permit/shortage.h \
 	src/permit/straggler.c \
 	src/permit/straggler.h \
 	src/permit/sweep.c \
@@ -76,6 +94,8 @@ core_sources = \
 	src/permit/word.h \
 	src/table/cell.c \
 	src/table/cell.h \
+	src/table/census.c \
+	src/table/census.h \
 	src/table/events.c \
 	src/table/events.h \
 	src/table/file.c \

@@ -8,8 +8,7 @@
 #include "table/cell.h"
 #include "table/membership.h"
 #include "table/slot.h"
-#include "wait/keeper.h"
-#include "wait/request.h"
+#include "wait/calls.h"
 
 #include <sys/mman.h>
 
@@ -85,7 +84,7 @@ static int join(domlock *dl, const char *label)
 	if (member_phase(atomic_load(&table->me->state)) != MEMBER_VACANT)
 		error = sweep(table, &dl->swept_at_open);
 	if (!error)
-		error = keeper_start(&dl->waits);
+		error = keeper_start(&dl->keeper, &dl->waits);
 	if (!error)
 		member_join(table, label ? label : program_invocation_short_name);
 	return error;
@@ -101,6 +100,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 	wait_state_init(&dl->waits, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);
 	pthread_mutex_init(&dl->limiter.rules_mutex, NULL);
+	pthread_mutex_init(&dl->limiter.lease_memo_mutex, NULL);
 	if (error)
 		return error;
 
@@ -166,11 +166,11 @@ static void leave(domlock *dl)
 	struct table *table = &dl->limiter.table;
 
 	domlock_shutdown(dl);
-	requests_abandon(&dl->waits);
+	wait_abandon(&dl->waits);
 	permit_release_all(&dl->limiter);
 	held_keys_free(&dl->limiter.held_keys);
 	member_leave(table);
-	keeper_stop(&dl->waits);
+	keeper_stop(&dl->keeper);
 	cells_sweep(table);
 	member_vacate(table, table->self, atomic_load(&table->me->state));
 	/* Closing is not enough while a new child has yet to drop its copy of the descriptor. */

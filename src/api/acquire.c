@@ -2,7 +2,7 @@
 /* Every way of asking for a permit: try first, and only then stand in line. */
 #include "api/handle.h"
 #include "sys/digest.h"
-#include "wait/serve.h"
+#include "wait/calls.h"
 
 enum { REQUEST_FLAGS = DOMLOCK_TOKEN | DOMLOCK_BY_TICKET | DOMLOCK_WAIT_FOR_ROOM };
 
@@ -120,7 +120,7 @@ static int note_try(domlock *dl, struct first_try *first, int status,
 	result_note(&dl->limiter.table, &first->result, status, grant);
 	if (status == -EAGAIN && first->terms.timeout_ns == 0)
 		table_count(&dl->limiter.table, COUNT_REFUSED + grant->refusal.reason);
-	return first->result.status = status;
+	return first->result.status = table_count_if_full(&dl->limiter.table, status);
 }
 
 /* Reads the request and tries it once. Whatever it returns, call batch_free(). */
@@ -143,6 +143,9 @@ static int try_request(domlock *dl, const struct domlock_request *request, struc
 	    (status = check_terms(&out->terms)) || (status = batch_fill(dl, batch, out)))
 		return status;
 
+	if (!out->terms.priority)
+		out->terms.priority = dl->priority;
+	terms.caller.priority = out->terms.priority;
 	terms.ttl_ns = out->terms.ttl_ns;
 	terms.wants_token = out->terms.flags & DOMLOCK_TOKEN;
 	status = out->terms.count == 1
@@ -151,18 +154,16 @@ static int try_request(domlock *dl, const struct domlock_request *request, struc
 	return note_try(dl, out, status, &grant);
 }
 
-/* After a refused first try: blocks for as long as the caller allows, and updates its result. */
+/* Blocks for as long as the caller allows, and updates the first try's result. */
 static int wait_in_line(domlock *dl, struct first_try *first)
 {
 	domlock_ticket ticket;
 
-	if (first->terms.timeout_ns == 0)
-		return -EAGAIN;
 	first->terms.flags |= DOMLOCK_BY_TICKET;
 
-	int error = serve_submit(&dl->waits, first, &ticket);
+	int error = wait_submit(&dl->waits, first, &ticket);
 
-	return error ? error : request_wait(&dl->waits, ticket, DOMLOCK_FOREVER, &first->result);
+	return error ? error : wait_for_ticket(&dl->waits, ticket, DOMLOCK_FOREVER, &first->result);
 }
 
 int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
@@ -175,7 +176,7 @@ int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
 	if (status)
 		return status;
 	status = try_request(dl, request, &batch, &first);
-	if (status == -EAGAIN)
+	if (must_wait(&first, status))
 		status = wait_in_line(dl, &first);
 	batch_free(&batch);
 	first.result.ticket = 0;
@@ -185,16 +186,19 @@ int domlock_acquire_any(domlock *dl, const struct domlock_request *request,
 }
 
 /* Out of line, so that a try that succeeds pays for none of it. */
-NOINLINE static int wait_after_refusal(domlock *dl, const struct key *key, struct policy *policy,
-                                       int64_t timeout_ns, struct grant_result *grant)
+NOINLINE static int go_on_after(int status, domlock *dl, const struct key *key,
+                                struct policy *policy, int64_t timeout_ns,
+                                struct grant_result *grant)
 {
 	struct first_try first = {
-		.terms = {.count = 1, .timeout_ns = timeout_ns}, .keys = key, .policies = policy};
+		.terms = {.count = 1, .timeout_ns = timeout_ns, .priority = dl->priority},
+		.keys = key,
+		.policies = policy,
+	};
 
-	note_try(dl, &first, -EAGAIN, grant);
-
-	int status = wait_in_line(dl, &first);
-
+	note_try(dl, &first, status, grant);
+	if (must_wait(&first, status))
+		status = wait_in_line(dl, &first);
 	grant->permit = first.result.permit;
 	return status;
 }
@@ -217,9 +221,10 @@ HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target,
 		return status;
 
 	policy.is_known = false;
+	terms.caller.priority = dl->priority;
 	status = grant_try(&dl->limiter, key, &policy, &terms, &grant);
-	if (status == -EAGAIN)
-		status = wait_after_refusal(dl, key, &policy, timeout_ns, &grant);
+	if (status)
+		status = go_on_after(status, dl, key, &policy, timeout_ns, &grant);
 	if (status == 0)
 		*out = grant.permit;
 	return status;
@@ -242,8 +247,8 @@ int domlock_submit(domlock *dl, const struct domlock_request *request, domlock_t
 		return status;
 	*out = 0;
 	status = try_request(dl, request, &batch, &first);
-	if (status == 0 || status == -EAGAIN)
-		status = serve_submit(&dl->waits, &first, out);
+	if (status == 0 || status == -EAGAIN || must_wait(&first, status))
+		status = wait_submit(&dl->waits, &first, out);
 	batch_free(&batch);
 	return status;
 }
@@ -259,7 +264,11 @@ int domlock_peek(domlock *dl, const struct domlock_target *target, struct domloc
 	if ((out && (status = sized_check(out, RESULT_LEAST))) ||
 	    (status = handle_key(dl, NEED_HEALTH, target, &scratch, &key)))
 		return status;
-	result.status = admission_peek(&dl->limiter, key, !dl->limiter.table.me, &grant.refusal);
+
+	const struct caller caller = {.priority = dl->priority,
+	                              .is_read_only = !dl->limiter.table.me};
+
+	result.status = admission_peek(&dl->limiter, key, &caller, &grant.refusal);
 	result_note(&dl->limiter.table, &result, result.status, &grant);
 	if (out)
 		sized_write(out, &result, sizeof(result));

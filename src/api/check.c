@@ -5,6 +5,7 @@
  * fault: it comes back when it is needed.
  */
 #include "api/handle.h"
+#include "permit/array.h"
 #include "permit/lease.h"
 #include "sys/digest.h"
 #include "table/cell.h"

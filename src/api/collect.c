@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Collecting results and events, and ending waits. */
 #include "api/handle.h"
-#include "wait/request.h"
-#include "wait/watch.h"
+#include "wait/calls.h"
 
 int domlock_fd(domlock *dl)
 {
@@ -17,7 +16,7 @@ int domlock_next_result(domlock *dl, struct domlock_result *out)
 	int error;
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = sized_check(out, RESULT_LEAST)) ||
-	    (error = request_next(&dl->waits, &result)))
+	    (error = wait_next_result(&dl->waits, &result)))
 		return error;
 	sized_write(out, &result, sizeof(result));
 	return 0;
@@ -32,7 +31,7 @@ int domlock_wait(domlock *dl, domlock_ticket ticket, int64_t timeout_ns, struct 
 	    (error = sized_check(out, RESULT_LEAST)))
 		return error;
 
-	int status = request_wait(&dl->waits, ticket, timeout_ns, &result);
+	int status = wait_for_ticket(&dl->waits, ticket, timeout_ns, &result);
 
 	result.status = status;
 	sized_write(out, &result, sizeof(result));
@@ -43,21 +42,16 @@ int domlock_cancel(domlock *dl, domlock_ticket ticket)
 {
 	int error = handle_check(dl, NEED_MEMBER);
 
-	return error ? error : request_cancel(&dl->waits, ticket);
+	return error ? error : wait_cancel(&dl->waits, ticket);
 }
 
 int domlock_shutdown(domlock *dl)
 {
 	int error = handle_check(dl, NEED_MEMBER);
 
-	if (error)
-		return error;
-	wait_state_lock(&dl->waits);
-	atomic_store(&dl->waits.is_shut, true);
-	requests_finish_all(&dl->waits, -ECANCELED);
-	watch_wake_label_waiters(&dl->waits);
-	wait_state_unlock(&dl->waits);
-	return 0;
+	if (!error)
+		wait_shutdown(&dl->waits);
+	return error;
 }
 
 int domlock_watch(domlock *dl, uint32_t types)
@@ -68,7 +62,7 @@ int domlock_watch(domlock *dl, uint32_t types)
 		return error;
 	if (types & ~(uint32_t)DOMLOCK_EVENT_ALL)
 		return error_set(-EINVAL, "unknown types of event");
-	watch_set(&dl->waits, types);
+	wait_watch(&dl->waits, types);
 	return 0;
 }
 
@@ -78,7 +72,7 @@ int domlock_next_event(domlock *dl, struct domlock_event *out)
 	int error;
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = sized_check(out, SIZED_LEAST)) ||
-	    (error = watch_next(&dl->waits, &event)))
+	    (error = wait_next_event(&dl->waits, &event)))
 		return error;
 	sized_write(out, &event, sizeof(event));
 	return 0;
@@ -93,5 +87,5 @@ int domlock_await_label(domlock *dl, const char *label, int present, int64_t tim
 		return error;
 	if (strlen(label) > DOMLOCK_LABEL_MAX)
 		return error_set(-EINVAL, "a label has at most %d bytes", DOMLOCK_LABEL_MAX);
-	return watch_label(&dl->waits, label, present != 0, timeout_ns);
+	return wait_for_label(&dl->waits, label, present != 0, timeout_ns);
 }

@@ -14,7 +14,7 @@ int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t paus
 	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)) ||
 	    (error = pacing_check_pause(pause_ns)))
 		return error;
-	return pacing_pause(&dl->limiter, key, pause_ns);
+	return table_count_if_full(&dl->limiter.table, pacing_pause(&dl->limiter, key, pause_ns));
 }
 
 int domlock_resume(domlock *dl, const struct domlock_target *target)
@@ -39,7 +39,8 @@ int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_
 		return error_set(-EINVAL, "a learnt delay is from 0 to 24 hours");
 	if (keep_ns < 0 || keep_ns > PAUSE_MAX)
 		return error_set(-EINVAL, "a learnt delay is kept for 0 to 366 days");
-	return pacing_learn(&dl->limiter, key, delay_ns, keep_ns);
+	error = pacing_learn(&dl->limiter, key, delay_ns, keep_ns);
+	return table_count_if_full(&dl->limiter.table, error);
 }
 
 int domlock_revoke(domlock *dl, const struct domlock_target *target, size_t *count)

@@ -5,7 +5,7 @@
 
 #include "permit/policy.h"
 #include "table/health.h"
-#include "wait/state.h"
+#include "wait/keeper.h"
 
 struct domlock {
 	bool *is_ours; /* in a page that the kernel zeroes for a forked child */
@@ -13,6 +13,7 @@ struct domlock {
 	enum domlock_priority priority; /* of the requests that name none */
 	struct limiter limiter;
 	struct wait_state waits;
+	struct keeper keeper;
 	pthread_mutex_t rules_writer; /* LOCK_RULES does not keep one handle's threads apart */
 	struct domlock_swept swept_at_open;
 	_Atomic bool has_reported_sweep;

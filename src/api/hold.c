@@ -25,7 +25,8 @@ int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_
 
 	if ((error = handle_check(dl, NEED_MEMBER)) || (error = pacing_check_pause(pause_ns)))
 		return error;
-	return permit_release(&dl->limiter, permit, (struct release_terms){.pause_ns = pause_ns});
+	error = permit_release(&dl->limiter, permit, (struct release_terms){.pause_ns = pause_ns});
+	return table_count_if_full(&dl->limiter.table, error);
 }
 
 int domlock_renew(domlock *dl, domlock_permit permit, int64_t ttl_ns)

@@ -4,6 +4,7 @@
 #include "permit/admission.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
+#include "permit/line.h"
 
 enum {
 	HOLDERS_MOST = WORD_LINE + BITS(PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
@@ -13,13 +14,14 @@ enum {
 struct listed_place {
 	struct domlock_place_info info; /* first, so that a pointer to it leads here */
 	struct domlock_member_info member;
-	int64_t since;
+	int64_t rank;
 };
 
 /* What a visitor is shown of one key. It has room for the largest; only the pages that are used
  * cost anything. */
 struct key_report {
 	const struct table *table;
+	struct caller onlooker; /* whose try `reason` is about */
 	int64_t now;
 	struct domlock_key_info info;
 	char name[DOMLOCK_RAW_MAX + 1];
@@ -44,7 +46,7 @@ static int in_order_of_line(const void *a, const void *b)
 	const struct listed_place *x = (const void *)*(const struct domlock_place_info *const *)a;
 	const struct listed_place *y = (const void *)*(const struct domlock_place_info *const *)b;
 
-	return line_compare(x->since, y->since);
+	return (x->rank > y->rank) - (x->rank < y->rank);
 }
 
 /* Adds the holder of the lease that `value`, just read from `word`, names, if it still stands. */
@@ -98,17 +100,17 @@ static int report_straggler(const struct record_ref *lease, bool is_shared, void
 
 static int report_places(const struct entry_ref *ref, struct key_report *report)
 {
-	struct array_iter iter = array_begin(report->table, ref, ARRAY_LINE);
+	struct line_iter iter = line_begin(report->table, ref);
 	struct domlock_key_info *info = &report->info;
 	int64_t now = report->now;
 	struct place place;
 
-	while (line_next(&iter, &place)) {
+	while (info->place_count < PLACES_MOST && line_next(&iter, NEVER, &place)) {
 		struct listed_place *listed = &report->places[info->place_count];
 
 		if (!member_read(report->table, place.member, &listed->member))
 			continue;
-		listed->since = place.since;
+		listed->rank = place.rank;
 		listed->info = (struct domlock_place_info){
 			.member = &listed->member,
 			.waited_ns = later(now - place.since, 0),
@@ -117,10 +119,11 @@ static int report_places(const struct entry_ref *ref, struct key_report *report)
 		};
 		report->place_order[info->place_count++] = &listed->info;
 		info->waiting += place.waiting;
-		if (info->reason == DOMLOCK_READY && place_holds_up(&place, NEVER, now))
+		if (info->reason == DOMLOCK_READY &&
+		    place_holds_up_newcomer(&place, report->onlooker.priority, now))
 			info->reason = DOMLOCK_BUSY;
 	}
-	return iter.result;
+	return iter.words.result;
 }
 
 /* Starts the report afresh. */
@@ -203,7 +206,7 @@ static int report_target(domlock *dl, const struct domlock_target *target,
 			                                 report_straggler, report);
 	} while (result == RETRY);
 
-	if (!result && admission_peek(&dl->limiter, key, true, &refusal) == -EAGAIN)
+	if (!result && admission_peek(&dl->limiter, key, &report->onlooker, &refusal) == -EAGAIN)
 		report->info.reason = refusal.reason;
 	return result;
 }
@@ -257,6 +260,7 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
 	if (!report)
 		return error_plain(-ENOMEM);
 	report->table = table;
+	report->onlooker = (struct caller){.priority = dl->priority, .is_read_only = true};
 	if (target && !(result = report_target(dl, target, report)))
 		result = present(report, visit, context);
 	for (uint32_t index = 0; !target && !result && index < table->keys.count; index++) {

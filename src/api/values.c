@@ -44,7 +44,8 @@ int domlock_value_set(domlock *dl, const char *name, const void *data, size_t le
 	if (length > DOMLOCK_VALUE_MAX)
 		return error_set(-EMSGSIZE, "a value has at most %d bytes, not %zu",
 		                 DOMLOCK_VALUE_MAX, length);
-	return value_set(&dl->limiter.table, name, data, length, &conditions, out_version);
+	error = value_set(&dl->limiter.table, name, data, length, &conditions, out_version);
+	return table_count_if_full(&dl->limiter.table, error);
 }
 
 int domlock_value_delete(domlock *dl, const char *name, const struct domlock_write *how)

@@ -22,8 +22,8 @@
  *    owner, so reading the guarding word again exposes a torn copy.
  *
  * Wherever safety rests on two parties each writing one word and then reading
- * the other's, both writes are swaps or atomic_store(). A heartbeat and a
- * place's time are put: a ring that misses them is made up by the next heartbeat.
+ * the other's, both writes are swaps or atomic_store(). A heartbeat is put: a
+ * ringer that misses it rings that member and the next as well.
  */
 #ifndef DOMLOCK_FORMAT_TABLE_H
 #define DOMLOCK_FORMAT_TABLE_H
@@ -106,7 +106,8 @@ struct shm_header {
 	shm_word has_had_groups;
 	/* No member slot or record at or past its mark has ever been taken, so scans stop there. */
 	_Atomic uint32_t members_mark, leases_mark, places_mark, cells_mark;
-	uint64_t reserved1[12];
+	shm_word lease_shortage; /* odd from a search that finds no lease until one comes back */
+	uint64_t reserved1[11];
 
 	shm_word last_token;
 	shm_word last_version;
@@ -140,6 +141,19 @@ enum member_phase {
 	MEMBER_PHASE_BITS = 2,
 };
 
+/*
+ * Members of one format may differ in which reserved fields they keep up. A slot's
+ * edition word, serial << 8 | edition, says so for the occupant with that serial.
+ */
+enum member_edition {
+	EDITION_FIRST, /* release 1.0, which does not write the word */
+	EDITION_TURNS, /* also departures, wants_lease, rung_places, notes and lease_shortage */
+	EDITION_BITS = 8,
+};
+
+/* Place number P has bit P / RUNG_RUN % RUNG_BITS of shm_member.rung_places. */
+enum { RUNG_RUN = 16, RUNG_WORDS = 8, RUNG_BITS = 64 * RUNG_WORDS };
+
 enum shm_counter {
 	COUNT_REFUSED, /* plus a domlock_reason */
 	COUNT_TIMEOUTS = COUNT_REFUSED + 8,
@@ -168,15 +182,19 @@ struct shm_member {
 	_Atomic uint32_t watching; /* the events that should ring the bell */
 	shm_word pid;
 	shm_word started_unix_ns;
-	uint64_t reserved1[4];
+	shm_word edition;
+	shm_word departures;          /* occupants that are known to have left, and not died */
+	_Atomic uint32_t wants_lease; /* ring the bell when one comes back */
+	uint32_t reserved1[3];
 
 	shm_word label[LABEL_WORDS];
 
 	_Atomic uint32_t bell;   /* the keeper sleeps on this */
 	_Atomic uint32_t claims; /* inserts under way */
 	shm_word rung;           /* lines to look at: a bit for each entry index modulo 64 */
-	shm_word heartbeat;      /* when the keeper last ran */
-	uint64_t reserved2[13];
+	shm_word heartbeat;      /* when the keeper last ran; may be 0 while it has no places */
+	uint64_t reserved2[5];
+	shm_word rung_places[RUNG_WORDS]; /* where to look for places with PLACE_RUNG */
 
 	shm_word counters[COUNTERS_MAX]; /* they pass from one occupant to the next */
 };
@@ -231,12 +249,22 @@ SHM_SIZE(struct shm_lease, 64);
 
 #define LINE_BUCKETS 64 /* the bits of shm_member.rung */
 
+/* What one step of priority takes off a rank. */
+#define LINE_HEAD_START (3 * SECOND)
+
+/*
+ * A place's notes: lag << 1 | PLACE_RUNG. The first of its waiters came at
+ * rank + LINE_HEAD_START - lag * LAG_UNIT. With EDITION_FIRST it came at its rank.
+ */
+enum { PLACE_RUNG = 1, LAG_SHIFT = 1, LAG_BITS = 31 };
+#define LAG_UNIT (100 * MICROSECOND)
+
 /* One member's waiters for one key. */
 struct shm_place {
 	struct shm_record record;
-	shm_word since; /* when the first of them came */
+	shm_word rank; /* a time; the lowest goes first */
 	_Atomic uint32_t waiting;
-	uint32_t reserved;
+	_Atomic uint32_t notes;
 };
 SHM_SIZE(struct shm_place, 32);
 

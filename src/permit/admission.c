@@ -12,21 +12,19 @@ static int refuse(struct refusal *out, enum domlock_reason reason, int64_t retry
 	return -EAGAIN;
 }
 
-/* Gives way to the first waiter in the entry's line, if it is that one's turn (G6). */
+/* Gives way to whoever's turn it is (G6). `rank` is the caller's in this line, if it waits. */
 static int check_line(struct table *table, const struct entry_ref *ref, const struct caller *caller,
-                      int64_t *now, struct refusal *refusal)
+                      int64_t rank, int64_t *now, struct refusal *refusal)
 {
-	struct place first;
-	int result = line_first(table, ref, now, &first);
+	struct place ahead;
+	int result = rank ? line_check_waiter(table, ref, rank, now, &ahead)
+	                  : line_check_newcomer(table, ref, caller->priority, now, &ahead);
 
-	if (result || !place_holds_up(&first, caller->since ? caller->since : NEVER, *now))
+	if (result != -EAGAIN)
 		return result;
 	if (caller->awaited)
-		member_set_add(caller->awaited, first.member);
-	/* In case whoever freed the permit did not live to do it. */
-	if (!caller->is_read_only)
-		member_ring(table, first.member, line_bit(table, ref->entry));
-	return refuse(refusal, DOMLOCK_BUSY, 0, first.silent_at);
+		member_set_add(caller->awaited, ahead.member);
+	return refuse(refusal, DOMLOCK_BUSY, 0, ahead.silent_at);
 }
 
 struct straggler_count {
@@ -75,8 +73,9 @@ static int check_own_entry(struct table *table, const struct key *key, const str
 
 	int64_t until = word_time(atomic_load(&own.entry->words[WORD_PAUSED]));
 	int64_t now = table_now(table);
-	int result = until > now ? refuse(refusal, DOMLOCK_PAUSED, until, until)
-	                         : check_line(table, &own, caller, &now, refusal);
+	int result =
+		until > now ? refuse(refusal, DOMLOCK_PAUSED, until, until)
+			    : check_line(table, &own, caller, caller->own_line_rank, &now, refusal);
 
 	if (result == -EAGAIN)
 		refusal->binds_key_alone = true;
@@ -107,19 +106,15 @@ int admission_check_key(struct limiter *limiter, const struct key *key, const st
 	return -EAGAIN;
 }
 
-static int refuse_for_state(const struct entry_ref *ref, const struct key_state *state,
-                            const struct held_elsewhere *elsewhere, struct refusal *refusal)
+static int refuse_for_state(const struct key_state *state, const struct held_elsewhere *elsewhere,
+                            struct refusal *refusal)
 {
 	bool is_timed = state->reason == DOMLOCK_PAUSED || state->reason == DOMLOCK_RESTING;
 	int64_t retry_at = is_timed ? later(state->paused_until, state->rest_until) : 0;
 	int64_t first_expiry = earlier(state->first_expiry, elsewhere->first_expiry);
 
-	refuse(refusal, state->reason, retry_at,
-	       earlier(first_expiry, is_timed ? retry_at : NEVER));
-	/* The fingerprint does not cover stragglers, blocks, or a deadline that a renewal moves. */
-	if (!elsewhere->count && first_expiry == NEVER && !array_blocks(ref, ARRAY_PERMITS))
-		refusal->fingerprint = state->fingerprint;
-	return -EAGAIN;
+	return refuse(refusal, state->reason, retry_at,
+	              earlier(first_expiry, is_timed ? retry_at : NEVER));
 }
 
 int admission_check_entry(struct table *table, const struct entry_ref *ref,
@@ -138,9 +133,9 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref,
 	int result = key_state_read(table, ref, &settings, &state);
 
 	if (result == 0 && state.reason != DOMLOCK_READY)
-		result = refuse_for_state(ref, &state, elsewhere, refusal);
+		result = refuse_for_state(&state, elsewhere, refusal);
 	if (result == 0 && line_may_have_places(ref))
-		result = check_line(table, ref, caller, &state.now, refusal);
+		result = check_line(table, ref, caller, caller->rank, &state.now, refusal);
 	if (result == 0)
 		*opening = (struct opening){
 			.ref = *ref,
@@ -148,14 +143,14 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref,
 			.value = state.ready_value,
 			.granted_value = state.granted_value,
 			.is_timed = state.delay_ns || settings_lookback(&settings, SINCE_GRANT),
+			.spare_blocks = state.spare_blocks,
 		};
 	return entry_is_current(ref) ? result : RETRY;
 }
 
-int admission_peek(struct limiter *limiter, const struct key *key, bool is_read_only,
+int admission_peek(struct limiter *limiter, const struct key *key, const struct caller *caller,
                    struct refusal *refusal)
 {
-	const struct caller caller = {.is_read_only = is_read_only};
 	struct table *table = &limiter->table;
 	struct held_elsewhere elsewhere;
 	struct opening opening;
@@ -165,10 +160,10 @@ int admission_peek(struct limiter *limiter, const struct key *key, bool is_read_
 
 	do {
 		if (!(result = policy_get(limiter, key, &policy)) &&
-		    !(result = admission_check_key(limiter, key, &policy, &caller, &elsewhere,
+		    !(result = admission_check_key(limiter, key, &policy, caller, &elsewhere,
 		                                   refusal)) &&
 		    index_find(&table->keys, policy_name(&policy, key), &ref))
-			result = admission_check_entry(table, &ref, &policy, &caller, &elsewhere,
+			result = admission_check_entry(table, &ref, &policy, caller, &elsewhere,
 			                               &opening, refusal);
 	} while (result == RETRY);
 	return result;

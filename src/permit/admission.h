@@ -7,23 +7,22 @@
 #include "table/index.h"
 #include "table/member.h"
 
-/* Who asks. All zeros stand for a member's call that has not waited. */
+/* Who asks. For a member's call that has not waited, all but the priority is zero. */
 struct caller {
-	int64_t since;              /* when it joined the line, or 0 */
+	enum domlock_priority priority;
+	bool is_read_only;          /* it ends no lost lease */
+	int64_t since;              /* when it began to wait */
+	int64_t rank;               /* its member's, in the line where it stands */
+	int64_t own_line_rank;      /* the same in its key's own line, if the key is in a group */
 	struct member_set *awaited; /* if not NULL, gains the members whose death would help it */
-	bool is_read_only;          /* it ends no lost lease and rings nobody */
 };
 
 struct refusal {
 	enum domlock_reason reason;
-	int64_t retry_at; /* no grant is possible before this time; 0 if that is unknown */
-	int64_t look_at;  /* when the refusal may lapse with nobody ringing, or NEVER */
-	/*
-	 * entry_fingerprint() as it was at the refusal. While it is unchanged, a waiter
-	 * need not try again before look_at. 0: the entry alone cannot tell, so always try.
-	 */
-	uint64_t fingerprint;
+	int64_t retry_at;     /* no grant is possible before this time; 0 if that is unknown */
+	int64_t look_at;      /* when the refusal may lapse with nobody ringing, or NEVER */
 	bool binds_key_alone; /* the other keys of its group may still go */
+	bool lacks_lease;     /* all else allows the grant; it is also set after -ENOSPC */
 };
 
 /* The stragglers that count against a key. */
@@ -39,6 +38,7 @@ struct opening {
 	uint64_t value;
 	uint64_t granted_value; /* of WORD_GRANTED */
 	bool is_timed;          /* a grant must write its time there */
+	uint32_t spare_blocks;  /* see key_state.h */
 };
 
 /*
@@ -54,8 +54,8 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref,
                           const struct held_elsewhere *elsewhere, struct opening *opening,
                           struct refusal *refusal);
 
-/* Both halves for a caller that has not waited: 0, -EAGAIN or an error. It makes no entry. */
-int admission_peek(struct limiter *limiter, const struct key *key, bool is_read_only,
+/* Both halves: 0, -EAGAIN or an error. It makes no entry. */
+int admission_peek(struct limiter *limiter, const struct key *key, const struct caller *caller,
                    struct refusal *refusal);
 
 #endif

@@ -39,15 +39,15 @@ static int judge_key(struct limiter *limiter, const struct entry_ref *ref)
 {
 	struct table *table = &limiter->table;
 	struct key_state state = {.may_write = true};
-	struct array_iter line = array_begin(table, ref, ARRAY_LINE);
+	struct line_iter line = line_begin(table, ref);
 	struct place place;
 	int result = key_state_read_all(table, ref, &state);
 
 	if (result)
 		return result < 0 ? result : VERDICT_IN_USE;
-	if (state.held || state.paused_until || state.delay_ns || line_next(&line, &place))
+	if (state.held || state.paused_until || state.delay_ns || line_next(&line, NEVER, &place))
 		return VERDICT_IN_USE;
-	return line.result < 0 ? line.result : judge_times(limiter, ref, &state);
+	return line.words.result < 0 ? line.words.result : judge_times(limiter, ref, &state);
 }
 
 /* A block goes with its key, or a few idle keys with large limits could fill the table. */
@@ -74,7 +74,7 @@ int entry_find_or_insert(struct limiter *limiter, const struct name *name, struc
 	int error =
 		index_insert(table, &table->keys, name, &(struct recycler){judge, limiter}, out);
 
-	return error == -ENOSPC ? table_full(table, ROOM_KEYS) : error;
+	return error == -ENOSPC ? table_lacks(table, ROOM_KEYS) : error;
 }
 
 int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array array)

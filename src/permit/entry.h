@@ -26,4 +26,15 @@ static inline int entry_get(struct limiter *limiter, const struct name *name, st
 /* Adds a block to an array: RETRY, or an error. */
 int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array array);
 
+/*
+ * Stops counting an array's last blocks, which were seen empty at this version, so
+ * that a crowd does not slow its key for good. The blocks stay, for entry_grow() to
+ * find. Whoever is putting a record in one fails to commit. False: the entry changed.
+ */
+static inline bool entry_shrink(const struct entry_ref *ref, enum array array, uint32_t blocks)
+{
+	return entry_commit_detail(ref,
+	                           control_detail(ref->control) - blocks * array_block_unit(array));
+}
+
 #endif

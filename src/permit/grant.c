@@ -15,9 +15,9 @@
 #include "permit/entry.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
+#include "permit/lease_search.h"
 #include "permit/line.h"
 #include "permit/permit.h"
-#include "permit/sweep.h"
 
 /* A permit word that names our lease, but is not ours to keep until the commit. */
 struct reservation {
@@ -42,7 +42,7 @@ static void fill_lease(struct table *table, const struct record_ref *lease, cons
 }
 
 /*
- * Puts a new lease in the opening's word: 0, RETRY or an error. Dying from here
+ * Puts the lease in the opening's word: 0, RETRY or an error. Dying from here
  * until the grant is complete leaves a dead member's lease, for whoever finds it.
  */
 static int reserve(struct limiter *limiter, const struct key *key, const struct policy *policy,
@@ -51,10 +51,8 @@ static int reserve(struct limiter *limiter, const struct key *key, const struct 
 	const struct opening *opening = reservation->opening;
 	struct record_ref *lease = &reservation->lease;
 	struct table *table = &limiter->table;
-	int result = record_take(table, &table->leases, ROOM_LEASES, lease);
+	int result = 0;
 
-	if (result)
-		return result;
 	record_locate(table, lease, opening->ref.entry, opening->word);
 	fill_lease(table, lease, key, policy, terms);
 	if (policy->is_grouped || key->kind == DOMLOCK_GROUP || !name_is_whole(&key->name))
@@ -62,7 +60,7 @@ static int reserve(struct limiter *limiter, const struct key *key, const struct 
 	if (!result && !shm_swap(opening->word, opening->value, word_of_record(TAG_LEASE, lease)))
 		result = RETRY;
 	if (result)
-		pool_give_back(&table->leases, lease);
+		lease_give_back(table, lease);
 	return result;
 }
 
@@ -88,9 +86,9 @@ static void abort_reservation(struct table *table, const struct reservation *res
 	const struct opening *opening = reservation->opening;
 
 	shm_swap(opening->word, word_of_record(TAG_LEASE, &reservation->lease), opening->value);
+	lease_give_back(table, &reservation->lease);
 	/* A waiter may have counted the word as held, and gone to sleep. */
 	line_ring(table, opening->ref.entry);
-	pool_give_back(&table->leases, &reservation->lease);
 }
 
 /* Counts a committed grant, and hands its permit to the caller. */
@@ -113,15 +111,27 @@ static void complete(struct table *table, const struct policy *policy, const str
 	pool_set(lease);
 }
 
+static int refuse_for_lease(const struct entry_ref *ref, int error, struct refusal *refusal)
+{
+	/* If a rival took the last lease for this very permit, the key is just busy. */
+	if (!entry_is_current(ref))
+		return RETRY;
+	*refusal = (struct refusal){.reason = DOMLOCK_BUSY, .look_at = NEVER, .lacks_lease = true};
+	return error;
+}
+
 static int take(struct limiter *limiter, const struct key *key, const struct policy *policy,
                 const struct grant_terms *terms, const struct opening *opening,
                 struct grant_result *out)
 {
 	struct table *table = &limiter->table;
 	struct reservation reservation = {.opening = opening};
-	int result = reserve(limiter, key, policy, terms, &reservation);
+	/* A waiter's try is made under its member's lock, so its keeper recovers leases later. */
+	int result = lease_take(limiter, !terms->caller.since, &reservation.lease);
 
 	if (result)
+		return refuse_for_lease(&opening->ref, result, &out->refusal);
+	if ((result = reserve(limiter, key, policy, terms, &reservation)))
 		return result;
 	if (!commit(table, policy, &reservation)) {
 		abort_reservation(table, &reservation);
@@ -154,6 +164,10 @@ HOT NOINLINE static int check_and_take(struct limiter *limiter, const struct key
 
 	if (result)
 		return result;
+	if (opening.spare_blocks) {
+		entry_shrink(&ref, ARRAY_PERMITS, opening.spare_blocks);
+		return RETRY;
+	}
 	return opening.word ? take(limiter, key, policy, terms, &opening, out)
 	                    : entry_grow(limiter, &ref, ARRAY_PERMITS);
 }

@@ -75,11 +75,17 @@ static bool count_permit(const struct table *table, shm_word *word, uint64_t val
 	return true;
 }
 
+static uint32_t blocks_for(uint32_t limit)
+{
+	return (limit + ENTRY_WORDS - 1 - WORD_LINE) / ENTRY_WORDS;
+}
+
 static int count_permits(struct table *table, const struct entry_ref *ref,
                          const struct settings *settings, struct key_state *state)
 {
 	struct array_iter iter = array_begin(table, ref, ARRAY_PERMITS);
-	uint32_t not_ready = WORD_LINE + array_blocks(ref, ARRAY_PERMITS) * ENTRY_WORDS;
+	uint32_t blocks = array_blocks(ref, ARRAY_PERMITS), needed = blocks_for(settings->limit);
+	uint32_t not_ready = WORD_LINE + blocks * ENTRY_WORDS;
 
 	for (shm_word *word; (word = array_next(&iter));) {
 		uint64_t value = atomic_load(word);
@@ -90,12 +96,18 @@ static int count_permits(struct table *table, const struct entry_ref *ref,
 			if (error)
 				return error;
 		}
-		state->fingerprint += value;
-		not_ready -= count_permit(table, word, value, settings->gap_ns, state);
-		/* Under the limit whatever the blocks still unread may hold. */
-		if (iter.next == iter.end && state->ready && not_ready < settings->limit)
+
+		bool is_ready = count_permit(table, word, value, settings->gap_ns, state);
+
+		not_ready -= is_ready;
+		if (iter.block > needed && (!is_ready || word_ending(value) != DOMLOCK_RELEASED))
+			needed = iter.block;
+		/* Under the limit whatever the unread blocks hold, and none of them is spare. */
+		if (iter.next == iter.end && state->ready && not_ready < settings->limit &&
+		    blocks <= needed)
 			break;
 	}
+	state->spare_blocks = blocks > needed ? blocks - needed : 0;
 	return iter.result;
 }
 
@@ -107,11 +119,9 @@ static void read_times(const struct table *table, const struct shm_entry *entry,
                        const struct settings *settings, struct key_state *state)
 {
 	uint64_t delay = atomic_load(&entry->words[WORD_DELAY]);
-	uint64_t paused = atomic_load(&entry->words[WORD_PAUSED]);
-	int64_t paused_until = word_time(paused);
+	int64_t paused_until = word_time(atomic_load(&entry->words[WORD_PAUSED]));
 
 	state->granted_value = atomic_load(&entry->words[WORD_GRANTED]);
-	state->fingerprint += delay + paused + state->granted_value;
 	state->paused_until = state->delay_ns = state->delay_until = state->rest_until = 0;
 	if (paused_until && paused_until > table_now_once(table, &state->now))
 		state->paused_until = paused_until;
@@ -134,7 +144,6 @@ static void read_times(const struct table *table, const struct shm_entry *entry,
 int key_state_read(struct table *table, const struct entry_ref *ref,
                    const struct settings *settings, struct key_state *state)
 {
-	state->fingerprint = ref->control;
 	state->ready = NULL;
 	state->ready_value = 0;
 	state->held = state->resting = 0;

@@ -24,12 +24,11 @@ struct key_state {
 	int64_t last_taken;                   /* of the complete grants held, or 0 */
 	int64_t last_return;                  /* or 0 */
 	bool has_loss;                        /* a free permit was not released, but lost */
+	uint32_t spare_blocks; /* the last ones, which hold nothing and the limit does not need */
 
 	uint64_t granted_value;
 	int64_t paused_until; /* or 0 */
 	int64_t delay_ns, delay_until;
-
-	uint64_t fingerprint; /* see entry_fingerprint() */
 
 	enum domlock_reason reason;
 	int64_t rest_until; /* or 0 */
@@ -49,20 +48,6 @@ static inline int key_state_read_all(struct table *table, const struct entry_ref
 	const struct settings never_under_the_limit = settings_plain(0);
 
 	return key_state_read(table, ref, &never_under_the_limit, state);
-}
-
-/*
- * The sum of all the entry's words but its line. key_state_read() adds up the
- * values that it acted on, so the two are equal while none of those has changed.
- * If it skips a word they differ, which costs a waiter a needless try and no more.
- */
-static inline uint64_t entry_fingerprint(const struct shm_entry *entry)
-{
-	uint64_t fingerprint = atomic_load(&entry->control);
-
-	for (int i = 0; i < ENTRY_WORDS; i++)
-		fingerprint += i == WORD_LINE ? 0 : atomic_load(&entry->words[i]);
-	return fingerprint;
 }
 
 /* Whether nobody holds or waits and no time is on record, so there is no state to read. */

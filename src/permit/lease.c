@@ -83,6 +83,7 @@ bool lease_end(struct table *table, shm_word *word, const struct holder *holder)
 
 	line_ring(table, entry);
 	table_count(table, COUNT_ENDED + holder->ending);
+	shortage_relieve(table); /* after the count, which tells a waiter to sweep */
 	announce(table, types[holder->ending], &name, &who, 0);
 	return true;
 }

@@ -3,6 +3,7 @@
 #ifndef DOMLOCK_LEASE_H
 #define DOMLOCK_LEASE_H
 
+#include "permit/shortage.h"
 #include "permit/word.h"
 
 /* A lease that a permit word names, as lease_judge() found it. */
@@ -16,6 +17,13 @@ struct holder {
 static inline struct shm_lease *lease_of(const struct record_ref *lease)
 {
 	return (struct shm_lease *)(void *)lease->shm;
+}
+
+/* For the thread that has the lease busy. */
+static inline void lease_give_back(struct table *table, const struct record_ref *lease)
+{
+	pool_give_back(&table->leases, lease);
+	shortage_relieve(table);
 }
 
 /* When it was granted, by the coarse clock, and so no later than it really was. */

@@ -7,11 +7,20 @@
 
 #include <pthread.h>
 
+/* What a handle learnt when it last found no free lease; see lease_search.c. */
+struct lease_memo {
+	uint64_t shortage;       /* the header's word while all were held, or 0 */
+	int64_t until;           /* the first of their deadlines */
+	uint64_t deaths, losses; /* the census before its latest sweep */
+};
+
 struct limiter {
 	struct table table;
 	_Atomic(struct rules_copy *) rules; /* see rules_copy.h */
 	pthread_mutex_t rules_mutex; /* held to replace `rules`, or to take a reference to it */
 	struct held_keys held_keys;
+	struct lease_memo lease_memo;
+	pthread_mutex_t lease_memo_mutex; /* held only to copy it */
 };
 
 #endif

@@ -75,7 +75,7 @@ NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref
 	if (!still_stands(table, lease))
 		return -ESTALE;
 	if (!terms.pause_ns)
-		error = 0; /* it costs only a ring, which the waiters' heartbeat makes up */
+		error = 0; /* it costs only a ring, which the waiters' patrol makes up */
 	else if (move.has_moved)
 		error = pacing_pause(limiter, move.key, terms.pause_ns);
 	else if (!error && !pacing_pause_held(table, &lease, terms.pause_ns))
@@ -122,19 +122,21 @@ HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct re
 	int error = free_word(limiter, lease, terms);
 
 	if (error == -ESTALE) {
-		pool_give_back(&table->leases, &lease);
+		lease_give_back(table, &lease);
 		return error;
 	}
-	/* Dying here loses only the wake; waiters look again on a timer (G5). */
-	line_ring(table, record_entry(table, &lease));
 
+	struct shm_entry *entry = record_entry(table, &lease);
 	int64_t held_ns = table_coarse_now(table) - lease_since(&lease);
 
 	if (held_ns)
 		counters_add_time(table, COUNT_HOLDS, held_ns);
 	else
 		counters_add_own(&lease_of(&lease)->instant_releases);
-	pool_give_back(&table->leases, &lease);
+	/* Before the ring, since the waiter may need this very lease. */
+	lease_give_back(table, &lease);
+	/* Dying here loses only the wake; waiters look again on a timer (G5). */
+	line_ring(table, entry);
 	return error;
 }
 
@@ -193,8 +195,10 @@ int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns)
 		 * its mark: the lease stood after we read it.
 		 */
 		if (shm_swap(&lease_of(&lease)->deadline, deadline, renewed)) {
-			if (renewed < deadline)
+			if (renewed < deadline) {
 				line_ring(table, entry);
+				shortage_relieve(table);
+			}
 			return lease_is_named(table, &lease) ? 0 : -ESTALE;
 		}
 	}

@@ -3,41 +3,72 @@
 
 #include "permit/entry.h"
 #include "permit/line.h"
-#include "permit/sweep.h"
+#include "permit/ring.h"
 #include "table/member.h"
 
-/* A word of the line that is vacant or a dead member's. NULL: see iter->result. */
-static shm_word *find_opening(struct array_iter *iter, uint64_t *value)
-{
-	const struct table *table = iter->table;
+/* A search for a free word looks at about this many blocks of a line. */
+enum { BLOCKS_SAMPLED = 8 };
 
-	for (shm_word *word; (word = array_next(iter));) {
+/* A word of the line that is vacant or a dead member's. */
+struct gap {
+	shm_word *word; /* or NULL */
+	uint64_t value;
+	uint32_t block;
+};
+
+static int find_gap_among(const struct table *table, shm_word *words, int count, struct gap *out)
+{
+	for (shm_word *word = words; word < words + count; word++) {
 		struct record_ref record;
 
-		*value = atomic_load(word);
-		if (word_tag(*value) != TAG_PLACE)
-			return word;
-		iter->result = word_follow(table, &table->places, word, *value, &record);
-		if (iter->result)
-			break;
-		if (!member_is_alive(table, record_owner(record.state)))
-			return word;
+		out->value = atomic_load(word);
+		if (word_tag(out->value) == TAG_PLACE) {
+			int result = word_follow(table, &table->places, word, out->value, &record);
+
+			if (result)
+				return result;
+			if (member_is_alive(table, record_owner(record.state)))
+				continue;
+		}
+		out->word = word;
+		break;
 	}
-	return NULL;
+	return 0;
+}
+
+/*
+ * A long line is only sampled, at even steps up to its last block, and so grows a
+ * little before it is full. Early blocks are preferred, so that it can shrink again.
+ */
+static int find_gap(const struct table *table, const struct entry_ref *ref, uint64_t dice,
+                    struct gap *out)
+{
+	uint32_t last = array_blocks(ref, ARRAY_LINE), step = last / BLOCKS_SAMPLED + 1;
+	int result = find_gap_among(table, &ref->entry->words[WORD_LINE], 1, out);
+
+	for (uint32_t next = 1 + (uint32_t)(dice % step);
+	     !result && !out->word && out->block < last; next += step) {
+		shm_word *words;
+
+		out->block = next < last ? next : last;
+		if (!(result = array_block(table, ref, ARRAY_LINE, out->block, &words)))
+			result = find_gap_among(table, words, ENTRY_WORDS, out);
+	}
+	return result;
 }
 
 static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
-                        const struct record_ref *place)
+                        const struct own_place *place)
 {
 	struct table *table = &limiter->table;
-	struct array_iter iter = array_begin(table, ref, ARRAY_LINE);
-	uint64_t mine = word_of_record(TAG_PLACE, place), value;
-	shm_word *word = find_opening(&iter, &value);
+	uint64_t mine = word_of_record(TAG_PLACE, &place->record);
+	struct gap gap = {0};
+	int result = find_gap(table, ref, (uint64_t)(place->shown.since / MICROSECOND), &gap);
 
-	if (!word)
-		return iter.result ? iter.result : entry_grow(limiter, ref, ARRAY_LINE);
-	record_locate(table, place, ref->entry, word);
-	if (!entry_is_current(ref) || !shm_swap(word, value, mine))
+	if (!gap.word)
+		return result ? result : entry_grow(limiter, ref, ARRAY_LINE);
+	record_locate(table, &place->record, ref->entry, gap.word);
+	if (!entry_is_current(ref) || !shm_swap(gap.word, gap.value, mine))
 		return RETRY;
 	/*
 	 * Commit. Dying on either side of it leaves a place that everyone ignores.
@@ -46,71 +77,95 @@ static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
 	 */
 	for (struct entry_ref now = *ref;; now = entry_read(ref->entry)) {
 		if (control_state(now.control) != ENTRY_LIVE || now.identity != ref->identity ||
-		    array_blocks(&now, ARRAY_LINE) < iter.block)
+		    array_blocks(&now, ARRAY_LINE) < gap.block)
 			break;
 		if (entry_commit(&now))
 			return 0;
 	}
-	word_clear(table, word, mine);
+	word_clear(table, gap.word, mine);
 	line_ring(table, ref->entry);
 	return RETRY;
 }
 
-int place_take(struct limiter *limiter, const struct name *name, int64_t since,
-               struct record_ref *out, struct shm_entry **out_entry)
+/* A reader between two of these writes misjudges only how long we have waited. */
+static void show(struct own_place *place, struct standing standing)
 {
-	struct table *table = &limiter->table;
-	struct entry_ref ref;
-	int result = record_take(table, &table->places, ROOM_PLACES, out);
+	struct shm_place *shm = place_of(&place->record);
+	int64_t lag = (standing.rank + LINE_HEAD_START - standing.since + LAG_UNIT - 1) / LAG_UNIT;
+	uint32_t wanted = (uint32_t)earlier(lag, BITS(LAG_BITS)) << LAG_SHIFT;
+	uint32_t change = wanted ^ (atomic_load(&shm->notes) & ~(uint32_t)PLACE_RUNG);
 
-	if (result)
-		return result;
-	place_update(out, since, 1);
+	/* The lag is ours alone, but a ringer may be setting the bit beside it. */
+	if (change)
+		atomic_fetch_xor(&shm->notes, change);
+	shm_put(&shm->waiting, standing.waiting);
+	/* Pairs with a ringer, which frees a permit and then reads the ranks. */
+	if (standing.rank != place->shown.rank)
+		atomic_store(&shm->rank, (uint64_t)standing.rank);
+	place->shown = standing;
+}
+
+bool place_new(struct table *table, struct own_place *place)
+{
+	*place = (struct own_place){0};
+	return pool_take_last_freed(&table->places, table->self, &place->record) ||
+	       pool_search(&table->places, table->self, &place->record);
+}
+
+int place_stand(struct limiter *limiter, const struct name *name, struct standing standing,
+                struct own_place *place)
+{
+	struct entry_ref ref;
+	int result;
+
+	show(place, standing);
 	do {
 		result = entry_get(limiter, name, &ref);
 		if (!result)
-			result = try_to_stand(limiter, &ref, out);
+			result = try_to_stand(limiter, &ref, place);
 	} while (result == RETRY);
 
 	if (result)
-		pool_give_back(&table->places, out);
+		pool_give_back(&limiter->table.places, &place->record);
 	else
-		*out_entry = ref.entry;
+		place->entry = ref.entry;
 	return result;
 }
 
-void place_update(const struct record_ref *place, int64_t since, uint32_t waiting)
+void place_update(const struct table *table, struct own_place *place, struct standing standing)
 {
-	struct shm_place *shm = (void *)place->shm;
+	int64_t former_rank = place->shown.rank;
 
-	shm_put(&shm->since, (uint64_t)since);
-	shm_put(&shm->waiting, waiting);
+	show(place, standing);
+	/* Dying here loses only the wake (G5). */
+	if (standing.rank > former_rank)
+		line_ring_front(table, place->entry, former_rank, table->self);
 }
 
-/* Stops counting empty blocks, so that a crowd does not slow its key for good. */
-static void trim(const struct table *table, struct shm_entry *entry)
+/* Drops the line's last block if it is empty, and says whether the next may be. */
+static bool trim(const struct table *table, struct shm_entry *entry)
 {
-	for (;;) {
-		struct entry_ref ref = entry_read(entry);
-		uint32_t last = array_blocks(&ref, ARRAY_LINE);
-		shm_word *words;
+	struct entry_ref ref = entry_read(entry);
+	uint32_t last = array_blocks(&ref, ARRAY_LINE);
+	shm_word *words;
 
-		if (control_state(ref.control) != ENTRY_LIVE || !last ||
-		    array_block(table, &ref, ARRAY_LINE, last, &words) != 0)
-			return;
-		for (int i = 0; i < ENTRY_WORDS; i++)
-			if (word_tag(atomic_load(&words[i])) == TAG_PLACE)
-				return;
-		if (!entry_commit_detail(&ref, control_detail(ref.control) -
-		                                       array_block_unit(ARRAY_LINE)))
-			return;
-	}
+	if (control_state(ref.control) != ENTRY_LIVE || !last ||
+	    array_block(table, &ref, ARRAY_LINE, last, &words) != 0)
+		return false;
+	for (int i = 0; i < ENTRY_WORDS; i++)
+		if (word_tag(atomic_load(&words[i])) == TAG_PLACE)
+			return false;
+	return entry_shrink(&ref, ARRAY_LINE, 1);
 }
 
-void place_leave(struct table *table, const struct record_ref *place, struct shm_entry *entry)
+void place_leave(struct table *table, struct own_place *place)
 {
-	word_clear(table, record_word(table, place), word_of_record(TAG_PLACE, place));
-	pool_give_back(&table->places, place);
-	line_ring(table, entry);
-	trim(table, entry);
+	word_clear(table, record_word(table, &place->record),
+	           word_of_record(TAG_PLACE, &place->record));
+	pool_give_back(&table->places, &place->record);
+	/* The next may find a permit too, or have a timer to set and a holder to watch. */
+	line_ring_front(table, place->entry, place->shown.rank, table->self);
+	while (trim(table, place->entry))
+		;
+	place->entry = NULL;
 }

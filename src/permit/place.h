@@ -6,13 +6,31 @@
 #include "permit/limiter.h"
 #include "permit/word.h"
 
-/* Returns 0 with the record and the key's entry. Look at the permits again afterwards. */
-int place_take(struct limiter *limiter, const struct name *name, int64_t since,
-               struct record_ref *out, struct shm_entry **out_entry);
+/* What a place shows of its member's waiters. */
+struct standing {
+	int64_t rank;
+	int64_t since; /* when the first of them came */
+	uint32_t waiting;
+};
 
-void place_update(const struct record_ref *place, int64_t since, uint32_t waiting);
+struct own_place {
+	struct record_ref record;
+	struct shm_entry *entry; /* NULL while it is not in line */
+	struct standing shown;
+};
 
-/* Rings whoever is first now. */
-void place_leave(struct table *table, const struct record_ref *place, struct shm_entry *entry);
+/* Takes a record for it, if one is free without a sweep. */
+bool place_new(struct table *table, struct own_place *place);
+
+/*
+ * Puts a new place in line, or frees it and gives an error. -ENOSPC is for want
+ * of an entry. Look at the permits again afterwards.
+ */
+int place_stand(struct limiter *limiter, const struct name *name, struct standing standing,
+                struct own_place *place);
+
+/* Each rings whoever has come to the front by it. */
+void place_update(const struct table *table, struct own_place *place, struct standing standing);
+void place_leave(struct table *table, struct own_place *place);
 
 #endif

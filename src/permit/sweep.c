@@ -4,6 +4,7 @@
 
 #include "permit/lease.h"
 #include "permit/line.h"
+#include "permit/shortage.h"
 #include "table/cell.h"
 #include "table/membership.h"
 
@@ -32,8 +33,9 @@ int sweep_leases(struct table *table, struct domlock_swept *swept)
 		if (ended < 0)
 			return ended;
 		swept->permits += ended;
-		if (is_at_rest && !lease_is_named(table, &record))
-			pool_free(&table->leases, &record);
+		if (is_at_rest && !lease_is_named(table, &record) &&
+		    pool_free(&table->leases, &record))
+			shortage_relieve(table);
 	}
 	return 0;
 }
@@ -73,14 +75,4 @@ int sweep(struct table *table, struct domlock_swept *swept)
 		swept->members += member_vacate(table, member, states[member]);
 	free(states);
 	return error;
-}
-
-int sweep_and_take(struct table *table, struct pool *pool, enum room_kind room,
-                   struct record_ref *out)
-{
-	int error = sweep(table, NULL);
-
-	if (error)
-		return error;
-	return pool_search(pool, table->self, out) ? 0 : table_full(table, room);
 }

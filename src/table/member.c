@@ -44,7 +44,7 @@ void member_ring(const struct table *table, uint32_t member, uint64_t lines)
 	struct shm_member *slot = &table->members[member];
 
 	if (lines) {
-		/* Pairs with the exchange in keeper_round(), which precedes its look. */
+		/* Pairs with the exchange in queues_take_rings(), which precedes its look. */
 		if ((atomic_load(&slot->rung) & lines) == lines)
 			return;
 		atomic_fetch_or(&slot->rung, lines);

@@ -8,8 +8,10 @@
 
 #define ALL_LINES UINT64_MAX
 
+enum { MEMBER_SET_WORDS = MEMBERS_MAX / 64 };
+
 struct member_set {
-	uint64_t bits[MEMBERS_MAX / 64];
+	uint64_t bits[MEMBER_SET_WORDS];
 };
 
 static inline void member_set_add(struct member_set *set, uint32_t member)
@@ -17,9 +19,21 @@ static inline void member_set_add(struct member_set *set, uint32_t member)
 	set->bits[member / 64] |= UINT64_C(1) << member % 64;
 }
 
-static inline bool member_set_has(const struct member_set *set, uint32_t member)
+static inline void member_set_remove(struct member_set *set, uint32_t member)
 {
-	return set->bits[member / 64] >> member % 64 & 1;
+	set->bits[member / 64] &= ~(UINT64_C(1) << member % 64);
+}
+
+/* The first of the set from `member` on, or MEMBERS_MAX. */
+static inline uint32_t member_set_next(const struct member_set *set, uint32_t member)
+{
+	for (; member < MEMBERS_MAX; member = (member / 64 + 1) * 64) {
+		uint64_t rest = set->bits[member / 64] >> member % 64;
+
+		if (rest)
+			return member + (uint32_t)__builtin_ctzll(rest);
+	}
+	return MEMBERS_MAX;
 }
 
 static inline enum member_phase member_phase(uint64_t state)
@@ -33,6 +47,24 @@ static inline bool member_is_alive(const struct table *table, uint32_t member)
 
 	return member_phase(atomic_load(&slot->state)) == MEMBER_JOINED &&
 	       (atomic_load(&slot->life) & ROBUST_TID) != 0;
+}
+
+static inline uint64_t member_serial(const struct shm_member *slot)
+{
+	return atomic_load(&slot->state) >> MEMBER_PHASE_BITS;
+}
+
+static inline bool member_is_first_edition(const struct table *table, uint32_t member)
+{
+	const struct shm_member *slot = &table->members[member];
+
+	return atomic_load(&slot->edition) >> EDITION_BITS != member_serial(slot);
+}
+
+/* 0 if it keeps none. */
+static inline int64_t member_heartbeat(const struct table *table, uint32_t member)
+{
+	return (int64_t)(atomic_load(&table->members[member].heartbeat) & BITS(TAG_SHIFT));
 }
 
 /* Whoever owned something that was read before this call can write no more. */

@@ -38,6 +38,20 @@ void member_mark_if_dead(struct table *table, uint32_t member)
 	depart(table, member, state, MEMBER_DEAD, DOMLOCK_EVENT_DIED);
 }
 
+bool members_mark_the_dead(struct table *table)
+{
+	bool has_unswept = false;
+
+	for (uint32_t member = 0; member < members_end(table); member++) {
+		member_mark_if_dead(table, member);
+
+		enum member_phase phase = member_phase(atomic_load(&table->members[member].state));
+
+		has_unswept |= phase == MEMBER_DEAD || phase == MEMBER_GONE;
+	}
+	return has_unswept;
+}
+
 /* For an occupant whose lock was seen to be gone after `state` was read. */
 static void mark_gone(struct table *table, uint32_t member, uint64_t state)
 {
@@ -110,8 +124,12 @@ void member_join(struct table *table, const char *label)
 	shm_put(&me->started_unix_ns, (uint64_t)clock_read(CLOCK_REALTIME));
 	shm_put(&me->watching, 0);
 	shm_put(&me->claims, 0);
+	shm_put(&me->wants_lease, 0);
+	shm_put(&me->heartbeat, 0);
 	/* Commit. Dying before it leaves a vacant slot that owns nothing. */
 	atomic_store(&me->state, with_phase(state, MEMBER_JOINED));
+	/* After it, or the next occupant could get this serial and seem to be of our edition. */
+	atomic_store(&me->edition, state >> MEMBER_PHASE_BITS << EDITION_BITS | EDITION_TURNS);
 	atomic_store(&table->has_joined, true);
 	events_emit(table, &(struct event){.type = DOMLOCK_EVENT_JOINED});
 }
@@ -119,5 +137,7 @@ void member_join(struct table *table, const char *label)
 void member_leave(struct table *table)
 {
 	atomic_store(&table->has_joined, false);
+	/* We owe nobody a ring by now, so dying after this is as good as leaving. */
+	atomic_fetch_add(&table->me->departures, 1);
 	depart(table, table->self, atomic_load(&table->me->state), MEMBER_GONE, DOMLOCK_EVENT_LEFT);
 }

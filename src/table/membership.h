@@ -27,6 +27,9 @@ void member_leave(struct table *table);
 /* If the member has died: passes on the kernel's one wake, and tells the watchers once. */
 void member_mark_if_dead(struct table *table, uint32_t member);
 
+/* The same for every member. Says whether any of the dead have yet to be swept. */
+bool members_mark_the_dead(struct table *table);
+
 /* Marks the member gone if its lock is. Returns its state word as it then stands. */
 uint64_t member_mark_if_gone(struct table *table, uint32_t member);
 

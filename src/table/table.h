@@ -121,6 +121,12 @@ const char *room_cure(enum room_kind room);
 
 #define table_lacks(table, room) table_lacks_as(-ENOSPC, table, room)
 
-#define table_full(table, room) (table_count(table, COUNT_FULL), table_lacks(table, room))
+/* Counts a call's result if it is for want of room, and returns it. */
+static inline int table_count_if_full(const struct table *table, int result)
+{
+	if (result == -ENOSPC)
+		table_count(table, COUNT_FULL);
+	return result;
+}
 
 #endif

@@ -49,7 +49,7 @@ static int check_room(struct table *table)
 	if (pool_end(&table->cells) <= most || cells_named(table) < most)
 		return 0;
 	cells_sweep(table);
-	return cells_named(table) < most ? 0 : table_full(table, ROOM_VALUES);
+	return cells_named(table) < most ? 0 : table_lacks(table, ROOM_VALUES);
 }
 
 static int try_to_set(struct table *table, const char *text, const struct name *name,
@@ -63,7 +63,7 @@ static int try_to_set(struct table *table, const char *text, const struct name *
 		index_insert(table, &table->names, name, &(struct recycler){judge, NULL}, &ref);
 
 	if (result)
-		return result == -ENOSPC ? table_full(table, ROOM_VALUES) : result;
+		return result == -ENOSPC ? table_lacks(table, ROOM_VALUES) : result;
 	if ((result = check_write(table, &ref, how, &old, &value)))
 		return result;
 	/* Once, because the count is long enough for a polling reader to come between each time. */
@@ -78,13 +78,26 @@ static int try_to_set(struct table *table, const char *text, const struct name *
 	return cell_replace(table, &ref, &old, fresh, text) ? 0 : RETRY;
 }
 
+static int take_cell(struct table *table, struct record_ref *out)
+{
+	struct pool *cells = &table->cells;
+
+	if (pool_take_last_freed(cells, table->self, out) || pool_search(cells, table->self, out))
+		return 0;
+
+	int error = sweep(table, NULL);
+
+	return error || pool_search(cells, table->self, out) ? error
+	                                                     : table_lacks(table, ROOM_VALUES);
+}
+
 int value_set(struct table *table, const char *name, const void *data, size_t length,
               const struct domlock_write *how, uint64_t *out_version)
 {
 	struct name packed;
 	struct record_ref fresh;
 	bool has_room = false;
-	int result = record_take(table, &table->cells, ROOM_VALUES, &fresh);
+	int result = take_cell(table, &fresh);
 
 	if (result)
 		return result;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/keeper.h"
 
+#include "permit/lease_search.h"
 #include "permit/rules_copy.h"
+#include "permit/shortage.h"
+#include "permit/sweep.h"
 #include "table/health.h"
 #include "table/membership.h"
-#include "wait/queue.h"
-#include "wait/serve.h"
-#include "wait/watch.h"
 
 #include <semaphore.h>
 #include <signal.h>
@@ -15,160 +15,213 @@
 /* How often to look for deaths where futex_waitv() is refused. */
 #define POLL_PERIOD (10 * MILLISECOND)
 
+/* The queues that one patrol tries, unless the census shows that a ring may have been lost. */
+enum { PATROL_LENGTH = 256 };
+
 struct launch {
-	struct wait_state *waits;
+	struct keeper *keeper;
 	sem_t is_armed;
 	int error;
 };
 
-struct sleep {
-	struct futex_watch watches[FUTEX_SET_MAX]; /* the bell, then life words */
-	size_t count;
-	int64_t timeout_ns;
+/* One turn of the keeper's loop. It holds the lock for keeper_round() alone. */
+struct round {
+	int64_t now;
+	bool has_verified, has_fault;
+
+	/* What is left to do afterwards, because it can take long. */
+	bool wants_sweep, wants_expiries, wants_lease;
+	int64_t sleep_until;
+	struct vigil vigil;
 };
 
-static bool is_awaited(const struct wait_state *waits, uint32_t member)
+static void verify(struct keeper *keeper, struct round *round)
 {
-	return member != waits->table->self && member_set_has(&waits->awaited, member);
+	round->has_verified = true;
+	round->has_fault = health_verify(keeper->waits->table) != 0;
+	keeper->verify_at = round->now + HEALTH_PERIOD;
 }
 
-static bool notice_deaths(struct wait_state *waits)
+static void prepare(struct keeper *keeper, struct round *round)
 {
-	bool has_noticed = false;
+	struct limiter *limiter = keeper->waits->server.limiter;
+	const struct rules_copy *rules;
 
-	for (uint32_t member = 0, end = members_end(waits->table); member < end; member++) {
-		if (is_awaited(waits, member) && !member_is_alive(waits->table, member)) {
-			member_mark_if_dead(waits->table, member);
-			has_noticed = true;
-		}
+	round->now = table_now(&limiter->table);
+	round->has_verified = round->has_fault = round->wants_sweep = false;
+	if (round->now >= keeper->verify_at) {
+		verify(keeper, round);
+		rules_tidy(limiter);
 	}
-	return has_noticed;
+	/* So that no try has to copy new rules under the lock. A try reports any error. */
+	if (keeper->has_queues)
+		rules_get(limiter, &rules);
 }
 
-static void keeper_round(struct wait_state *waits)
+/*
+ * A ring is lost if its ringer dies first, or if it goes to a member that then dies
+ * or stops (G5, G6). With few queues, trying them all makes up for that. With many,
+ * they are all tried only when some member has died or fallen silent.
+ */
+static void patrol(struct keeper *keeper, struct round *round)
 {
-	struct table *table = waits->table;
-	int64_t now = table_now(table);
-	uint64_t lines = atomic_exchange(&table->me->rung, 0);
-	uint64_t generation = rules_generation(table);
-	bool is_time_to_verify = now >= waits->verify_at || lines == ALL_LINES;
+	struct queues *queues = &keeper->waits->server.queues;
+	struct table *table = keeper->waits->table;
+	struct census before = keeper->census, *census = &keeper->census;
 
-	shm_put(&table->me->heartbeat, (uint64_t)now);
-	if (is_time_to_verify) {
-		int fault = health_verify(table);
+	keeper->patrolled_at = round->now;
+	agenda_patrol(&queues->agenda, PATROL_LENGTH);
+	census->next_silence = NEVER;
+	if (queues->agenda.count > PATROL_LENGTH) {
+		*census = census_take(table, round->now);
 
-		waits->verify_at = now + HEALTH_PERIOD;
-		if (fault)
-			requests_finish_all(waits, fault);
-		rules_tidy(waits->limiter);
+		/* A member of the first edition does not ring those that it passes over. */
+		bool was_passed_over =
+			census->has_first_edition && round->now - queues->heartbeat >= LINE_SILENCE;
+
+		if (census->deaths != before.deaths || census->silences != before.silences ||
+		    was_passed_over)
+			agenda_patrol(&queues->agenda, SIZE_MAX);
 	}
-	if (generation != waits->filed_generation) {
-		waits->filed_generation = generation;
-		requests_refile(waits);
-		lines = ALL_LINES;
-	}
-	/* Serving every queue finds out afresh whom they wait for. */
-	if (notice_deaths(waits) || is_time_to_verify) {
-		waits->awaited = (struct member_set){0};
-		lines = ALL_LINES;
-	}
-	/* The timed look makes up for a ring that was lost with its ringer (G5). */
-	if (now >= waits->heartbeat_at) {
-		waits->heartbeat_at = waits->queue_count ? now + LINE_HEARTBEAT : NEVER;
-		lines |= queues_changed(waits);
-	}
-	serve_queues(waits, lines, now);
-	requests_time_out(waits, now);
-	watch_round(waits, is_time_to_verify);
+	round->wants_sweep = queues->lacks_places && members_mark_the_dead(table);
+	queues->lacks_places = false;
 }
 
-/* Asks the kernel for a wake at this member's death. False if that has come already. */
-static bool listen_to(const struct table *table, uint32_t member, struct futex_watch *out)
+static int64_t patrol_time(const struct keeper *keeper)
 {
-	_Atomic uint32_t *word = &table->members[member].life;
-	uint32_t life = atomic_load(word);
-
-	while (life & ROBUST_TID && !(life & ROBUST_WAITERS) &&
-	       !atomic_compare_exchange_weak(word, &life, life | ROBUST_WAITERS))
-		;
-	*out = futex_watch(word, life | ROBUST_WAITERS);
-	return member_is_alive(table, member);
+	return earlier(keeper->patrolled_at + LINE_HEARTBEAT, keeper->census.next_silence);
 }
 
-static void plan_sleep(struct wait_state *waits, uint32_t bell, struct sleep *sleep)
+static void plan_sleep(struct keeper *keeper, struct round *round)
 {
-	const struct table *table = waits->table;
-	int64_t now = table_now(table), until = wait_state_next_due(waits);
+	struct wait_state *waits = keeper->waits;
+	int64_t until = earlier(wait_state_next_time(waits), keeper->verify_at);
 
-	sleep->watches[0] = futex_watch(&table->me->bell, bell);
-	sleep->count = 1;
-	for (uint32_t member = 0, end = members_end(table); member < end; member++) {
-		if (!is_awaited(waits, member))
-			continue;
-		if (sleep->count == FUTEX_SET_MAX)
-			until = earlier(until, now + LINE_HEARTBEAT);
-		else if (!listen_to(table, member, &sleep->watches[sleep->count++]))
-			until = now;
-	}
-	sleep->timeout_ns = until - now;
-	waits->asleep_until = until;
-	waits->armed = waits->awaited;
+	if (keeper->has_queues)
+		until = earlier(until, patrol_time(keeper));
+	if (until <= round->now ||
+	    !awaited_arm(&waits->server.awaited, waits->table, &round->vigil))
+		until = 0;
+	else if (round->vigil.has_left_some_out)
+		until = earlier(until, round->now + LINE_HEARTBEAT);
+	round->sleep_until = waits->asleep_until = until;
 }
 
-static void keep(struct wait_state *waits)
+static void keeper_round(struct keeper *keeper, struct round *round)
 {
-	_Atomic uint32_t *bell = &waits->table->me->bell;
-	bool can_listen = true;
-	struct sleep sleep;
+	struct wait_state *waits = keeper->waits;
+	struct server *server = &waits->server;
+	struct agenda *agenda = &server->queues.agenda;
+	uint64_t generation = rules_generation(waits->table);
+	bool are_all_rung = queues_take_rings(&server->queues);
+	bool has_noticed_death = awaited_notice_deaths(&server->awaited, waits->table);
+
+	round->now = table_now(waits->table);
+	if (are_all_rung)
+		verify(keeper, round);
+	/* After a fault, each try ends a request with it. */
+	if (are_all_rung || round->has_fault)
+		agenda_patrol(agenda, SIZE_MAX);
+	if (generation != keeper->rules_generation)
+		serve_new_rules(server);
+	keeper->rules_generation = generation;
+	/* Early if the keeper is awake anyway, which spares it a wake. */
+	if (agenda->count && (has_noticed_death || round->now >= keeper->census.next_silence ||
+	                      round->now - keeper->patrolled_at >= LINE_HEARTBEAT / 2))
+		patrol(keeper, round);
+	queues_show_heartbeat(&server->queues, round->now);
+
+	if (agenda_end_lap(agenda))
+		awaited_end_lap(&server->awaited);
+	serve_slice(server);
+	keeper->has_queues = agenda->count != 0;
+	round->wants_lease = server->lacks_lease;
+	round->wants_sweep |= watch_round(&waits->watch);
+	round->wants_expiries = round->has_verified && waits->watch.types & DOMLOCK_EVENT_EXPIRED;
+	plan_sleep(keeper, round);
+}
+
+static void do_chores(struct keeper *keeper, struct round *round)
+{
+	struct limiter *limiter = keeper->waits->server.limiter;
+	struct domlock_swept ignored = {0};
+
+	if (round->wants_sweep)
+		sweep(&limiter->table, NULL);
+	else if (round->wants_expiries)
+		sweep_leases(&limiter->table, &ignored);
+	shortage_listen(&limiter->table, round->wants_lease);
+	if (round->wants_lease && lease_recover(limiter) == 0)
+		round->sleep_until = 0;
+}
+
+static void sleep_after(struct keeper *keeper, struct round *round, uint32_t rings)
+{
+	const struct table *table = keeper->waits->table;
+	struct vigil *vigil = &round->vigil;
+	int64_t timeout_ns = round->sleep_until - table_now(table);
+
+	vigil->watches[0] = futex_watch(&table->me->bell, rings);
+	if (vigil->count == 1)
+		futex_wait(&table->me->bell, rings, timeout_ns);
+	else if (keeper->is_deaf)
+		futex_wait(&table->me->bell, rings, earlier(timeout_ns, POLL_PERIOD));
+	else
+		keeper->is_deaf = !futex_wait_any(vigil->watches, vigil->count, timeout_ns);
+}
+
+static void keep(struct keeper *keeper)
+{
+	struct wait_state *waits = keeper->waits;
+	struct round round;
 
 	for (;;) {
 		/* Before the look, so that a ring during it cuts the sleep short. */
-		uint32_t rings = atomic_load(bell);
+		uint32_t rings = atomic_load(&waits->table->me->bell);
 
+		if (atomic_load(&keeper->is_closing))
+			return;
+		prepare(keeper, &round);
 		wait_state_lock(waits);
-		if (waits->is_closing)
-			break;
-		keeper_round(waits);
-		plan_sleep(waits, rings, &sleep);
+		keeper_round(keeper, &round);
 		wait_state_unlock(waits);
-
-		if (sleep.count == 1)
-			futex_wait(bell, rings, sleep.timeout_ns);
-		else if (can_listen)
-			can_listen = futex_wait_any(sleep.watches, sleep.count, sleep.timeout_ns);
-		else
-			futex_wait(bell, rings, earlier(sleep.timeout_ns, POLL_PERIOD));
+		do_chores(keeper, &round);
+		if (round.sleep_until)
+			sleep_after(keeper, &round, rings);
 	}
-	wait_state_unlock(waits);
 }
 
 /* On return the kernel clears the life word, as it does at any other end. */
 static void *keeper_main(void *argument)
 {
 	struct launch *launch = argument;
-	struct wait_state *waits = launch->waits;
-	int error = launch->error = robust_arm(waits->robust);
+	struct keeper *keeper = launch->keeper;
+	int error = launch->error = robust_arm(keeper->robust);
 
 	prctl(PR_SET_NAME, "domlock");
+	/* The usual 50 us would be added to every interval. */
+	prctl(PR_SET_TIMERSLACK, 1UL);
 	sem_post(&launch->is_armed);
 	if (!error)
-		keep(waits);
+		keep(keeper);
 	return NULL;
 }
 
-int keeper_start(struct wait_state *waits)
+int keeper_start(struct keeper *keeper, struct wait_state *waits)
 {
-	struct launch launch = {.waits = waits};
+	struct launch launch = {.keeper = keeper};
 	sigset_t all, before;
-	int error = robust_new(&waits->table->me->life, &waits->robust);
+	int error = robust_new(&waits->table->me->life, &keeper->robust);
 
 	if (error)
 		return error;
-	waits->verify_at = table_now(waits->table) + HEALTH_PERIOD;
+	keeper->waits = waits;
+	keeper->verify_at = table_now(waits->table) + HEALTH_PERIOD;
+	keeper->census.next_silence = NEVER;
 	sem_init(&launch.is_armed, 0, 0);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&waits->keeper, NULL, keeper_main, &launch);
+	error = pthread_create(&keeper->thread, NULL, keeper_main, &launch);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 
 	if (error) {
@@ -181,7 +234,7 @@ int keeper_start(struct wait_state *waits)
 		while (sem_wait(&launch.is_armed) < 0)
 			;
 		if (launch.error) {
-			pthread_join(waits->keeper, NULL);
+			pthread_join(keeper->thread, NULL);
 			error = error_set(-ENOSYS, "set_robust_list() is refused here, so a dead "
 			                           "process's permits could not come back; allow "
 			                           "it in the sandbox or seccomp filter");
@@ -189,19 +242,17 @@ int keeper_start(struct wait_state *waits)
 	}
 	sem_destroy(&launch.is_armed);
 	if (error)
-		robust_free(waits->robust);
+		robust_free(keeper->robust);
 	return error;
 }
 
-void keeper_stop(struct wait_state *waits)
+void keeper_stop(struct keeper *keeper)
 {
-	struct table *table = waits->table;
+	struct table *table = keeper->waits->table;
 
-	wait_state_lock(waits);
-	waits->is_closing = true;
-	wait_state_unlock(waits);
+	atomic_store(&keeper->is_closing, true);
 	member_ring(table, table->self, 0);
-	pthread_join(waits->keeper, NULL);
-	robust_free(waits->robust);
+	pthread_join(keeper->thread, NULL);
+	robust_free(keeper->robust);
 	member_mark_if_dead(table, table->self);
 }

@@ -7,12 +7,28 @@
 #ifndef DOMLOCK_KEEPER_H
 #define DOMLOCK_KEEPER_H
 
+#include "table/census.h"
 #include "wait/state.h"
 
-/* Returns once the life word of the reserved slot is armed. */
-int keeper_start(struct wait_state *waits);
+struct keeper {
+	struct wait_state *waits;
+	pthread_t thread;
+	struct robust *robust;
+	_Atomic bool is_closing;
+
+	/* The rest is the thread's own. */
+	int64_t verify_at;
+	int64_t patrolled_at;
+	uint64_t rules_generation; /* the one by which waiters were put in queues */
+	struct census census;      /* the latest */
+	bool has_queues;
+	bool is_deaf; /* futex_waitv() is refused */
+};
+
+/* Returns once the life word of the reserved slot is armed. *keeper starts zeroed. */
+int keeper_start(struct keeper *keeper, struct wait_state *waits);
 
 /* Returns once the kernel has no more to write in the slot. */
-void keeper_stop(struct wait_state *waits);
+void keeper_stop(struct keeper *keeper);
 
 #endif

@@ -1,67 +1,107 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/queue.h"
 
-#include "permit/key_state.h"
-#include "permit/place.h"
+#include "permit/line.h"
+#include "permit/ring.h"
+#include "table/member.h"
 
 #include <stdlib.h>
 
-/* Our place keeps the entry from being recycled, so its address stands for the key. */
-static struct queue *find(struct wait_state *waits, const struct name *name)
+enum { CHAINS_LEAST = 64 };
+
+void queues_init(struct queues *queues, struct limiter *limiter)
 {
-	struct entry_ref ref;
-
-	if (!index_find(&waits->table->keys, name, &ref))
-		return NULL;
-
-	struct bucket *bucket = &waits->buckets[line_bucket(waits->table, ref.entry)];
-	struct queue *queue;
-
-	cds_list_for_each_entry (queue, &bucket->queues, link)
-		if (queue->entry == ref.entry)
-			return queue;
-	return NULL;
+	queues->limiter = limiter;
+	agenda_init(&queues->agenda);
+	for (int i = 0; i < LINE_BUCKETS; i++)
+		CDS_INIT_LIST_HEAD(&queues->buckets[i]);
 }
 
-static int create(struct wait_state *waits, const struct name *name, int64_t since,
-                  struct queue **out)
+void queues_clear(struct queues *queues)
 {
-	struct table *table = waits->table;
+	free(queues->chains);
+	queues->chains = NULL;
+	queues->chain_count = 0;
+}
+
+/* The pointer to the name's queue, or to the NULL that ends its chain. */
+static struct queue **link_to(const struct queues *queues, const struct name *name)
+{
+	struct queue **link = &queues->chains[name->hash & (queues->chain_count - 1)];
+
+	while (*link && !name_equals(&(*link)->name, name))
+		link = &(*link)->next;
+	return link;
+}
+
+static struct queue *find(const struct queues *queues, const struct name *name)
+{
+	return queues->chain_count ? *link_to(queues, name) : NULL;
+}
+
+static bool grow_chains(struct queues *queues)
+{
+	size_t count = queues->chain_count ? 2 * queues->chain_count : CHAINS_LEAST;
+	struct queue **chains = calloc(count, sizeof(struct queue *)), *queue;
+
+	if (!chains)
+		return false;
+	cds_list_for_each_entry (queue, &queues->agenda.all, task.link) {
+		struct queue **chain = &chains[queue->name.hash & (count - 1)];
+
+		queue->next = *chain;
+		*chain = queue;
+	}
+	free(queues->chains);
+	queues->chains = chains;
+	queues->chain_count = count;
+	return true;
+}
+
+static struct queue *create(struct queues *queues, const struct name *name)
+{
+	if (queues->agenda.count == queues->chain_count && !grow_chains(queues))
+		return NULL;
+
 	struct queue *queue = calloc(1, sizeof(*queue));
 
 	if (!queue)
-		return error_plain(-ENOMEM);
+		return NULL;
+	queue->name = *name;
+	*link_to(queues, name) = queue;
+	agenda_add(&queues->agenda, &queue->task);
 	/* The keeper has been sleeping long, and must not seem to have stopped. */
-	if (waits->heartbeat_at == NEVER) {
-		int64_t now = table_now(table);
-
-		shm_put(&table->me->heartbeat, (uint64_t)now);
-		waits->heartbeat_at = now + LINE_HEARTBEAT;
-	}
-
-	int error = place_take(waits->limiter, name, since, &queue->place, &queue->entry);
-
-	if (error) {
-		free(queue);
-		return error;
-	}
-	queue->refusal.reason = DOMLOCK_BUSY;
-	CDS_INIT_LIST_HEAD(&queue->waiters);
-	cds_list_add_tail(&queue->link, &queue_bucket(waits, queue)->queues);
-	waits->queue_count++;
-	*out = queue;
-	return 0;
+	if (!queues->heartbeat)
+		queues_show_heartbeat(queues, table_now(&queues->limiter->table));
+	return queue;
 }
 
-static void show_in_line(const struct queue *queue)
+static void destroy(struct queues *queues, struct queue *queue)
 {
-	place_update(&queue->place, queue_first(queue)->request->since, queue->waiting);
+	if (queue->place.entry) {
+		place_leave(&queues->limiter->table, &queue->place);
+		cds_list_del(&queue->bucket_link);
+		queues->lacks_places = false;
+	}
+	agenda_remove(&queues->agenda, &queue->task);
+	*link_to(queues, &queue->name) = queue->next;
+	free(queue);
 }
 
-int queue_join(struct wait_state *waits, struct waiter *waiter)
+/* After a waiter has come or gone. What the table told of the old first says nothing of the new. */
+static void update(struct queues *queues, struct queue *queue, const struct waiter *former_first)
 {
-	int64_t since = waiter->request->since;
-	int error = policy_update(waits->limiter, &waiter->key, &waiter->policy);
+	struct standing standing = turns_standing(&queue->turns);
+
+	if (turns_first(&queue->turns) != former_first || standing.rank < queue->place.shown.rank)
+		agenda_make_due(&queues->agenda, &queue->task);
+	if (queue->place.entry)
+		place_update(&queues->limiter->table, &queue->place, standing);
+}
+
+int queues_join(struct queues *queues, struct waiter *waiter)
+{
+	int error = policy_update(queues->limiter, &waiter->key, &waiter->policy);
 
 	if (error)
 		return error;
@@ -69,61 +109,91 @@ int queue_join(struct wait_state *waits, struct waiter *waiter)
 	const struct name *name = waiter->is_in_own_line
 	                                  ? &waiter->key.name
 	                                  : policy_name(&waiter->policy, &waiter->key);
-	struct queue *queue = find(waits, name);
+	struct queue *queue = find(queues, name);
+	const struct waiter *first = queue ? turns_first(&queue->turns) : NULL;
 
 	if (queue && queue == waiter->queue)
 		return 0;
-	if (!queue && (error = create(waits, name, since, &queue)))
-		return error;
-	queue_leave(waits, waiter);
-
-	struct cds_list_head *before;
-
-	cds_list_for_each_prev (before, &queue->waiters)
-		if (line_compare(cds_list_entry(before, struct waiter, link)->request->since,
-		                 since) <= 0)
-			break;
-	cds_list_add(&waiter->link, before);
+	if (!queue && !(queue = create(queues, name)))
+		return error_plain(-ENOMEM);
+	queues_leave(queues, waiter);
+	turns_add(&queue->turns, waiter);
 	waiter->queue = queue;
-	queue->waiting++;
-	show_in_line(queue);
-	return 0;
+	update(queues, queue, first);
+	return first ? 0 : queues_stand(queues, queue);
 }
 
-void queue_leave(struct wait_state *waits, struct waiter *waiter)
+void queues_leave(struct queues *queues, struct waiter *waiter)
 {
 	struct queue *queue = waiter->queue;
 
 	if (!queue)
 		return;
 
-	bool was_first = queue_first(queue) == waiter;
+	const struct waiter *first = turns_first(&queue->turns);
 
-	cds_list_del_init(&waiter->link);
+	turns_remove(&queue->turns, waiter);
 	waiter->queue = NULL;
-	if (--queue->waiting) {
-		show_in_line(queue);
-		/* The next may find a permit too, or have a timer to set and a holder to watch. */
-		if (was_first)
-			line_ring(waits->table, queue->entry);
-		return;
-	}
-	place_leave(waits->table, &queue->place, queue->entry);
-	cds_list_del_init(&queue->link);
-	waits->queue_count--;
-	if (waits->serving == queue)
-		waits->serving = NULL;
-	free(queue);
+	if (queue->turns.waiting)
+		update(queues, queue, first);
+	else
+		destroy(queues, queue);
 }
 
-uint64_t queues_changed(const struct wait_state *waits)
+int queues_stand(struct queues *queues, struct queue *queue)
 {
-	const struct queue *queue;
-	uint64_t lines = 0;
+	struct table *table = &queues->limiter->table;
 
-	for (int i = 0; i < LINE_BUCKETS; i++)
-		cds_list_for_each_entry (queue, &waits->buckets[i].queues, link)
-			if (entry_fingerprint(queue->entry) != queue->refusal.fingerprint)
-				lines |= UINT64_C(1) << i;
-	return lines;
+	if (queue->place.entry || queues->lacks_places)
+		return 0;
+	if (!place_new(table, &queue->place)) {
+		queues->lacks_places = true;
+		return 0;
+	}
+
+	int error = place_stand(queues->limiter, &queue->name, turns_standing(&queue->turns),
+	                        &queue->place);
+
+	if (!error)
+		cds_list_add_tail(&queue->bucket_link,
+		                  &queues->buckets[line_bucket(table, queue->place.entry)]);
+	return error == -ENOSPC ? 0 : error;
+}
+
+/* Our place keeps its entry from being recycled, so the name there is the queue's. */
+static void note_ring(const struct record_ref *place, void *context)
+{
+	struct queues *queues = context;
+	const struct table *table = &queues->limiter->table;
+	struct name name;
+
+	name_read(table, record_entry(table, place), &name);
+
+	struct queue *queue = find(queues, &name);
+
+	if (queue)
+		agenda_make_due(&queues->agenda, &queue->task);
+}
+
+bool queues_take_rings(struct queues *queues)
+{
+	const struct table *table = &queues->limiter->table;
+	uint64_t lines = atomic_exchange(&table->me->rung, 0);
+	struct queue *queue;
+
+	rings_take(table, note_ring, queues);
+	if (lines == ALL_LINES)
+		return true;
+	/* A member of the first edition rings whole buckets. */
+	for (; lines; lines &= lines - 1)
+		cds_list_for_each_entry (queue, &queues->buckets[__builtin_ctzll(lines)],
+		                         bucket_link)
+			agenda_make_due(&queues->agenda, &queue->task);
+	return false;
+}
+
+void queues_show_heartbeat(struct queues *queues, int64_t now)
+{
+	queues->heartbeat = queues->agenda.count ? now : 0;
+	shm_put(&queues->limiter->table.me->heartbeat, (uint64_t)queues->heartbeat);
 }

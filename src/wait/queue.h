@@ -1,38 +1,49 @@
 /* SPDX-License-Identifier: MIT */
-/* This member's waiters for one entry, in the order of the line. All calls need the lock. */
+/*
+ * A member's queues: one for each entry that it waits for, with one place in that
+ * entry's line. A queue is made by its first waiter and freed by its last. Nothing
+ * here grants a permit or finishes a request.
+ */
 #ifndef DOMLOCK_QUEUE_H
 #define DOMLOCK_QUEUE_H
 
-#include "permit/admission.h"
-#include "wait/state.h"
-#include "wait/waiter.h"
+#include "wait/agenda.h"
+#include "wait/turns.h"
 
 struct queue {
-	struct cds_list_head link; /* in its bucket */
-	struct cds_list_head waiters;
-	uint32_t waiting;
-	struct shm_entry *entry;
-	struct record_ref place;
-	struct refusal refusal; /* the latest */
+	struct queue *next; /* in its chain */
+	struct name name;   /* of its entry */
+	struct turns turns;
+	struct own_place place; /* without one it still waits, but nobody rings it or gives way */
+	struct cds_list_head bucket_link;
+	struct task task;
 };
 
-static inline struct waiter *queue_first(const struct queue *queue)
-{
-	return cds_list_first_entry(&queue->waiters, struct waiter, link);
-}
+struct queues {
+	struct limiter *limiter;
+	struct agenda agenda;
+	struct queue **chains; /* a hash table by name */
+	size_t chain_count;    /* a power of two, or 0 */
+	/* Those with a place, by the bit of shm_member.rung that stands for their line. */
+	struct cds_list_head buckets[LINE_BUCKETS];
+	bool lacks_places; /* the pool had none; it is not searched again until this is cleared */
+	int64_t heartbeat; /* as last shown; 0 if there were no queues then */
+};
 
-static inline struct bucket *queue_bucket(struct wait_state *waits, const struct queue *queue)
-{
-	return &waits->buckets[line_bucket(waits->table, queue->entry)];
-}
+void queues_init(struct queues *queues, struct limiter *limiter);
+void queues_clear(struct queues *queues); /* once there are none */
 
 /* Puts a waiter in the queue that the rules now give its key, unless it is there. */
-int queue_join(struct wait_state *waits, struct waiter *waiter);
+int queues_join(struct queues *queues, struct waiter *waiter);
+void queues_leave(struct queues *queues, struct waiter *waiter);
 
-/* The last to leave frees the queue. */
-void queue_leave(struct wait_state *waits, struct waiter *waiter);
+/* Gives the queue a place if it has none and there is room. Look at the permits afterwards. */
+int queues_stand(struct queues *queues, struct queue *queue);
 
-/* The lines whose latest refusals may have lapsed. Far cheaper than serving them all. */
-uint64_t queues_changed(const struct wait_state *waits);
+/* Makes due the queues that were rung. True if all lines were, which this leaves to the caller. */
+bool queues_take_rings(struct queues *queues);
+
+/* Shows that the member is running, if it has queues. */
+void queues_show_heartbeat(struct queues *queues, int64_t now);
 
 #endif

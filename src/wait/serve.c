@@ -1,119 +1,260 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/serve.h"
 
+#include "permit/line.h"
 #include "table/health.h"
-#include "wait/queue.h"
 
-/* Moves a waiter between its group's line and its key's own. The keeper serves it there next. */
-static int change_line(struct wait_state *waits, struct waiter *waiter)
+#define SLICE MILLISECOND
+
+/* What a queue that must poll adds to the period: about ten times what its try costs. */
+#define POLL_SHARE_FOR_PLACE (4 * MICROSECOND)
+#define POLL_SHARE_FOR_ENTRY (100 * MICROSECOND)
+
+void server_init(struct server *server, struct limiter *limiter)
+{
+	server->limiter = limiter;
+	queues_init(&server->queues, limiter);
+	requests_init(&server->requests, &server->queues);
+}
+
+void server_clear(struct server *server)
+{
+	requests_clear(&server->requests);
+	queues_clear(&server->queues);
+}
+
+static struct caller caller_for(const struct waiter *waiter)
+{
+	const struct request *request = waiter->request;
+	int64_t rank = turns_standing(&waiter->queue->turns).rank;
+
+	/*
+	 * From the group's line, a waiter measures itself against its key's own line by
+	 * its arrival. Its queue's rank rises, and would send it to and fro between them.
+	 */
+	return (struct caller){
+		.priority = request->priority,
+		.since = request->since,
+		.rank = rank,
+		.own_line_rank = waiter->is_in_own_line
+	                                 ? rank
+	                                 : line_rank(request->since, request->priority),
+	};
+}
+
+static int try_for(struct server *server, struct waiter *waiter, struct grant_result *out)
+{
+	struct table *table = &server->limiter->table;
+	struct grant_terms terms = {
+		.caller = caller_for(waiter),
+		.coarse_now = table_coarse_now(table),
+		.ttl_ns = waiter->request->ttl_ns,
+		.wants_token = waiter->request->flags & DOMLOCK_TOKEN,
+	};
+	int error;
+
+	terms.caller.awaited = &server->awaited.named;
+	if ((error = health_check(table, terms.coarse_now)) ||
+	    (error = queues_stand(&server->queues, waiter->queue)))
+		return error;
+	return grant_try(server->limiter, &waiter->key, &waiter->policy, &terms, out);
+}
+
+/*
+ * Only the first in line need wake when a rest or a pause ends: it rings the next as
+ * it goes. The others wait until whoever is ahead might have stopped.
+ */
+static int64_t leave_timer_to_the_first(struct server *server, const struct queue *queue,
+                                        int64_t look_at, int64_t now)
+{
+	struct place ahead;
+
+	if (!queue->place.entry || look_at >= now + LINE_SILENCE)
+		return look_at;
+
+	struct entry_ref ref = entry_read(queue->place.entry);
+
+	if (line_check_waiter(&server->limiter->table, &ref, queue->place.shown.rank, &now,
+	                      &ahead) != -EAGAIN)
+		return look_at;
+	member_set_add(&server->awaited.named, ahead.member);
+	return later(look_at, ahead.silent_at);
+}
+
+static void count_lack_of_room(struct server *server, struct request *request)
+{
+	if (!request->has_lacked_room)
+		table_count(&server->limiter->table, COUNT_FULL);
+	request->has_lacked_room = true;
+}
+
+/* Arranges the next try, after a refusal or for want of an entry. */
+static void plan_retry(struct server *server, struct waiter *waiter, int status,
+                       const struct refusal *refusal)
+{
+	struct queue *queue = waiter->queue;
+	int64_t now = table_now(&server->limiter->table), look_at = NEVER;
+	int64_t poll_share_ns = 0;
+
+	if (status == -EAGAIN)
+		look_at = leave_timer_to_the_first(server, queue, refusal->look_at, now);
+	/* Nobody rings a queue that has no place, and entries come free without a word. */
+	if (!queue->place.entry || status == -ENOSPC) {
+		poll_share_ns = status == -EAGAIN && server->queues.lacks_places
+		                        ? POLL_SHARE_FOR_PLACE
+		                        : POLL_SHARE_FOR_ENTRY;
+		count_lack_of_room(server, waiter->request);
+	}
+	agenda_plan(&server->queues.agenda, &queue->task, look_at, poll_share_ns, now);
+}
+
+/* Moves a waiter between its group's line and its key's own. It is tried there next. */
+static int change_line(struct server *server, struct waiter *waiter)
 {
 	waiter->is_in_own_line = !waiter->is_in_own_line;
 
-	int error = queue_join(waits, waiter);
+	int error = queues_join(&server->queues, waiter);
 
 	if (!error)
-		queue_bucket(waits, waiter->queue)->look_at = 0;
+		agenda_make_due(&server->queues.agenda, &waiter->queue->task);
 	return error;
 }
 
-static int try_for(struct wait_state *waits, struct waiter *waiter, struct grant_result *out)
+static void finish(struct server *server, struct waiter *waiter, int status,
+                   const struct grant_result *grant)
 {
-	const struct request *request = waiter->request;
-	const struct grant_terms terms = {
-		.caller = {.since = request->since, .awaited = &waits->awaited},
-		.coarse_now = table_coarse_now(waits->table),
-		.ttl_ns = request->ttl_ns,
-		.wants_token = request->flags & DOMLOCK_TOKEN,
-	};
-	int error = health_check(waits->table, terms.coarse_now);
+	struct request *request = waiter->request;
+	struct queue *queue = waiter->queue;
 
-	return error ? error
-	             : grant_try(waits->limiter, &waiter->key, &waiter->policy, &terms, out);
+	if (status == 0)
+		turns_note_grant(&queue->turns, waiter, request->since + grant->waited_ns);
+	/* If it has more waiters it is due again, but behind the member's other queues. */
+	agenda_plan(&server->queues.agenda, &queue->task, NEVER, 0, 0);
+	request->result.index = (uint32_t)(waiter - request->waiters);
+	result_note(&server->limiter->table, &request->result, status, grant);
+	requests_finish(&server->requests, request, status);
 }
 
-static void serve(struct wait_state *waits, struct queue *queue)
+/* Tries a queue's first waiter. That may free the queue. False: it lacks a lease, and stays due. */
+static bool serve(struct server *server, struct queue *queue)
 {
-	/* Finishing its last request frees the queue, and clears this. */
-	for (waits->serving = queue; (queue = waits->serving);) {
-		struct waiter *waiter = queue_first(queue);
-		struct request *request = waiter->request;
-		struct grant_result grant = {0};
-		int status = try_for(waits, waiter, &grant);
+	struct waiter *waiter = turns_first(&queue->turns);
+	struct grant_result grant = {0};
+	int status = try_for(server, waiter, &grant);
 
-		if (status == -EAGAIN && grant.refusal.binds_key_alone != waiter->is_in_own_line &&
-		    !(status = change_line(waits, waiter)))
-			continue;
-		if (status == -EAGAIN) {
-			struct bucket *bucket = queue_bucket(waits, queue);
-
-			queue->refusal = grant.refusal;
-			bucket->look_at = earlier(bucket->look_at, grant.refusal.look_at);
-			waits->serving = NULL;
-		} else {
-			request->result.index = (uint32_t)(waiter - request->waiters);
-			result_note(waits->table, &request->result, status, &grant);
-			request_finish(waits, request, status);
-		}
+	if (status == -EAGAIN && grant.refusal.lacks_lease) {
+		count_lack_of_room(server, waiter->request);
+		return false;
 	}
+	if (status == -EAGAIN && grant.refusal.binds_key_alone != waiter->is_in_own_line &&
+	    !(status = change_line(server, waiter)))
+		return true;
+	if (status == -EAGAIN || status == -ENOSPC)
+		plan_retry(server, waiter, status, &grant.refusal);
+	else
+		finish(server, waiter, status, &grant);
+	return true;
 }
 
-/* A permit that was freed before the request stood in line rang nobody, so it looks again. */
-static void serve_new_request(struct wait_state *waits, struct request *request)
+void serve_new_request(struct server *server, struct request *request)
 {
 	/* From the key that the first try picked at random. */
 	size_t start = request->result.index;
 
 	for (size_t i = 0; i < request->count && request_is_pending(request); i++) {
 		struct waiter *waiter = &request->waiters[(start + i) % request->count];
+		struct queue *queue = waiter->queue;
 
-		if (queue_first(waiter->queue) == waiter)
-			serve(waits, waiter->queue);
+		/* Leases go in turn too. */
+		if (server->lacks_lease)
+			return;
+		if (task_is_due(&queue->task) && turns_first(&queue->turns) == waiter &&
+		    !serve(server, queue))
+			return;
 	}
 }
 
-int serve_submit(struct wait_state *waits, const struct first_try *first, domlock_ticket *out)
+/* Says why by a fresh look, since a waiter is not told of each change that does not help it. */
+static void time_out(struct server *server, struct request *request)
 {
-	struct request *request = request_new(first);
+	const struct waiter *waiter = &request->waiters[request->result.index];
+	struct caller caller = caller_for(waiter);
+	struct grant_result look = {0};
 
-	wait_state_lock(waits);
+	caller.is_read_only = true;
+	if (admission_peek(server->limiter, &waiter->key, &caller, &look.refusal) != -EAGAIN) {
+		bool lacks_room = server->lacks_lease ||
+		                  waiter->queue->task.poll_share_ns == POLL_SHARE_FOR_ENTRY;
 
-	int error = request ? request_start(waits, request, first) : error_plain(-ENOMEM);
-
-	if (!error) {
-		serve_new_request(waits, request);
-		*out = request->result.ticket;
+		/* A program that has not asked for room may not know the reason. */
+		look.refusal = (struct refusal){
+			.reason = lacks_room && request->flags & DOMLOCK_WAIT_FOR_ROOM
+		                          ? DOMLOCK_FULL
+		                          : DOMLOCK_BUSY};
 	}
-	wait_state_unlock(waits);
-	if (error)
-		request_discard(waits, request, first);
-	return error;
+	result_note(&server->limiter->table, &request->result, -EAGAIN, &look);
+	table_count(&server->limiter->table, COUNT_TIMEOUTS);
+	requests_finish(&server->requests, request, -ETIMEDOUT);
 }
 
-/* Serving one queue may free others, so those still to do wait in a list of their own. */
-static void serve_bucket(struct wait_state *waits, struct bucket *bucket)
+void serve_new_rules(struct server *server)
 {
-	struct cds_list_head to_do;
+	server->is_refiling = rules_have_had_groups(&server->limiter->table);
+	server->refile_cursor = 0;
+	agenda_patrol(&server->queues.agenda, SIZE_MAX);
+}
 
-	CDS_INIT_LIST_HEAD(&to_do);
-	cds_list_splice(&bucket->queues, &to_do);
-	CDS_INIT_LIST_HEAD(&bucket->queues);
-	bucket->look_at = NEVER;
-	while (!cds_list_empty(&to_do)) {
-		struct queue *queue = cds_list_first_entry(&to_do, struct queue, link);
+static void refile_one(struct server *server)
+{
+	struct request *request = tickets_next(&server->requests.tickets, &server->refile_cursor);
 
-		cds_list_del(&queue->link);
-		cds_list_add_tail(&queue->link, &bucket->queues);
-		serve(waits, queue);
+	server->is_refiling = request != NULL;
+	for (size_t i = 0; request_is_pending(request) && i < request->count; i++) {
+		int error = queues_join(&server->queues, &request->waiters[i]);
+
+		if (error)
+			requests_finish(&server->requests, request, error);
 	}
 }
 
-void serve_queues(struct wait_state *waits, uint64_t lines, int64_t now)
+/* One of each kind of work, so that a flood of one kind starves no other. */
+static void serve_step(struct server *server, int64_t now)
 {
-	/* From a bucket picked by the clock, so that no key of a batch is always tried first. */
-	for (uint64_t i = 0; i < LINE_BUCKETS; i++) {
-		uint64_t index = (i + (uint64_t)(now / MICROSECOND)) % LINE_BUCKETS;
+	struct timeline *deadlines = &server->requests.deadlines;
+	struct task *task;
 
-		if (lines >> index & 1 || waits->buckets[index].look_at <= now)
-			serve_bucket(waits, &waits->buckets[index]);
-	}
+	agenda_advance(&server->queues.agenda, now);
+	if (!server->lacks_lease && (task = agenda_first_due(&server->queues.agenda)))
+		server->lacks_lease = !serve(server, caa_container_of(task, struct queue, task));
+	if (timeline_start(deadlines) <= now)
+		time_out(server, caa_container_of(deadlines->first, struct request, deadline));
+}
+
+static int64_t next_step_time(const struct server *server)
+{
+	const struct agenda *agenda = &server->queues.agenda;
+
+	if (!server->lacks_lease && agenda_first_due(agenda))
+		return 0;
+	return earlier(agenda_next_time(agenda), timeline_start(&server->requests.deadlines));
+}
+
+void serve_slice(struct server *server)
+{
+	const struct table *table = &server->limiter->table;
+	int64_t now = table_now(table), start = now;
+
+	/* First, so that waiters are served in their new order, but never to the exclusion of it.
+	 */
+	for (; server->is_refiling && now - start < SLICE / 2; now = table_now(table))
+		refile_one(server);
+	server->lacks_lease = false;
+	for (start = now; next_step_time(server) <= now && now - start < SLICE / 2;
+	     now = table_now(table))
+		serve_step(server, now);
+}
+
+int64_t serve_next_time(const struct server *server)
+{
+	return server->is_refiling ? 0 : next_step_time(server);
 }

@@ -1,17 +1,37 @@
 /* SPDX-License-Identifier: MIT */
-/* Serving a queue: taking permits for its waiters, oldest first, until one is refused. */
+/* Serving queues: one try for one waiter at a time, so that the work can be cut anywhere. */
 #ifndef DOMLOCK_SERVE_H
 #define DOMLOCK_SERVE_H
 
+#include "wait/awaited.h"
 #include "wait/request.h"
 
-/*
- * Makes a request of a first try. If that was refused and the caller has time,
- * the request joins its keys' lines. After a failure nothing is held.
- */
-int serve_submit(struct wait_state *waits, const struct first_try *first, domlock_ticket *out);
+struct server {
+	struct limiter *limiter;
+	struct queues queues;
+	struct requests requests;
+	struct awaited awaited;
+	/* The first queue that is due lacks only a lease. Until it has one, no other is tried. */
+	bool lacks_lease;
+	bool is_refiling;
+	uint32_t refile_cursor;
+};
 
-/* Serves the queues of these lines, and those whose time has come. Needs the lock. */
-void serve_queues(struct wait_state *waits, uint64_t lines, int64_t now);
+void server_init(struct server *server, struct limiter *limiter);
+
+/* Frees all that it holds. No request may be pending. */
+void server_clear(struct server *server);
+
+/* A permit that was freed before a request stood in line rang nobody, so it is tried again. */
+void serve_new_request(struct server *server, struct request *request);
+
+/* After a change of rules: has every queue tried, and waiters moved if their groups changed. */
+void serve_new_rules(struct server *server);
+
+/* Does what is due, for about a millisecond at most. */
+void serve_slice(struct server *server);
+
+/* When serve_slice() next has something to do, short of a ring or a lease: 0, a time or NEVER. */
+int64_t serve_next_time(const struct server *server);
 
 #endif

@@ -1,45 +1,34 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/state.h"
 
-#include "wait/waiter.h"
-
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 void wait_state_init(struct wait_state *waits, struct limiter *limiter)
 {
-	waits->limiter = limiter;
 	waits->table = &limiter->table;
+	pthread_mutex_init(&waits->gate, NULL);
 	pthread_mutex_init(&waits->mutex, NULL);
-	for (int i = 0; i < LINE_BUCKETS; i++) {
-		CDS_INIT_LIST_HEAD(&waits->buckets[i].queues);
-		waits->buckets[i].look_at = NEVER;
-	}
-	CDS_INIT_LIST_HEAD(&waits->deadlines);
-	CDS_INIT_LIST_HEAD(&waits->results);
+	server_init(&waits->server, limiter);
+	waits->watch.table = waits->table;
+	waits->watch.awaited = &waits->server.awaited.named;
 	descriptor_init(&waits->signal);
-	waits->heartbeat_at = NEVER;
 }
 
-int64_t wait_state_next_due(struct wait_state *waits)
+int64_t wait_state_next_time(const struct wait_state *waits)
 {
-	int64_t due = earlier(waits->verify_at, waits->heartbeat_at);
+	const struct server *server = &waits->server;
+	int64_t time = earlier(serve_next_time(server), watch_next_time(&waits->watch));
 
-	for (int i = 0; i < LINE_BUCKETS; i++)
-		due = earlier(due, waits->buckets[i].look_at);
-	if (!cds_list_empty(&waits->deadlines))
-		due = earlier(
-			due,
-			cds_list_first_entry(&waits->deadlines, struct request, link)->deadline);
-	return waits->cursor.give_up_at ? earlier(due, waits->cursor.give_up_at) : due;
+	return server->queues.heartbeat ? earlier(time, server->queues.heartbeat + LINE_HEARTBEAT)
+	                                : time;
 }
 
 static void update_signal(struct wait_state *waits)
 {
-	bool has_news = !cds_list_empty(&waits->results) || waits->has_event ||
-	                (waits->event_types && atomic_load(&waits->table->fault));
+	bool has_news =
+		!cds_list_empty(&waits->server.requests.results) || watch_has_news(&waits->watch);
 	uint64_t count = 1;
 
 	if (waits->signal.fd < 0 || has_news == waits->is_signalled)
@@ -52,10 +41,9 @@ static void update_signal(struct wait_state *waits)
 
 void wait_state_unlock(struct wait_state *waits)
 {
-	/* `asleep_until` is zero once the keeper has been told to wake. */
-	bool must_wake = waits->asleep_until &&
-	                 (wait_state_next_due(waits) < waits->asleep_until ||
-	                  memcmp(&waits->awaited, &waits->armed, sizeof(waits->armed)) != 0);
+	bool must_wake =
+		waits->asleep_until && (wait_state_next_time(waits) < waits->asleep_until ||
+	                                awaited_has_grown(&waits->server.awaited));
 
 	if (must_wake)
 		waits->asleep_until = 0;

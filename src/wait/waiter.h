@@ -4,12 +4,14 @@
 #define DOMLOCK_WAITER_H
 
 #include "permit/policy.h"
+#include "wait/timeline.h"
 
+#include <urcu/compiler.h>
 #include <urcu/list.h>
 
 struct waiter {
-	struct cds_list_head link;
-	struct queue *queue; /* or NULL */
+	struct moment arrival; /* in its queue's lane */
+	struct queue *queue;   /* or NULL */
 	struct request *request;
 	struct key key;
 	struct policy policy;
@@ -17,13 +19,16 @@ struct waiter {
 };
 
 struct request {
-	struct cds_list_head link;    /* in wait_state.deadlines, then in wait_state.results */
+	struct moment deadline;       /* in requests.deadlines */
+	struct cds_list_head link;    /* in requests.results */
 	struct domlock_result result; /* its status is -EINPROGRESS until it is finished */
 	char *cause;                  /* of a failure, which may have been another thread's */
-	int64_t since, deadline, ttl_ns;
+	int64_t since, ttl_ns;
 	uint64_t flags;
-	_Atomic uint32_t is_finished; /* a thread in request_wait() sleeps on this */
+	enum domlock_priority priority;
+	_Atomic uint32_t is_finished; /* a thread in wait_for_ticket() sleeps on this */
 	bool has_sleeper;
+	bool has_lacked_room; /* and so has been counted in COUNT_FULL */
 	size_t count;
 	struct waiter waiters[];
 };

@@ -1,19 +1,46 @@
 /* SPDX-License-Identifier: MIT */
-/* Delivering events, and waiting for a label. */
+/* The events that a member watches for, and the threads that wait for a label. */
 #ifndef DOMLOCK_WATCH_H
 #define DOMLOCK_WATCH_H
 
-#include "wait/state.h"
+#include "table/events.h"
+#include "table/member.h"
 
-void watch_set(struct wait_state *waits, uint32_t types);
-int watch_next(struct wait_state *waits, struct domlock_event *out);
-int watch_label(struct wait_state *waits, const char *label, bool present, int64_t timeout_ns);
+struct watch {
+	struct table *table;
+	struct member_set *awaited; /* gains the living, if their deaths are of interest */
+	struct event_cursor cursor;
+	struct domlock_event event; /* read ahead, so that the descriptor tells the truth */
+	bool has_event;
+	uint32_t types;
+	uint32_t label_waiters;
+	_Atomic uint32_t rounds; /* the keeper's, counted so that label waiters can sleep on them */
+};
 
-/* The rest need the lock. */
+void watch_set(struct watch *watch, uint32_t types);
 
-/* The keeper's part. Deaths and expiries become events only when someone looks, so it does. */
-void watch_round(struct wait_state *waits, bool looks_for_expiry);
+/* False if there is none. */
+bool watch_next(struct watch *watch, struct domlock_event *out);
 
-void watch_wake_label_waiters(struct wait_state *waits);
+void watch_count_label_waiter(struct watch *watch, int change);
+void watch_wake_label_waiters(struct watch *watch);
+
+/*
+ * The keeper's part. A death becomes an event only when someone looks, so it does.
+ * True if there are more events to be had from a sweep.
+ */
+bool watch_round(struct watch *watch);
+
+/* Whether domlock_next_event() has something to say. */
+static inline bool watch_has_news(const struct watch *watch)
+{
+	return watch->has_event || (watch->types && atomic_load(&watch->table->fault));
+}
+
+/* When watch_round() must run although nobody rings. */
+static inline int64_t watch_next_time(const struct watch *watch)
+{
+	return watch->cursor.give_up_at ? watch->cursor.give_up_at : NEVER;
+}
 
 #endif

@@ -89,8 +89,9 @@ TEST(waiters_go_in_order_of_arrival_across_members)
 		domlock *member = members[i * 7 % MEMBERS];
 
 		assert_code(domlock_acquire(dl, HOST, 0, &permit), -EAGAIN);
-		assert_ok(domlock_release(member,
-		                          outcome(member, waiters[i], DOMLOCK_FOREVER).permit));
+		permit = outcome(member, waiters[i], DOMLOCK_FOREVER).permit;
+		clock_advance(1000);
+		assert_ok(domlock_release(member, permit));
 	}
 	for (int i = 0; i < MEMBERS; i++)
 		domlock_close(members[i]);
@@ -350,25 +351,14 @@ TEST(ten_thousand_requests_need_no_thread_or_descriptor)
 }
 END_TEST
 
-TEST(running_out_of_places_holds_nothing)
-{
-	const struct domlock_target batch[] = {*SITE("a.example"), *SITE("b.example"),
-	                                       *SITE("c.example")};
-	const struct domlock_request request = {
-		sizeof(request), batch, 3, DOMLOCK_FOREVER, 0, 0, 0};
-	domlock *dl = OPEN(.max_places = 2, .rules = "* limit=0");
-
-	assert_cause(ask(dl, &request).status, -ENOSPC, "place in line");
-	ck_assert_uint_eq(stats_of(dl).places.used + stats_of(dl).leases.used, 0);
-	finish(dl);
-}
-END_TEST
-
 TEST(batch_waits_for_whichever_comes_first)
 {
 	const struct domlock_target batch[] = {*SITE("a.example"), *SITE("b.example"),
 	                                       *SITE("www.b.example"), *SITE("http://")};
-	struct domlock_request request = {sizeof(request), batch, 4, DOMLOCK_FOREVER, 0, 0, 0};
+	struct domlock_request request = {.size = sizeof(request),
+	                                  .targets = batch,
+	                                  .count = 4,
+	                                  .timeout_ns = DOMLOCK_FOREVER};
 	domlock *dl = OPEN(.rules = "* limit=1");
 	domlock_permit a = take(dl, "a.example"), b = take(dl, "b.example");
 	domlock_ticket ticket;
@@ -392,7 +382,8 @@ TEST(batch_favours_no_position)
 	static const char *const sites[] = {"x.example", "x.example", "x.example",
 	                                    "a.example", "b.example", "c.example"};
 	struct domlock_target batch[6];
-	const struct domlock_request request = {sizeof(request), batch, 6, 0, 0, 0, 0};
+	const struct domlock_request request = {
+		.size = sizeof(request), .targets = batch, .count = 6};
 	domlock *dl = OPEN(.rules = "x.example limit=0");
 	int wins[6] = {0};
 

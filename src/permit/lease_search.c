@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * To be sure that no lease is free takes a scan of them all, and perhaps a sweep.
+ * A crawler at the table's limit would pay that on every call, so a handle
+ * remembers that it found them all held, for as long as nothing can have changed:
+ *
+ *  - a lease that is freed ends the shortage that was declared before the scan;
+ *  - a death, an expiry or a revocation shows in the census;
+ *  - an expiry that nobody has noticed is not before the earliest deadline.
+ *
+ * A release frees its lease with a put, so its look at the shortage may come first
+ * and miss a declaration. But it made the lease busy with a swap before both. The
+ * scan then sees the lease busy or free, and nothing is remembered.
+ */
+#include "permit/lease_search.h"
+
+#include "permit/lease.h"
+#include "permit/shortage.h"
+#include "permit/sweep.h"
+#include "table/census.h"
+#include "table/member.h"
+
+struct survey {
+	bool has_free, has_busy, has_dead_owner;
+	int64_t first_expiry; /* or NEVER */
+};
+
+static struct survey survey_leases(struct table *table)
+{
+	struct survey survey = {.first_expiry = NEVER};
+	uint32_t last_owner = MEMBERS_MAX;
+
+	for (uint32_t index = 0; index < table->leases.count; index++) {
+		struct record_ref lease = pool_read(&table->leases, index);
+		uint32_t owner = record_owner(lease.state);
+
+		if (record_phase(lease.state) == RECORD_FREE) {
+			pool_note_free(&table->leases, index);
+			survey.has_free = true;
+			break;
+		}
+		if (owner != last_owner)
+			survey.has_dead_owner |=
+				owner >= table->member_count || !member_is_alive(table, owner);
+		last_owner = owner;
+		survey.has_busy |= record_phase(lease.state) == RECORD_BUSY;
+		survey.first_expiry =
+			earlier(survey.first_expiry,
+		                deadline_time(atomic_load(&lease_of(&lease)->deadline)));
+	}
+	return survey;
+}
+
+static struct lease_memo recall(struct limiter *limiter)
+{
+	pthread_mutex_lock(&limiter->lease_memo_mutex);
+
+	struct lease_memo memo = limiter->lease_memo;
+
+	pthread_mutex_unlock(&limiter->lease_memo_mutex);
+	return memo;
+}
+
+static void remember(struct limiter *limiter, struct lease_memo memo)
+{
+	pthread_mutex_lock(&limiter->lease_memo_mutex);
+	limiter->lease_memo = memo;
+	pthread_mutex_unlock(&limiter->lease_memo_mutex);
+}
+
+int lease_recover(struct limiter *limiter)
+{
+	struct table *table = &limiter->table;
+	struct lease_memo memo = recall(limiter);
+	uint64_t shortage = shortage_declare(table);
+	int64_t now = table_now(table);
+	struct census census = census_take(table, now);
+	bool has_losses = census.deaths != memo.deaths || census.losses != memo.losses;
+
+	/* A member of the first edition frees leases without a word. */
+	if (shortage == memo.shortage && now < memo.until && !has_losses &&
+	    !census.has_first_edition)
+		return table_lacks(table, ROOM_LEASES);
+
+	struct survey survey = survey_leases(table);
+
+	if (!survey.has_free &&
+	    (has_losses || survey.has_dead_owner || survey.first_expiry <= now)) {
+		int error = sweep(table, NULL);
+
+		if (error)
+			return error;
+		memo.deaths = census.deaths;
+		memo.losses = census.losses;
+		survey = survey_leases(table);
+	}
+
+	bool may_have_free = survey.has_free || shortage_read(table) != shortage;
+
+	memo.shortage = may_have_free || survey.has_busy || census.has_first_edition ? 0 : shortage;
+	memo.until = survey.first_expiry;
+	remember(limiter, memo);
+	if (may_have_free)
+		return 0;
+	return survey.has_busy ? -EAGAIN : table_lacks(table, ROOM_LEASES);
+}
+
+static bool was_found_empty(struct limiter *limiter)
+{
+	uint64_t shortage = shortage_read(&limiter->table);
+
+	return shortage & 1 && shortage == recall(limiter).shortage;
+}
+
+int lease_search(struct limiter *limiter, bool may_recover, struct record_ref *out)
+{
+	struct table *table = &limiter->table;
+	int error = 0;
+
+	while (!error) {
+		if (!was_found_empty(limiter) && pool_search(&table->leases, table->self, out))
+			return 0;
+		error = may_recover ? lease_recover(limiter) : -EAGAIN;
+	}
+	return error;
+}

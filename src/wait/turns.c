@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+#include "wait/turns.h"
+
+#include "permit/line.h"
+
+#define FOR_EACH_PRIORITY(each) \
+	for (enum domlock_priority each = DOMLOCK_PRIORITY_LOW; (each) <= DOMLOCK_PRIORITY_HIGH; \
+	     (each)++)
+
+#define LANE(turns, priority) (&(turns)->lanes[(priority)-DOMLOCK_PRIORITY_LOW])
+
+void turns_add(struct turns *turns, struct waiter *waiter)
+{
+	const struct request *request = waiter->request;
+
+	timeline_add(&LANE(turns, request->priority)->waiters, &waiter->arrival, request->since);
+	turns->waiting++;
+}
+
+void turns_remove(struct turns *turns, struct waiter *waiter)
+{
+	timeline_remove(&LANE(turns, waiter->request->priority)->waiters, &waiter->arrival);
+	turns->waiting--;
+}
+
+void turns_note_grant(struct turns *turns, const struct waiter *waiter, int64_t now)
+{
+	LANE(turns, waiter->request->priority)->served_at = now;
+}
+
+/* NEVER if it is empty. */
+static int64_t lane_rank(const struct turns *turns, enum domlock_priority priority)
+{
+	const struct lane *lane = LANE(turns, priority);
+
+	return lane->waiters.first
+	               ? line_rank(later(timeline_start(&lane->waiters), lane->served_at), priority)
+	               : NEVER;
+}
+
+struct waiter *turns_first(const struct turns *turns)
+{
+	enum domlock_priority best = DOMLOCK_PRIORITY_LOW;
+
+	FOR_EACH_PRIORITY (priority)
+		if (lane_rank(turns, priority) <= lane_rank(turns, best))
+			best = priority;
+	return caa_container_of(LANE(turns, best)->waiters.first, struct waiter, arrival);
+}
+
+/*
+ * A grant uses up the whole member's turn, or three lanes would get three turns.
+ * So it sets every lane back, but only as far as the higher of the two priorities:
+ * a high lane keeps its head start, and a low one most of its age.
+ */
+static int64_t rank_among_members(const struct turns *turns, enum domlock_priority priority)
+{
+	int64_t rank = lane_rank(turns, priority);
+
+	FOR_EACH_PRIORITY (served) {
+		int64_t served_at = LANE(turns, served)->served_at;
+
+		if (served_at)
+			rank = later(rank,
+			             line_rank(served_at, served > priority ? served : priority));
+	}
+	return rank;
+}
+
+struct standing turns_standing(const struct turns *turns)
+{
+	struct standing standing = {.rank = NEVER, .since = NEVER, .waiting = turns->waiting};
+
+	FOR_EACH_PRIORITY (priority) {
+		standing.rank = earlier(standing.rank, rank_among_members(turns, priority));
+		standing.since =
+			earlier(standing.since, timeline_start(&LANE(turns, priority)->waiters));
+	}
+	return standing;
+}

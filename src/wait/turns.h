@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Whose turn it is among one member's waiters for one entry, and the member's rank
+ * in that entry's line (G6). Nothing here touches the table.
+ *
+ * Each priority has a lane, in order of arrival. A lane's turn starts when its
+ * first waiter came or when it was last served, whichever is later. So a long queue
+ * earns no more turns than a short one, and an old backlog holds up a higher lane
+ * for one grant only.
+ */
+#ifndef DOMLOCK_TURNS_H
+#define DOMLOCK_TURNS_H
+
+#include "permit/place.h"
+#include "wait/waiter.h"
+
+struct lane {
+	struct timeline waiters;
+	int64_t served_at; /* or 0 */
+};
+
+/* It starts zeroed. */
+struct turns {
+	struct lane lanes[DOMLOCK_PRIORITY_HIGH - DOMLOCK_PRIORITY_LOW + 1];
+	uint32_t waiting;
+};
+
+void turns_add(struct turns *turns, struct waiter *waiter);
+void turns_remove(struct turns *turns, struct waiter *waiter);
+void turns_note_grant(struct turns *turns, const struct waiter *waiter, int64_t now);
+
+/* These two need a waiter. */
+struct waiter *turns_first(const struct turns *turns);
+struct standing turns_standing(const struct turns *turns);
+
+#endif
