@@ -5,15 +5,24 @@ bench_probe_SOURCES = \
 	bench/probes/crawl.c \
 	bench/probes/handover.c \
 	bench/probes/idle.c \
+	bench/probes/isolate.c bench/probes/isolate.h \
 	bench/probes/kernel_peers.c \
+	bench/probes/leases.c \
+	bench/probes/line.c \
 	bench/probes/main.c bench/probes/probe.h bench/probes/peer.h \
 	bench/probes/memory_peers.c \
 	bench/probes/names.c bench/probes/names.h \
+	bench/probes/paced.c \
 	bench/probes/process.c bench/probes/process.h \
 	bench/probes/redis_peer.c \
+	bench/probes/requests.c bench/probes/requests.h \
+	bench/probes/sites.c \
 	bench/probes/slots.c bench/probes/slots.h \
+	bench/probes/submit.c \
 	bench/probes/table.c bench/probes/table.h \
-	bench/probes/throughput.c
+	bench/probes/team.c bench/probes/team.h \
+	bench/probes/throughput.c \
+	bench/probes/turns.c
 bench_probe_CPPFLAGS = $(AM_CPPFLAGS) $(HIREDIS_CFLAGS)
 bench_probe_LDADD = libdomlock.la $(HIREDIS_LIBS) -lm
 bench_probe_LDFLAGS = -no-install

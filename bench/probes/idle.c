@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* What doing nothing costs: blocked waiters, and a member that makes no calls. */
+/* What doing nothing costs: blocked waiters, pending requests, and a member that makes no calls. */
 #include "probe.h"
 #include "process.h"
+#include "requests.h"
 #include "table.h"
 
 #include <err.h>
@@ -48,42 +49,68 @@ static int64_t cpu_used_ns(const struct child *children, size_t count)
 {
 	int64_t used = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
-	for (size_t i = 0; i < count; i++) {
-		clockid_t clock;
-
-		require_zero(clock_getcpuclockid(children[i].pid, &clock), "clock_getcpuclockid");
-		used += clock_ns(clock);
-	}
+	for (size_t i = 0; i < count; i++)
+		used += child_cpu_ns(children[i]);
 	return used;
 }
 
-static void waiters_round(void)
+static void report_core_share(const struct child *children, size_t count)
 {
-	const size_t count = settings.processes;
-	struct child children[CHILDREN_MAX];
-	domlock_permit permit;
-
-	table_create();
-	table_join();
-	for (size_t i = 0; i < settings.names.count; i++)
-		must(domlock_acquire(member, settings.names.list[i], 0, &permit));
-	for (size_t i = 0; i < count; i++) {
-		children[i] = child_start(waiting_process, i);
-		child_hear(children[i]);
-	}
-	await_waiters();
 	int64_t start = now_ns(), before = cpu_used_ns(children, count);
 
 	sleep_ns(settings.round_ns);
 	int64_t used = cpu_used_ns(children, count) - before;
 
 	report("core_share", (double)used / (double)(now_ns() - start));
+}
+
+static void waiters_round(void)
+{
+	const size_t count = settings.processes;
+	struct child children[CHILDREN_MAX];
+
+	table_create();
+	table_join();
+	table_hold_names(1);
+	for (size_t i = 0; i < count; i++) {
+		children[i] = child_start(waiting_process, i);
+		child_hear(children[i]);
+	}
+	await_waiters();
+	report_core_share(children, count);
 	for (size_t i = 0; i < count; i++)
 		child_kill(children[i]);
 }
 
 const struct scenario scenario_waiters = {
 	.name = "waiters", .exclusive = true, .round = waiters_round};
+
+/* ---- backlog: one member has a request pending on each name, all held by the parent ---- */
+
+static void requester(size_t index)
+{
+	(void)index;
+	table_join();
+	for (size_t site = 0; site < settings.names.count; site++)
+		request_site(site, DOMLOCK_FOREVER);
+	child_tell(0);
+	pause();
+}
+
+static void backlog_round(void)
+{
+	table_create_roomy();
+	table_join();
+	table_hold_names(settings.limit);
+	struct child child = child_start(requester, 0);
+
+	child_hear(child);
+	sleep_ns(SETTLE_NS);
+	report_core_share(&child, 1);
+}
+
+const struct scenario scenario_backlog = {
+	.name = "backlog", .isolated = true, .round = backlog_round};
 
 /* ---- idle ---- */
 

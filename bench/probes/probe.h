@@ -16,13 +16,21 @@ struct settings {
 	char **command;
 	struct names names;
 	int64_t round_ns;
+	int64_t patience_ns; /* how far beyond round_ns an isolated round may go */
+	int64_t interval_ns;
 	size_t processes;
+	size_t requests;
+	size_t limit;
+	size_t leases;     /* in a table that is to run out of them */
+	size_t once_held;  /* permits that the first name has had at once, and given back */
 	size_t room;       /* the table's, in keys; 0 is the default */
 	size_t rules;      /* 0 is the built-in ones */
 	size_t stragglers; /* permits in groups to hold from before a rule change */
 	size_t ballast_mib;
 	bool held;      /* keep one permit of every name, so that all keys are in use */
 	bool exclusive; /* one permit a key */
+	bool unequal;   /* each request has a timeout of its own */
+	bool busy;      /* a process spins on every CPU */
 };
 
 extern struct settings settings;
@@ -31,15 +39,21 @@ struct scenario {
 	const char *name;
 	bool any_peer; /* otherwise domlock alone */
 	bool exclusive;
+	bool isolated;        /* see isolate.h */
 	void (*set_up)(void); /* may be NULL */
 	void (*round)(void);
 };
 
 extern const struct scenario scenario_pairs, scenario_crowd, scenario_kill, scenario_hog,
 	scenario_open, scenario_churn, scenario_shard, scenario_command, scenario_status,
-	scenario_waiters, scenario_idle, scenario_crawl;
+	scenario_waiters, scenario_idle, scenario_crawl, scenario_timers, scenario_releases,
+	scenario_submit, scenario_backlog, scenario_line, scenario_baton, scenario_full,
+	scenario_stall, scenario_stall_rules, scenario_paced, scenario_behind, scenario_shares;
 
-/* Adds a figure to this round's line. */
+/*
+ * Sets a figure of this round's line, or replaces it. Children may call it too, one at a time.
+ * `name` is a string literal.
+ */
 void report(const char *name, double value);
 
 /* Runs `batch` over and over for a round. Returns nanoseconds for each of its `count` steps. */

@@ -8,7 +8,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -114,7 +113,6 @@ struct child child_start(void (*body)(size_t index), size_t index)
 
 	require(pid >= 0, "fork");
 	if (pid == 0) {
-		__fpurge(stdout); /* the half-written line is the parent's */
 		require(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent, "prctl");
 		close(ends[0]);
 		pipe_to_parent = ends[1];
@@ -146,6 +144,14 @@ bool child_speaks_within(struct child child, int64_t span_ns)
 
 	require(ready >= 0, "poll");
 	return ready > 0;
+}
+
+int64_t child_cpu_ns(struct child child)
+{
+	clockid_t clock;
+
+	require_zero(clock_getcpuclockid(child.pid, &clock), "clock_getcpuclockid");
+	return clock_ns(clock);
 }
 
 static int reap(struct child child)

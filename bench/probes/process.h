@@ -55,6 +55,9 @@ void child_tell(int64_t number);
 int64_t child_hear(struct child child);
 bool child_speaks_within(struct child child, int64_t span_ns);
 
+/* User and system time so far, of all its threads. */
+int64_t child_cpu_ns(struct child child);
+
 /* Waits for a child to end by itself, with success. */
 void child_finish(struct child child);
 

@@ -13,7 +13,11 @@
 #include <string.h>
 #include <sysexits.h>
 
-enum { SPARE_LEASES = 16384, GROUP_SIZE = 1000 }; /* the first is a default table's */
+enum {
+	GROUP_SIZE = 1000,
+	BLOCK_SIZE = 7, /* permits in each further entry of a key */
+	RULE_SIZE = 64,
+};
 
 domlock *member;
 
@@ -50,35 +54,107 @@ static char *write_rules(size_t *length)
 	return text;
 }
 
+void table_remove(void)
+{
+	domlock_close(member);
+	member = NULL;
+	int code = domlock_remove(table_path(), 0);
+
+	must(code == -ENOENT ? 0 : code);
+}
+
+static void create(struct domlock_options options)
+{
+	domlock *creator;
+
+	table_remove();
+	options.size = sizeof(options);
+	options.flags = DOMLOCK_EXCLUSIVE;
+	int code = domlock_open(table_path(), &options, &creator);
+
+	if (code == -ENOSPC)
+		errx(EX_UNAVAILABLE, "%s", domlock_explain(code));
+	must(code);
+	domlock_close(creator);
+}
+
 void table_create(void)
 {
 	struct domlock_options options = {
-		.size = sizeof(options),
-		.flags = DOMLOCK_EXCLUSIVE,
 		.max_keys = (uint32_t)settings.room,
-		.max_leases = (uint32_t)(SPARE_LEASES + settings.stragglers +
+		.max_leases = (uint32_t)(DEFAULT_LEASES + settings.stragglers +
 	                                 (settings.held ? settings.names.count : 0)),
 	};
 	char *rules = NULL;
 
-	domlock_close(member);
-	int code = domlock_remove(table_path(), 0);
-
-	must(code == -ENOENT ? 0 : code);
 	if (settings.exclusive || settings.rules)
 		options.rules = rules = write_rules(&options.rules_length);
-	code = domlock_open(table_path(), &options, &member);
-	if (code == -ENOSPC)
-		errx(EX_UNAVAILABLE, "%s", domlock_explain(code));
-	must(code);
+	create(options);
 	free(rules);
-	domlock_close(member);
-	member = NULL;
+}
+
+static void create_for_waiting(size_t leases, size_t further_keys)
+{
+	/* Two members may wait for a name. What its own entry cannot hold takes further ones. */
+	size_t places = 2 * settings.names.count;
+	size_t entries = settings.names.count * (2 + settings.limit / BLOCK_SIZE);
+	char rules[RULE_SIZE];
+
+	snprintf(rules, sizeof(rules), "* limit=%zu interval=%.9fs\n", settings.limit,
+	         (double)settings.interval_ns / SECOND);
+	create((struct domlock_options){
+		.rules = rules,
+		.rules_length = strlen(rules),
+		.max_keys = (uint32_t)(DEFAULT_KEYS + entries + further_keys),
+		.max_members = (uint32_t)(DEFAULT_MEMBERS + settings.processes),
+		.max_leases = (uint32_t)leases,
+		.max_places = (uint32_t)(DEFAULT_PLACES + places),
+	});
+}
+
+void table_create_roomy(void)
+{
+	create_for_waiting(DEFAULT_LEASES + settings.names.count * settings.limit, 0);
+}
+
+void table_create_short_of_leases(void)
+{
+	create_for_waiting(settings.leases, settings.leases);
+}
+
+void table_hold_names(size_t permits)
+{
+	for (size_t i = 0; i < settings.names.count; i++)
+		for (size_t j = 0; j < permits; j++)
+			must(domlock_acquire(member, settings.names.list[i], 0, &permit));
+}
+
+void table_set_limit(size_t limit)
+{
+	char rule[RULE_SIZE];
+
+	snprintf(rule, sizeof(rule), "* limit=%zu", limit);
+	must(domlock_rules_set(member, rule));
+}
+
+/* Leaves the first name idle at a limit of 2. */
+static void hold_once(void)
+{
+	const char *name = settings.names.list[0];
+	domlock_permit permits[DOMLOCK_LIMIT_MAX];
+	const size_t count = settings.once_held;
+
+	table_set_limit(count); /* fails if that is more than the array holds */
+	for (size_t i = 0; i < count; i++)
+		must(domlock_acquire(member, name, 0, &permits[i]));
+	for (size_t i = 0; i < count; i++)
+		must(domlock_release(member, permits[i]));
+	table_set_limit(2);
 }
 
 static void hold_stragglers(void)
 {
-	char text[64];
+	char text[RULE_SIZE];
 
 	for (size_t i = 0; i < settings.stragglers; i++) {
 		size_t group = i / GROUP_SIZE;
@@ -100,8 +176,10 @@ void table_join(void)
 
 	domlock_close(member); /* the parent's */
 	must(domlock_open(table_path(), &options, &member));
-	for (size_t i = 0; settings.held && i < settings.names.count; i++)
-		must(domlock_acquire(member, settings.names.list[i], 0, &permit));
+	if (settings.held)
+		table_hold_names(1);
+	if (settings.once_held)
+		hold_once();
 	if (settings.stragglers)
 		hold_stragglers();
 }

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a grant costs while every site has one request pending. However many sites there are, one
+ * comes free each STEP_NS, in turn: by a timer, or because another process releases it.
+ */
+#include "probe.h"
+#include "process.h"
+#include "requests.h"
+#include "table.h"
+#include "team.h"
+
+#include <stdlib.h>
+
+enum { STEP_NS = 500 * MICROSECOND };
+
+/* ---- timers: one member, and an interval of one step for each site ---- */
+
+/* A pause gives each site its phase, which takes no time. Its interval then keeps it. */
+static void request_in_phase(size_t site)
+{
+	const struct domlock_target target = site_target(settings.names.list[site]);
+	const int64_t period_ns = settings.interval_ns;
+	int64_t past_phase_ns = (now_ns() + period_ns - (int64_t)site * STEP_NS) % period_ns;
+
+	must(domlock_pause(member, &target, period_ns - past_phase_ns));
+	request_site(site, DOMLOCK_FOREVER);
+}
+
+static void serve_timers(size_t index, int64_t timeout_ns)
+{
+	for (struct domlock_result grant; grant_await(timeout_ns, &grant);) {
+		team_count_grant(index);
+		must(domlock_release(member, grant.permit));
+		request_site(grant.user_data, DOMLOCK_FOREVER);
+	}
+}
+
+static void timed_member(size_t index)
+{
+	table_join();
+	for (size_t site = 0; site < settings.names.count; site++)
+		request_in_phase(site);
+	serve_timers(index, 0); /* those that came due meanwhile */
+	team_ready();
+	serve_timers(index, DOMLOCK_FOREVER);
+}
+
+static void timers_round(void)
+{
+	settings.interval_ns = (int64_t)settings.names.count * STEP_NS;
+	table_create_roomy();
+	team_start(timed_member, 1);
+	team_report_cost(team_measure());
+}
+
+const struct scenario scenario_timers = {.name = "timers", .isolated = true, .round = timers_round};
+
+/*
+ * ---- releases: one member holds every site and another waits for them all. The first releases
+ * each and asks for it again, and after the last site they have changed roles. ----
+ */
+
+static domlock_permit *permits; /* this member's, by site; 0 while it waits */
+
+/* Collects grants until the site is held and the time has come. */
+static void collect_until(size_t index, size_t site, int64_t due)
+{
+	for (int64_t now; (now = now_ns()) < due || !permits[site];) {
+		struct domlock_result grant;
+
+		if (grant_await(permits[site] ? due - now : DOMLOCK_FOREVER, &grant)) {
+			permits[grant.user_data] = grant.permit;
+			team_count_grant(index);
+		}
+	}
+}
+
+static void trading_member(size_t index)
+{
+	const size_t sites = settings.names.count;
+	const int64_t period_ns = (int64_t)sites * STEP_NS;
+
+	permits = calloc(sites, sizeof(*permits));
+	require(permits, "calloc");
+	table_join();
+	for (size_t site = 0; site < sites; site++) {
+		if (index == 0)
+			must(domlock_acquire(member, settings.names.list[site], 0, &permits[site]));
+		else
+			request_site(site, DOMLOCK_FOREVER);
+	}
+	for (int64_t turn = team_ready() + (int64_t)index * period_ns;; turn += 2 * period_ns) {
+		for (size_t site = 0; site < sites; site++) {
+			collect_until(index, site, turn + (int64_t)site * STEP_NS);
+			must(domlock_release(member, permits[site]));
+			permits[site] = 0;
+			request_site(site, DOMLOCK_FOREVER);
+		}
+	}
+}
+
+static void releases_round(void)
+{
+	table_create_roomy();
+	team_start(trading_member, 2);
+	team_report_cost(team_measure());
+}
+
+const struct scenario scenario_releases = {
+	.name = "releases", .isolated = true, .round = releases_round};
