@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What is measured, how often and for how long. The whole must stay under four minutes."""
+"""What is measured, how often and for how long. The whole must stay under six minutes."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ PEERS = {
     "curator": "ZooKeeper, Curator",
 }
 FIELD = "domlock posix mutex flock sysv redis"
+GREEDY = "--processes 4 --limit 4"  # a permit each, so that only the interval holds them back
+KEEPER_PERIOD = 0.9  # seconds; a round this long has one of a keeper's periodic checks in it
 
 
 def ours(name: str, scenario: str, rounds: int, seconds: float, options: str = "") -> Contestant:
@@ -37,6 +39,14 @@ def kills(rounds: int, options: str = "") -> Part:
         *each("redis", "kill", 2, 2, options),
         *each("curator", "kill", 1, 10, options),
     )
+
+
+def sized(
+    name: str, scenario: str, rounds: int, seconds: float, options: str, *sizes: int
+) -> list[Contestant]:
+    """One for each size, which takes the place of {0} in the name and the options."""
+    return [ours(name.format(size), scenario, rounds, seconds, options.format(size))
+            for size in sizes]
 
 
 # Those that need no server come first, and so have the machine to themselves.
@@ -80,6 +90,39 @@ PARTS: dict[str, Part] = {
     ),
     "idle": contest(ours("domlock", "idle", 1, 5)),
     "crawl": contest(ours("domlock", "crawl", 3, 1.5, "--processes 4 --keys 100")),
+    "timers": contest(*sized("{0}", "timers", 3, KEEPER_PERIOD, "--keys {0}", 160, 16000, 160000)),
+    "releases": contest(
+        *sized("{0}", "releases", 3, KEEPER_PERIOD, "--keys {0}", 160, 16000, 160000)),
+    "timeouts": contest(
+        *sized("equal-{0}", "submit", 5, 0.1, "--requests {0}", 15000, 150000),
+        *sized("unequal-{0}", "submit", 5, 0.1, "--requests {0} --unequal", 15000, 150000),
+    ),
+    "distinct": contest(
+        *sized("{0}", "submit", 5, 0.1, "--requests {0} --keys {0}", 10000, 100000)),
+    "backlog": contest(
+        *sized("limit-2-{0}", "backlog", 2, KEEPER_PERIOD, "--keys {0} --limit 2", 16000, 160000),
+        *sized("limit-8-{0}", "backlog", 2, KEEPER_PERIOD, "--keys {0} --limit 8", 16000, 160000),
+    ),
+    "line": contest(
+        *sized("{0}", "line", 3, KEEPER_PERIOD, "--processes {0}", 64, 1000, 2000),
+        *sized("baton-{0}", "baton", 2, 0.3, "--processes {0}", 64, 1000, 2000),
+    ),
+    "full": contest(*sized("{0}", "full", 3, 0.2, "--leases {0}", 16384, 163840)),
+    "stall": contest(
+        *sized("resume-{0}", "stall", 3, 0.3, "--keys {0}", 5000, 50000),
+        *sized("rules-{0}", "stall-rules", 3, 0.3, "--keys {0}", 5000, 50000),
+    ),
+    "once-held": contest(*sized("{0}", "pairs", 5, 0.1, "--once-held {0}", 1, 102, 1023)),
+    "paced": contest(
+        ours("quiet-1ms", "paced", 3, 0.3, f"{GREEDY} --interval 1ms"),
+        ours("busy-1ms", "paced", 3, 0.3, f"{GREEDY} --interval 1ms --busy"),
+        ours("quiet-10ms", "paced", 2, 1, f"{GREEDY} --interval 10ms"),
+        ours("busy-10ms", "paced", 2, 1, f"{GREEDY} --interval 10ms --busy"),
+    ),
+    "turns": contest(
+        *sized("behind-{0}", "behind", 3, 0.3, "--requests {0}", 300, 3000),
+        *sized("shares-{0}", "shares", 3, 0.3, "--requests {0}", 300, 3000),
+    ),
     "java": duels.java,
     "python": duels.python,
     "eight": contest(*each(FIELD, "crowd", 5, 0.25, "--processes 8")),

@@ -24,6 +24,16 @@ OTHER_FIGURES = {
         Figure("eight", "domlock", "least_share"),
     "The same for SysV": Figure("eight", "sysv", "least_share"),
     "The same for the robust mutex": Figure("eight", "mutex", "least_share"),
+    **{
+        f"{count:,} in line: {work}": Figure("line", f"{prefix}{count}", metric)
+        for count in (64, 1000, 2000)
+        for work, prefix, metric in (
+            ("CPU per hand-over", "", "ns"),
+            ("the same with a bare futex", "baton-", "ns"),
+            ("hand-overs", "", "per_second"),
+            ("the least served one's part of a fair share", "", "least_share"),
+        )
+    },
 }
 
 # Beside the matrix: the work, domlock's figure, the peer and its figure.

@@ -56,6 +56,8 @@ def in_unit(value: float, metric: str, like: float) -> tuple[str, str]:
     """The number and its unit, on the scale that suits `like`."""
     if metric.endswith("share"):
         return digits(100 * value), "%"
+    if metric == "holds":
+        return digits(value), " hold" if like == 1 else " holds"
     if metric == "bytes":
         scales = [(2.0**20, " MiB")]
     elif metric == "bytes_per_key":
@@ -96,16 +98,19 @@ class Figure:
         return run["parts"].get(self.part, {}).get(self.contestant, {})
 
     def summary(self, run: Run) -> Summary | None:
-        rounds = self.outcome(run).get("rounds")
-        if not rounds:
+        rounds = self.outcome(run).get("rounds", [])
+        # A round that gave up early may lack the figure. No other may.
+        values = [each[self.metric] for each in rounds
+                  if self.metric in each or not each.get("cut")]
+        if not values:
             return None
-        values = [each[self.metric] for each in rounds]
         cut = 2 * sum(each.get("cut", 0) for each in rounds) >= len(rounds)
         return Summary(self.metric, statistics.median(values), min(values), max(values), cut)
 
     def absence(self, run: Run) -> str:
         """Why it has no summary, in a word or two."""
-        return next(iter(self.outcome(run)), "not run")
+        outcome = self.outcome(run)
+        return "gave up" if outcome.get("rounds") else next(iter(outcome), "not run")
 
 
 def troubles(run: Run, kind: str) -> dict[str, list[str]]:

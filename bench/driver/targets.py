@@ -10,6 +10,7 @@ from operator import attrgetter, ge, le, lt
 from .results import Figure, Run, Summary
 
 SAME = 1.2  # how much dearer still counts as "the same"
+FLAT = 1.5  # and as "flat", over sizes that outgrow a cache
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,42 @@ def rate(part: str, contestant: str) -> Figure:
     return Figure(part, contestant, "per_second")
 
 
+def within(work: str, times: float, part: str, contestant: str, base: str) -> Target:
+    return Target(work, f"within {times} times",
+                  Figure(part, contestant), Figure(part, base), le, times)
+
+
+WAITING = [
+    *(within(f"CPU per grant {cause}, {sites:,} sites against 160", times, part, str(sites), "160")
+      for part, cause in (("timers", "by a timer"), ("releases", "after a release"))
+      for sites, times in ((16000, FLAT), (160000, 2))),
+    *(within(f"Submitting {count:,} requests, unequal timeouts against equal", 3,
+             "timeouts", f"unequal-{count}", f"equal-{count}") for count in (15000, 150000)),
+    within("A submit on distinct keys, 100,000 against 10,000", FLAT,
+           "distinct", "100000", "10000"),
+    *(Target(f"Waiting on {keys:,} busy keys at limit {limit}", "under 2% of a core",
+             Figure("backlog", f"limit-{limit}-{keys}", "core_share"), 0.02, lt)
+      for keys in (16000, 160000) for limit in (2, 8)),
+    within("CPU per hand-over, 1,000 members in line against 64", 2, "line", "1000", "64"),
+    Target("Hand-overs a second, 2,000 members in line against 64", "no collapse (at least half)",
+           rate("line", "2000"), rate("line", "64"), ge, 0.5),
+    *(Target(f"A try that finds all {leases:,} leases held", "under 20 µs",
+             Figure("full", str(leases)), 20e3, lt) for leases in (16384, 163840)),
+    *(Target(f"Longest call while {count:,} waiters lack a lease, {event}", "under 5 ms",
+             Figure("stall", f"{name}-{count}"), 5e6, lt)
+      for name, event in (("resume", "as their keys resume"), ("rules", "after a rule change"))
+      for count in (5000, 50000)),
+    *(within(f"A key once held {count:,} times against a fresh one", 2,
+             "once-held", str(count), "1") for count in (102, 1023)),
+    *(Target(f"Share of the allowed rate at `interval={interval}`, {load} CPUs", "at least 95%",
+             Figure("paced", f"{load}-{interval}", "share"), 0.95, ge)
+      for interval in ("1ms", "10ms") for load in ("quiet", "busy")),
+    *(Target(f"One request behind another member's {count:,}", "at most three holds",
+             Figure("turns", f"behind-{count}", "holds"), 1, le, 3) for count in (300, 3000)),
+    *(Target(f"The smaller share of two members with {count:,} and 10 requests", "at least 45%",
+             Figure("turns", f"shares-{count}", "share"), 0.45, ge) for count in (300, 3000)),
+]
+
 TARGETS = [
     faster("Acquire + release by host name, one hot site", "20 times faster than SysV",
            "pair", "sysv", 20),
@@ -93,6 +130,7 @@ TARGETS = [
            Figure("waiters", "one-key", "core_share"), 0.02, lt),
     Target("1,000 blocked waiters on 1,000 keys", "under 2% of a core",
            Figure("waiters", "1000-keys", "core_share"), 0.02, lt),
+    *WAITING,
     Target("Wakes of an idle member", f"about one a second (at most {SAME})",
            rate("idle", "domlock"), 1, le, SAME),
     Target("`domlockctl status` on a full default table", "under 100 ms",

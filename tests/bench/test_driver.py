@@ -109,3 +109,22 @@ def test_publishing_judges_the_figures_and_keeps_the_prose(quick, publish, tmp_p
     assert prose and page.endswith(prose)
     labels = {node.text for node in ElementTree.parse(tmp_path / "performance.svg").iter()}
     assert {"Robust mutex", "50 ns", "never"} <= labels
+
+
+def test_rounds_that_gave_up_meet_no_target(quick, publish, tmp_path):
+    ended = publish({**json.loads(quick[1]), "quick": False, "parts": {
+        "timers": {"160": {"rounds": [{"cut": 0, "ns": 1000}]},
+                   "16000": {"rounds": [{"cut": 1}, {"cut": 1, "ns": 1200}]},
+                   "160000": {"rounds": [{"cut": 1}]}},
+        "turns": {"behind-300": {"rounds": [{"cut": 0, "holds": 2}]},
+                  "shares-300": {"rounds": [{"cut": 0, "share": 0}]}},
+    }})
+    assert ended.returncode == 0, ended.stderr
+    page = (tmp_path / "performance.md").read_text()
+    for expected in (
+        "| within 1.5 times | over 1.2 µs | 1 µs | 1.2 | missed |",
+        "| within 2 times |  |  |  | gave up |",
+        "| at most three holds | 2 holds |  | 2 | met |",
+        "| at least 45% | 0% |  | 0 | missed |",
+    ):
+        assert expected in page
