@@ -42,7 +42,7 @@ bench: all $(bench_programs)
 bench-publish:
 	@$(bench_driver) --publish '$(abs_srcdir)/docs' $(BENCH_FLAGS)
 
-TESTS += tests/bench/test_driver.py
+TESTS += tests/bench/test_driver.py tests/bench/test_probes.py
 EXTRA_DIST += bench/probes/Probe.java $(wildcard $(srcdir)/bench/driver/*.py) \
-	tests/bench/test_driver.py
+	tests/bench/test_driver.py tests/bench/test_probes.py
 CLEANFILES += bench/results.json

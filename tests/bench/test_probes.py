@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: MIT
+"""The probes of waiting run at a tiny size, and leave nothing behind. No timing is asserted."""
+
+import json
+import math
+import os
+import subprocess
+
+import pytest
+
+COST = {"ns", "per_second"}
+
+FIGURES = {
+    "timers --keys 20": COST,
+    "releases --keys 20": COST,
+    "submit --requests 300 --keys 300": {"ns"},
+    "submit --requests 300 --unequal": {"ns"},
+    "backlog --keys 20 --limit 8": {"core_share"},
+    "line --processes 16": {*COST, "least_share"},
+    "baton --processes 70": {*COST, "least_share"},
+    "full --leases 50": {"ns"},
+    "stall --keys 20 --leases 50": {"ns", "failed_requests"},
+    "stall-rules --keys 20 --leases 50": {"ns", "failed_requests"},
+    "paced --processes 2 --limit 2 --interval 1ms": {"share"},
+    "paced --interval 1ms --busy": {"share"},
+    "behind --requests 5": {"holds", "waits"},
+    "shares --requests 20": {"share"},
+}
+
+
+@pytest.fixture
+def probe(build, table):
+    """Runs two rounds. It returns only once every child has ended, as they share its output."""
+    def run(words):
+        scenario, *options = words.split()
+        return subprocess.run(
+            [build / "bench" / "probe", scenario, "domlock", "--directory", table.parent,
+             "--seconds", "0.1", "--patience", "60", *options],
+            input="\n\n", capture_output=True, text=True)
+
+    return run
+
+
+def rounds_of(ended):
+    assert ended.returncode == 0 and not ended.stderr, ended.stderr
+    ready, *rounds = map(json.loads, ended.stdout.splitlines())
+    assert ready == {} and len(rounds) == 2
+    assert all(0 <= value < math.inf for figures in rounds for value in figures.values())
+    return rounds
+
+
+@pytest.mark.parametrize("words", FIGURES)
+def test_each_round_has_its_figures(probe, table, words):
+    # A busy machine can leave a round without a grant, which cuts it. Then it runs again.
+    for _ in range(10):
+        rounds = rounds_of(probe(words))
+        if not any(figures["cut"] for figures in rounds):
+            break
+    assert [set(figures) for figures in rounds] == 2 * [{"cut", *FIGURES[words]}]
+    assert not any(figures["cut"] or figures.get("ns") == 0 for figures in rounds)
+    assert not os.listdir(table.parent)
+
+
+def test_pairs_run_on_a_key_that_was_once_widely_held(probe):
+    assert all(figures["ns"] > 0 for figures in rounds_of(probe("pairs --once-held 30")))
+
+
+def test_a_round_that_overruns_is_cut_and_the_next_one_runs(probe, table):
+    # The warm-up alone is longer than this allows.
+    ended = probe("line --processes 16 --seconds 20ms --patience 1ms")
+    assert rounds_of(ended) == 2 * [{"cut": 1}]
+    assert not os.listdir(table.parent)
+
+
+@pytest.mark.parametrize("words, cause", [
+    ("line --processes 5000", "at most 4096 members"),
+    ("pairs --once-held 5000", "limit"),
+    ("paced", "--interval"),
+    ("crowd --processes 65", "usage"),
+])
+def test_what_cannot_be_run_fails_with_the_cause(probe, words, cause):
+    ended = probe(words)
+    assert ended.returncode != 0 and cause in ended.stderr
