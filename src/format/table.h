@@ -246,6 +246,11 @@ SHM_SIZE(struct shm_lease, 64);
 /* A keeper with waiters runs at least this often, and is passed over when it has not. */
 #define LINE_HEARTBEAT (60 * MILLISECOND)
 #define LINE_SILENCE (90 * MILLISECOND)
+/*
+ * One that is far back in a crowded line may doze instead, with its heartbeat dated
+ * ahead. Whoever rings it dates that back: to now if it woke, and to 0 if it did not.
+ */
+#define LINE_DOZE (450 * MILLISECOND)
 
 #define LINE_BUCKETS 64 /* the bits of shm_member.rung */
 

@@ -3,7 +3,7 @@
 
 #include "permit/key_state.h"
 #include "permit/lease.h"
-#include "permit/line.h"
+#include "permit/ring.h"
 
 static int refuse(struct refusal *out, enum domlock_reason reason, int64_t retry_at,
                   int64_t look_at)
@@ -24,7 +24,10 @@ static int check_line(struct table *table, const struct entry_ref *ref, const st
 		return result;
 	if (caller->awaited)
 		member_set_add(caller->awaited, ahead.member);
-	return refuse(refusal, DOMLOCK_BUSY, 0, ahead.silent_at);
+	/* Dozers take turns to look, so whichever does must make up for any lost ring (G5). */
+	if (rank && !caller->is_read_only && line_is_crowded(table, ref))
+		line_ring(table, ref->entry);
+	return refuse(refusal, DOMLOCK_BUSY, 0, place_silent_at(&ahead));
 }
 
 struct straggler_count {

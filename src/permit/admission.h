@@ -10,7 +10,7 @@
 /* Who asks. For a member's call that has not waited, all but the priority is zero. */
 struct caller {
 	enum domlock_priority priority;
-	bool is_read_only;          /* it ends no lost lease */
+	bool is_read_only;          /* it ends no lost lease and rings nobody */
 	int64_t since;              /* when it began to wait */
 	int64_t rank;               /* its member's, in the line where it stands */
 	int64_t own_line_rank;      /* the same in its key's own line, if the key is in a group */

@@ -16,8 +16,8 @@
 #include "permit/key_state.h"
 #include "permit/lease.h"
 #include "permit/lease_search.h"
-#include "permit/line.h"
 #include "permit/permit.h"
+#include "permit/ring.h"
 
 /* A permit word that names our lease, but is not ours to keep until the commit. */
 struct reservation {

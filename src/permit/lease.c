@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/lease.h"
 
-#include "permit/line.h"
+#include "permit/ring.h"
 #include "table/events.h"
 #include "table/membership.h"
 

@@ -1,18 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/line.h"
 
-#include "permit/ring.h"
 #include "table/member.h"
 
 /* Finding a block and following its words costs as much as reading this many records in a row. */
 enum { RECORDS_PER_BLOCK = 64 };
 
-/*
- * A member whose heartbeat is older than this is rung, but so is the next. If the
- * last that is rung has stopped too, it did so this recently, and the heartbeats of
- * those behind it come within 100 ms of that (G6).
- */
-#define FRESH (100 * MILLISECOND - LINE_HEARTBEAT)
+enum { CROWDED_MEMBERS = 256, CROWDED_BLOCKS = 32, FAR_BACK = 32 };
 
 struct line_iter line_begin(const struct table *table, const struct entry_ref *ref)
 {
@@ -25,9 +19,14 @@ struct line_iter line_begin(const struct table *table, const struct entry_ref *r
 	return iter;
 }
 
-static int64_t rank_of(const struct record_ref *record)
+static int64_t rank_of(const struct shm_place *place)
 {
-	return (int64_t)(atomic_load(&place_of(record)->rank) & BITS(TAG_SHIFT));
+	return (int64_t)(atomic_load(&place->rank) & BITS(TAG_SHIFT));
+}
+
+static bool is_within(int64_t rank, const struct line_iter *iter, int64_t last_rank)
+{
+	return rank <= last_rank && rank >= iter->first_rank;
 }
 
 /* The word of the next record that says it is in this line, up to that rank. */
@@ -39,7 +38,7 @@ static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
 
 	for (uint32_t index = iter->next, end = iter->end; index < end; index++) {
 		if (atomic_load(&places[index].record.entry) != entry ||
-		    (int64_t)atomic_load(&places[index].rank) > last_rank)
+		    !is_within(rank_of(&places[index]), iter, last_rank))
 			continue;
 
 		struct record_ref record = pool_read(&table->places, index);
@@ -54,9 +53,10 @@ static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
 	return NULL;
 }
 
-static int read_place(const struct table *table, const shm_word *word, int64_t last_rank,
+static int read_place(const struct line_iter *iter, const shm_word *word, int64_t last_rank,
                       struct place *out)
 {
+	const struct table *table = iter->words.table;
 	uint64_t value = atomic_load(word);
 	struct record_ref record;
 
@@ -73,12 +73,12 @@ static int read_place(const struct table *table, const shm_word *word, int64_t l
 	uint32_t member = record_owner(record.state);
 
 	/* The rank first, since the member's slot is one more miss in the cache. */
-	out->rank = out->since = rank_of(&record);
-	if (out->rank <= last_rank && member_is_alive(table, member)) {
+	out->rank = out->since = rank_of(place);
+	if (is_within(out->rank, iter, last_rank) && member_is_alive(table, member)) {
 		out->member = member;
 		out->index = record.index;
 		out->waiting = atomic_load(&place->waiting);
-		out->silent_at = member_heartbeat(table, member) + LINE_SILENCE;
+		out->heartbeat = member_heartbeat(table, member);
 		if (!member_is_first_edition(table, member))
 			out->since += LINE_HEAD_START -
 			              (atomic_load(&place->notes) >> LAG_SHIFT) * LAG_UNIT;
@@ -93,7 +93,7 @@ bool line_next(struct line_iter *iter, int64_t last_rank, struct place *out)
 
 	while ((word = iter->end ? next_by_record(iter, last_rank) : array_next(words))) {
 		do
-			words->result = read_place(words->table, word, last_rank, out);
+			words->result = read_place(iter, word, last_rank, out);
 		while (words->result == RETRY);
 		if (words->result)
 			return false;
@@ -126,38 +126,23 @@ int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
 	return iter.words.result;
 }
 
-static void ring(const struct table *table, const struct shm_entry *entry,
-                 const struct place *place)
+bool line_is_crowded(const struct table *table, const struct entry_ref *ref)
 {
-	if (member_is_first_edition(table, place->member))
-		member_ring(table, place->member, UINT64_C(1) << line_bucket(table, entry));
-	else
-		ring_place(table, place->member, place->index);
+	return array_blocks(ref, ARRAY_LINE) >= CROWDED_BLOCKS &&
+	       members_max(table) > CROWDED_MEMBERS;
 }
 
-void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t from,
-                     uint32_t except)
+bool line_is_far_back(const struct table *table, const struct entry_ref *ref, int64_t rank,
+                      int64_t now)
 {
-	struct entry_ref ref = entry_read(entry);
-	struct line_iter iter = line_begin(table, &ref);
-	struct place place, first_fresh = {.rank = NEVER};
-	int64_t first_stale = NEVER, now = 0;
+	if (!line_is_crowded(table, ref))
+		return false;
 
-	/* A key with waiters is not recycled, so if this one was, nobody needs the ring. */
-	if (control_state(ref.control) != ENTRY_LIVE)
-		return;
-	while (line_next(&iter, first_fresh.rank - 1, &place)) {
-		if (table_now_once(table, &now) - (place.silent_at - LINE_SILENCE) <= FRESH)
-			first_fresh = place;
-		else
-			first_stale = earlier(first_stale, place.rank);
-	}
-	if (first_stale < first_fresh.rank) {
-		for (iter = line_begin(table, &ref);
-		     line_next(&iter, first_fresh.rank - 1, &place);)
-			if (place.rank >= from && place.member != except)
-				ring(table, entry, &place);
-	}
-	if (first_fresh.rank != NEVER && first_fresh.rank >= from && first_fresh.member != except)
-		ring(table, entry, &first_fresh);
+	struct line_iter iter = line_begin(table, ref);
+	struct place place;
+	int ahead = 0;
+
+	while (ahead < FAR_BACK && line_next(&iter, rank - 1, &place))
+		ahead += !place_is_silent(&place, now);
+	return ahead == FAR_BACK;
 }

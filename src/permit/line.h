@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reading a key's line, and ringing its members. It is an unordered array with a
+ * Reading a key's line. It is an unordered array with a
  * place for each waiting member, and the place with the lowest rank is first. The
  * line is advice: a fault in it can cost order or time, but never the limit.
  */
@@ -12,7 +12,7 @@
 struct place {
 	int64_t rank;
 	int64_t since;     /* when the first of its waiters came */
-	int64_t silent_at; /* unless its keeper runs before then */
+	int64_t heartbeat; /* its member's */
 	uint32_t member;
 	uint32_t waiting;
 	uint32_t index; /* of its record */
@@ -20,6 +20,7 @@ struct place {
 
 struct line_iter {
 	struct array_iter words;
+	int64_t first_rank; /* those before it are left out; the caller may raise it */
 	uint32_t next, end; /* of the records, if they are quicker to scan than the words */
 };
 
@@ -32,10 +33,16 @@ static inline int64_t line_rank(int64_t time, enum domlock_priority priority)
 	return later(time - ((int)priority - DOMLOCK_PRIORITY_NORMAL) * LINE_HEAD_START, 1);
 }
 
+/* When it falls silent, unless its keeper runs before then. */
+static inline int64_t place_silent_at(const struct place *place)
+{
+	return place->heartbeat + LINE_SILENCE;
+}
+
 /* Its member has missed a heartbeat, so is taken to be stopped and is passed over. */
 static inline bool place_is_silent(const struct place *place, int64_t now)
 {
-	return now >= place->silent_at;
+	return now >= place_silent_at(place);
 }
 
 /* A caller that is not in line may pass a place for a moment, which keeps short holds fast. */
@@ -58,6 +65,11 @@ static inline uint32_t line_bucket(const struct table *table, const struct shm_e
 	return index_of(&table->keys, entry) % LINE_BUCKETS;
 }
 
+static inline struct shm_place *place_of(const struct record_ref *place)
+{
+	return (struct shm_place *)(void *)place->shm;
+}
+
 struct line_iter line_begin(const struct table *table, const struct entry_ref *ref);
 
 /* The next live member's place, of those up to `last_rank`. False: see iter->words.result. */
@@ -72,20 +84,14 @@ int line_check_waiter(const struct table *table, const struct entry_ref *ref, in
 int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
                         enum domlock_priority priority, int64_t *now, struct place *out);
 
-/* The rest of line_ring(). It rings no place that ranks before `from`, nor the member `except`. */
-void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t from,
-                     uint32_t except);
-
 /*
- * Follows any swap that may let the first waiter go. Pairs with place_stand(): a
- * waiter takes its place and then looks at the permits.
+ * Whether its members may doze. Thousands of heartbeats would take all of a machine,
+ * but a table of the default size never has so many.
  */
-static inline void line_ring(const struct table *table, struct shm_entry *entry)
-{
-	struct entry_ref ref = entry_read(entry);
+bool line_is_crowded(const struct table *table, const struct entry_ref *ref);
 
-	if (line_may_have_places(&ref))
-		line_ring_front(table, entry, 0, MEMBERS_MAX);
-}
+/* Whether so many running members are ahead of this rank that a place there may doze. */
+bool line_is_far_back(const struct table *table, const struct entry_ref *ref, int64_t rank,
+                      int64_t now);
 
 #endif

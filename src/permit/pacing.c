@@ -4,7 +4,7 @@
 #include "permit/entry.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
-#include "permit/line.h"
+#include "permit/ring.h"
 
 /*
  * Changes a word of the key at `ref`, unless it no longer holds `seen`. Dying

@@ -3,8 +3,8 @@
 
 #include "permit/counters.h"
 #include "permit/lease.h"
-#include "permit/line.h"
 #include "permit/pacing.h"
+#include "permit/ring.h"
 
 static inline bool find_own(const struct table *table, domlock_permit permit,
                             struct record_ref *out)

@@ -2,7 +2,6 @@
 #include "permit/place.h"
 
 #include "permit/entry.h"
-#include "permit/line.h"
 #include "permit/ring.h"
 #include "table/member.h"
 

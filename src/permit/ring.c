@@ -3,7 +3,15 @@
 
 #include "table/member.h"
 
-void ring_place(const struct table *table, uint32_t member, uint32_t index)
+/*
+ * A member whose heartbeat is older than this is rung, but so is the next. If the
+ * last that is rung has stopped too, it did so this recently, and the heartbeats of
+ * those behind it come within 100 ms of that (G6).
+ */
+#define FRESH (100 * MILLISECOND - LINE_HEARTBEAT)
+
+/* If the place has changed hands since it was read, somebody makes one needless try. */
+static bool mark_and_ring(const struct table *table, uint32_t member, uint32_t index)
 {
 	struct record_ref place = pool_read(&table->places, index);
 	_Atomic uint32_t *notes = &place_of(&place)->notes;
@@ -18,8 +26,79 @@ void ring_place(const struct table *table, uint32_t member, uint32_t index)
 	if (!(atomic_load(notes) & PLACE_RUNG))
 		atomic_fetch_or(notes, PLACE_RUNG);
 	/* Whoever found the word empty rings the bell for all. */
-	if (!(atomic_load(word) & bit) && !atomic_fetch_or(word, bit))
-		member_ring(table, member, 0);
+	return !(atomic_load(word) & bit) && !atomic_fetch_or(word, bit) &&
+	       member_ring(table, member, 0);
+}
+
+/* Says whether that woke the member's keeper. */
+static bool ring(const struct table *table, const struct shm_entry *entry,
+                 const struct place *place)
+{
+	return member_is_first_edition(table, place->member)
+	               ? member_ring(table, place->member, UINT64_C(1) << line_bucket(table, entry))
+	               : mark_and_ring(table, place->member, place->index);
+}
+
+/*
+ * Rings a member that may be dozing, and says whether it can be relied on. A dozer
+ * that is not asleep is stopped, or else is about to write its heartbeat again.
+ * Dying before the swap leaves it to the next ringer.
+ */
+static bool rouse(const struct table *table, const struct shm_entry *entry,
+                  const struct place *place, int64_t now)
+{
+	bool has_woken = ring(table, entry, place);
+
+	/* The heartbeat may be later than `now` just because it was read later. */
+	if (place->heartbeat <= now || place->heartbeat <= (now = table_now(table)))
+		return true;
+	return !shm_swap(&table->members[place->member].heartbeat, (uint64_t)place->heartbeat,
+	                 has_woken ? (uint64_t)now : 0) ||
+	       has_woken;
+}
+
+/* The front of a line, from some rank on. */
+struct front {
+	struct place fresh; /* the first place that is; its rank is NEVER if there is none */
+	bool has_stale;     /* before that one */
+};
+
+static struct front find_front(struct line_iter iter, int64_t *now)
+{
+	struct place place, fresh = {.rank = NEVER};
+	int64_t first_stale = NEVER;
+
+	while (line_next(&iter, fresh.rank - 1, &place)) {
+		if (table_now_once(iter.words.table, now) - place.heartbeat <= FRESH)
+			fresh = place;
+		else
+			first_stale = earlier(first_stale, place.rank);
+	}
+	return (struct front){fresh, first_stale < fresh.rank};
+}
+
+void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t from,
+                     uint32_t except)
+{
+	struct entry_ref ref = entry_read(entry);
+	struct line_iter rest = line_begin(table, &ref);
+	int64_t now = 0;
+
+	/* A key with waiters is not recycled, so if this one was, nobody needs the ring. */
+	while (control_state(ref.control) == ENTRY_LIVE) {
+		struct front front = find_front(rest, &now);
+		const struct place *fresh = &front.fresh;
+		struct line_iter iter = rest;
+		struct place stale;
+
+		while (front.has_stale && line_next(&iter, fresh->rank - 1, &stale))
+			if (stale.rank >= from && stale.member != except)
+				ring(table, entry, &stale);
+		if (fresh->rank == NEVER || fresh->rank < from || fresh->member == except ||
+		    rouse(table, entry, fresh, now))
+			return;
+		rest.first_rank = fresh->rank;
+	}
 }
 
 /* Visits the marked places that have this bit. */

@@ -1,21 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Telling a member which of its places to look at, however many it has. The ringer
- * marks the place, and then a bit in the member's slot that says where to look
- * for marks. Neither can overflow, and a ringer that dies leaves nothing to repair.
+ * Ringing the front of a line. The ringer marks the place, and then a bit in its
+ * member's slot that says where to look for marks, so a member finds the one place
+ * among any number. Neither can overflow, and a death leaves nothing to repair.
  */
 #ifndef DOMLOCK_RING_H
 #define DOMLOCK_RING_H
 
-#include "table/pool.h"
+#include "permit/line.h"
 
-static inline struct shm_place *place_of(const struct record_ref *place)
+/* The rest of line_ring(). It rings no place that ranks before `from`, nor the member `except`. */
+void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t from,
+                     uint32_t except);
+
+/*
+ * Follows any swap that may let the first waiter go. Pairs with place_stand(): a
+ * waiter takes its place and then looks at the permits.
+ */
+static inline void line_ring(const struct table *table, struct shm_entry *entry)
 {
-	return (struct shm_place *)(void *)place->shm;
-}
+	struct entry_ref ref = entry_read(entry);
 
-/* If the place has changed hands since it was read, somebody makes one needless try. */
-void ring_place(const struct table *table, uint32_t member, uint32_t index);
+	if (line_may_have_places(&ref))
+		line_ring_front(table, entry, 0, MEMBERS_MAX);
+}
 
 typedef void ring_visitor(const struct record_ref *place, void *context);
 

@@ -3,7 +3,7 @@
 #include "permit/sweep.h"
 
 #include "permit/lease.h"
-#include "permit/line.h"
+#include "permit/ring.h"
 #include "permit/shortage.h"
 #include "table/cell.h"
 #include "table/membership.h"

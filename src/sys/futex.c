@@ -37,9 +37,9 @@ void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns)
 	syscall(SYS_futex, word, OP_WAIT, expected, timeout, NULL, 0);
 }
 
-void futex_wake_all(_Atomic uint32_t *word)
+bool futex_wake_all(_Atomic uint32_t *word)
 {
-	syscall(SYS_futex, word, OP_WAKE, INT_MAX, NULL, NULL, 0);
+	return syscall(SYS_futex, word, OP_WAKE, INT_MAX, NULL, NULL, 0) > 0;
 }
 
 bool futex_wait_any(const struct futex_watch *watches, size_t count, int64_t timeout_ns)

@@ -25,7 +25,9 @@ struct futex_watch {
 struct futex_watch futex_watch(_Atomic uint32_t *word, uint32_t expected);
 
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns);
-void futex_wake_all(_Atomic uint32_t *word);
+
+/* Says whether any thread was asleep there. One that is stopped is not. */
+bool futex_wake_all(_Atomic uint32_t *word);
 
 /* Sleeps on several words. False, at once, where the system refuses the call. */
 bool futex_wait_any(const struct futex_watch *watches, size_t count, int64_t timeout_ns);

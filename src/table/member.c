@@ -39,19 +39,19 @@ bool member_read(const struct table *table, uint32_t member, struct domlock_memb
 	       id_of(after, member) == out->id;
 }
 
-void member_ring(const struct table *table, uint32_t member, uint64_t lines)
+bool member_ring(const struct table *table, uint32_t member, uint64_t lines)
 {
 	struct shm_member *slot = &table->members[member];
 
 	if (lines) {
 		/* Pairs with the exchange in queues_take_rings(), which precedes its look. */
 		if ((atomic_load(&slot->rung) & lines) == lines)
-			return;
+			return false;
 		atomic_fetch_or(&slot->rung, lines);
 	}
 	/* Dying here loses only the wake; a keeper with waiters also runs on a timer (G5). */
 	atomic_fetch_add(&slot->bell, 1);
-	futex_wake_all(&slot->bell);
+	return futex_wake_all(&slot->bell);
 }
 
 void member_ring_all(const struct table *table)

@@ -93,8 +93,8 @@ uint32_t member_by_id(const struct table *table, uint64_t id);
 /* False if the slot is vacant or changed hands meanwhile. */
 bool member_read(const struct table *table, uint32_t member, struct domlock_member_info *out);
 
-/* Wakes a member's keeper to look at some of its lines, or at none. */
-void member_ring(const struct table *table, uint32_t member, uint64_t lines);
+/* Wakes a member's keeper to look at some of its lines, or at none. True if it was asleep. */
+bool member_ring(const struct table *table, uint32_t member, uint64_t lines);
 void member_ring_all(const struct table *table);
 
 #endif

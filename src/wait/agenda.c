@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/agenda.h"
 
-#include <urcu/compiler.h>
-
 /* Polls fall on multiples of this, so that one wake serves many. */
 #define POLL_TICK (10 * MILLISECOND)
 
@@ -12,11 +10,19 @@ void agenda_init(struct agenda *agenda)
 	CDS_INIT_LIST_HEAD(&agenda->due);
 }
 
-void agenda_add(struct agenda *agenda, struct task *task)
+void agenda_clear(struct agenda *agenda)
 {
+	timeline_clear(&agenda->timers);
+}
+
+bool agenda_add(struct agenda *agenda, struct task *task)
+{
+	if (!timeline_reserve(&agenda->timers, agenda->count + 1))
+		return false;
 	CDS_INIT_LIST_HEAD(&task->due_link);
 	cds_list_add_tail(&task->link, &agenda->all);
 	agenda->count++;
+	return true;
 }
 
 static size_t fewer(size_t a, size_t b)
@@ -49,8 +55,6 @@ void agenda_plan(struct agenda *agenda, struct task *task, int64_t look_at, int6
 		look_at = earlier(look_at,
 		                  ((now + agenda->poll_period_ns) / POLL_TICK + 1) * POLL_TICK);
 
-	if (task->timer.weight && task->timer.time == look_at)
-		return;
 	timeline_remove(&agenda->timers, &task->timer);
 	if (look_at != NEVER)
 		timeline_add(&agenda->timers, &task->timer, look_at);
@@ -65,7 +69,7 @@ void agenda_patrol(struct agenda *agenda, size_t count)
 void agenda_advance(struct agenda *agenda, int64_t now)
 {
 	if (timeline_start(&agenda->timers) <= now) {
-		struct task *task = caa_container_of(agenda->timers.first, struct task, timer);
+		struct task *task = timeline_first(&agenda->timers, struct task, timer);
 
 		timeline_remove(&agenda->timers, &task->timer);
 		agenda_make_due(agenda, task);

@@ -29,9 +29,10 @@ struct agenda {
 };
 
 void agenda_init(struct agenda *agenda);
+void agenda_clear(struct agenda *agenda); /* once it has no tasks */
 
-/* The task starts zeroed. */
-void agenda_add(struct agenda *agenda, struct task *task);
+/* The task starts zeroed. False: no memory. */
+bool agenda_add(struct agenda *agenda, struct task *task);
 void agenda_remove(struct agenda *agenda, struct task *task);
 
 /* It goes to the back, unless it is due already. */

@@ -49,7 +49,7 @@ static void prepare(struct keeper *keeper, struct round *round)
 
 	round->now = table_now(&limiter->table);
 	round->has_verified = round->has_fault = round->wants_sweep = false;
-	if (round->now >= keeper->verify_at) {
+	if (round->now >= keeper->verify_at - (keeper->is_dozing ? LINE_DOZE : 0)) {
 		verify(keeper, round);
 		rules_tidy(limiter);
 	}
@@ -95,9 +95,11 @@ static int64_t patrol_time(const struct keeper *keeper)
 static void plan_sleep(struct keeper *keeper, struct round *round)
 {
 	struct wait_state *waits = keeper->waits;
-	int64_t until = earlier(wait_state_next_time(waits), keeper->verify_at);
+	int64_t until = wait_state_next_time(waits);
 
-	if (keeper->has_queues)
+	keeper->is_dozing = until > round->now && queues_doze(&waits->server.queues, round->now);
+	until = earlier(wait_state_next_time(waits), keeper->verify_at);
+	if (keeper->has_queues && !keeper->is_dozing)
 		until = earlier(until, patrol_time(keeper));
 	if (until <= round->now ||
 	    !awaited_arm(&waits->server.awaited, waits->table, &round->vigil))

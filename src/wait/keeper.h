@@ -21,7 +21,7 @@ struct keeper {
 	int64_t patrolled_at;
 	uint64_t rules_generation; /* the one by which waiters were put in queues */
 	struct census census;      /* the latest */
-	bool has_queues;
+	bool has_queues, is_dozing;
 	bool is_deaf; /* futex_waitv() is refused */
 };
 

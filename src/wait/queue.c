@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/queue.h"
 
-#include "permit/line.h"
 #include "permit/ring.h"
 #include "table/member.h"
 
 #include <stdlib.h>
 
-enum { CHAINS_LEAST = 64 };
+enum { CHAINS_LEAST = 64, DOZING_QUEUES_MOST = 16 };
 
 void queues_init(struct queues *queues, struct limiter *limiter)
 {
@@ -19,6 +18,7 @@ void queues_init(struct queues *queues, struct limiter *limiter)
 
 void queues_clear(struct queues *queues)
 {
+	agenda_clear(&queues->agenda);
 	free(queues->chains);
 	queues->chains = NULL;
 	queues->chain_count = 0;
@@ -65,11 +65,12 @@ static struct queue *create(struct queues *queues, const struct name *name)
 
 	struct queue *queue = calloc(1, sizeof(*queue));
 
-	if (!queue)
+	if (!queue || !agenda_add(&queues->agenda, &queue->task)) {
+		free(queue);
 		return NULL;
+	}
 	queue->name = *name;
 	*link_to(queues, name) = queue;
-	agenda_add(&queues->agenda, &queue->task);
 	/* The keeper has been sleeping long, and must not seem to have stopped. */
 	if (!queues->heartbeat)
 		queues_show_heartbeat(queues, table_now(&queues->limiter->table));
@@ -85,6 +86,7 @@ static void destroy(struct queues *queues, struct queue *queue)
 	}
 	agenda_remove(&queues->agenda, &queue->task);
 	*link_to(queues, &queue->name) = queue->next;
+	turns_clear(&queue->turns);
 	free(queue);
 }
 
@@ -116,6 +118,11 @@ int queues_join(struct queues *queues, struct waiter *waiter)
 		return 0;
 	if (!queue && !(queue = create(queues, name)))
 		return error_plain(-ENOMEM);
+	if (!turns_reserve(&queue->turns, waiter)) {
+		if (!first)
+			destroy(queues, queue);
+		return error_plain(-ENOMEM);
+	}
 	queues_leave(queues, waiter);
 	turns_add(&queue->turns, waiter);
 	waiter->queue = queue;
@@ -196,4 +203,21 @@ void queues_show_heartbeat(struct queues *queues, int64_t now)
 {
 	queues->heartbeat = queues->agenda.count ? now : 0;
 	shm_put(&queues->limiter->table.me->heartbeat, (uint64_t)queues->heartbeat);
+}
+
+bool queues_doze(struct queues *queues, int64_t now)
+{
+	const struct queue *queue;
+
+	if (!queues->agenda.count || queues->agenda.count > DOZING_QUEUES_MOST)
+		return false;
+	cds_list_for_each_entry (queue, &queues->agenda.all, task.link)
+		if (!queue->may_doze)
+			return false;
+
+	/* Steps of the golden ratio spread any run of slots evenly, so some dozer is always due. */
+	int64_t phase = queues->limiter->table.self * (LINE_DOZE * 618034 / 1000000) % LINE_DOZE;
+
+	queues_show_heartbeat(queues, now + LINE_DOZE - (now + phase) % LINE_DOZE);
+	return true;
 }

@@ -17,6 +17,7 @@ struct queue {
 	struct own_place place; /* without one it still waits, but nobody rings it or gives way */
 	struct cds_list_head bucket_link;
 	struct task task;
+	bool may_doze; /* it was far back in a crowded line at its latest try */
 };
 
 struct queues {
@@ -45,5 +46,8 @@ bool queues_take_rings(struct queues *queues);
 
 /* Shows that the member is running, if it has queues. */
 void queues_show_heartbeat(struct queues *queues, int64_t now);
+
+/* If every queue may doze, dates the heartbeat ahead and says so. */
+bool queues_doze(struct queues *queues, int64_t now);
 
 #endif

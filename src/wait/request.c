@@ -78,6 +78,7 @@ void requests_clear(struct requests *requests)
 		request_free(request);
 	}
 	tickets_clear(&requests->tickets);
+	timeline_clear(&requests->deadlines);
 	CDS_INIT_LIST_HEAD(&requests->results);
 }
 
@@ -90,6 +91,9 @@ static void stop_waiting(struct requests *requests, struct request *request)
 
 static int start_waiting(struct requests *requests, struct request *request, int64_t timeout_ns)
 {
+	if (timeout_ns != DOMLOCK_FOREVER &&
+	    !timeline_reserve(&requests->deadlines, requests->deadlines.count + 1))
+		return error_plain(-ENOMEM);
 	request->result.status = -EINPROGRESS;
 	request->since = table_now(&requests->queues->limiter->table);
 	for (size_t i = 0; i < request->count; i++) {

@@ -4,6 +4,8 @@
 #include "permit/line.h"
 #include "table/health.h"
 
+#include <urcu/compiler.h>
+
 #define SLICE MILLISECOND
 
 /* What a queue that must poll adds to the period: about ten times what its try costs. */
@@ -61,24 +63,24 @@ static int try_for(struct server *server, struct waiter *waiter, struct grant_re
 }
 
 /*
- * Only the first in line need wake when a rest or a pause ends: it rings the next as
- * it goes. The others wait until whoever is ahead might have stopped.
+ * When a refused queue must look again. Only the first in line need wake as a rest or a
+ * pause ends, since it rings the next as it goes. The others wait until it might have stopped.
  */
-static int64_t leave_timer_to_the_first(struct server *server, const struct queue *queue,
-                                        int64_t look_at, int64_t now)
+static int64_t next_look(struct server *server, struct queue *queue, int64_t look_at, int64_t now)
 {
+	const struct table *table = &server->limiter->table;
+	struct entry_ref ref = entry_read(queue->place.entry);
+	int64_t rank = queue->place.shown.rank;
 	struct place ahead;
 
-	if (!queue->place.entry || look_at >= now + LINE_SILENCE)
-		return look_at;
-
-	struct entry_ref ref = entry_read(queue->place.entry);
-
-	if (line_check_waiter(&server->limiter->table, &ref, queue->place.shown.rank, &now,
-	                      &ahead) != -EAGAIN)
+	queue->may_doze = line_is_far_back(table, &ref, rank, now);
+	if (queue->may_doze)
+		return NEVER;
+	if (look_at >= now + LINE_SILENCE ||
+	    line_check_waiter(table, &ref, rank, &now, &ahead) != -EAGAIN)
 		return look_at;
 	member_set_add(&server->awaited.named, ahead.member);
-	return later(look_at, ahead.silent_at);
+	return later(look_at, place_silent_at(&ahead));
 }
 
 static void count_lack_of_room(struct server *server, struct request *request)
@@ -97,7 +99,11 @@ static void plan_retry(struct server *server, struct waiter *waiter, int status,
 	int64_t poll_share_ns = 0;
 
 	if (status == -EAGAIN)
-		look_at = leave_timer_to_the_first(server, queue, refusal->look_at, now);
+		look_at = queue->place.entry ? next_look(server, queue, refusal->look_at, now)
+		                             : refusal->look_at;
+	/* A caller's thread has found a reason to end the keeper's doze. */
+	if (!queue->may_doze && server->queues.heartbeat > now)
+		queues_show_heartbeat(&server->queues, now);
 	/* Nobody rings a queue that has no place, and entries come free without a word. */
 	if (!queue->place.entry || status == -ENOSPC) {
 		poll_share_ns = status == -EAGAIN && server->queues.lacks_places
@@ -142,6 +148,7 @@ static bool serve(struct server *server, struct queue *queue)
 	struct grant_result grant = {0};
 	int status = try_for(server, waiter, &grant);
 
+	queue->may_doze = false;
 	if (status == -EAGAIN && grant.refusal.lacks_lease) {
 		count_lack_of_room(server, waiter->request);
 		return false;
@@ -227,7 +234,7 @@ static void serve_step(struct server *server, int64_t now)
 	if (!server->lacks_lease && (task = agenda_first_due(&server->queues.agenda)))
 		server->lacks_lease = !serve(server, caa_container_of(task, struct queue, task));
 	if (timeline_start(deadlines) <= now)
-		time_out(server, caa_container_of(deadlines->first, struct request, deadline));
+		time_out(server, timeline_first(deadlines, struct request, deadline));
 }
 
 static int64_t next_step_time(const struct server *server)

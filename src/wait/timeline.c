@@ -1,85 +1,72 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/timeline.h"
 
-#include <stddef.h>
+#include <stdlib.h>
 
-enum { EARLIER, LATER };
-
-/* Knuth's constants for a linear congruential generator, whose high bits are good. */
-static uint32_t draw_weight(struct timeline *timeline)
+bool timeline_reserve(struct timeline *timeline, size_t count)
 {
-	timeline->dice =
-		timeline->dice * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-	return (uint32_t)(timeline->dice >> 32) | 1;
+	if (count <= timeline->room)
+		return true;
+
+	size_t room = count + timeline->room;
+	struct timeline_node *nodes =
+		room <= INT32_MAX ? reallocarray(timeline->nodes, room, sizeof(*nodes)) : NULL;
+
+	if (!nodes)
+		return false;
+	timeline->nodes = nodes;
+	timeline->room = (uint32_t)room;
+	return true;
 }
 
-/* The pointer that leads to a moment. */
-static struct moment **link_to(struct timeline *timeline, const struct moment *moment)
+void timeline_clear(struct timeline *timeline)
 {
-	struct moment *parent = moment->parent;
-
-	return parent ? &parent->children[parent->children[LATER] == moment] : &timeline->root;
+	free(timeline->nodes);
+	*timeline = (struct timeline){0};
 }
 
-/* Rotates a moment above its parent. */
-static void lift(struct timeline *timeline, struct moment *moment)
+static bool is_before(const struct timeline_node *a, const struct timeline_node *b)
 {
-	struct moment *parent = moment->parent;
-	bool side = parent->children[LATER] == moment;
-	struct moment *between = moment->children[!side];
+	return a->time != b->time ? a->time < b->time : a->order < b->order;
+}
 
-	*link_to(timeline, parent) = moment;
-	moment->parent = parent->parent;
-	moment->children[!side] = parent;
-	parent->parent = moment;
-	parent->children[side] = between;
-	if (between)
-		between->parent = parent;
+static void put(struct timeline *timeline, uint32_t index, struct timeline_node node)
+{
+	timeline->nodes[index] = node;
+	node.moment->position = index + 1;
+}
+
+/* Moves a hole up or down to where the node belongs, and puts it there. */
+static void settle(struct timeline *timeline, uint32_t hole, struct timeline_node node)
+{
+	const struct timeline_node *nodes = timeline->nodes;
+
+	for (; hole && is_before(&node, &nodes[(hole - 1) / 2]); hole = (hole - 1) / 2)
+		put(timeline, hole, nodes[(hole - 1) / 2]);
+	for (uint32_t child; (child = 2 * hole + 1) < timeline->count; hole = child) {
+		child += child + 1 < timeline->count && is_before(&nodes[child + 1], &nodes[child]);
+		if (!is_before(&nodes[child], &node))
+			break;
+		put(timeline, hole, nodes[child]);
+	}
+	put(timeline, hole, node);
 }
 
 void timeline_add(struct timeline *timeline, struct moment *moment, int64_t time)
 {
-	struct moment **link = &timeline->root, *parent = NULL;
+	uint32_t hole = timeline->count++;
 
-	while (*link) {
-		parent = *link;
-		link = &parent->children[time >= parent->time];
-	}
-	*moment = (struct moment){.time = time, .parent = parent, .weight = draw_weight(timeline)};
-	*link = moment;
-	while (moment->parent && moment->parent->weight < moment->weight)
-		lift(timeline, moment);
-	if (!timeline->first || time < timeline->first->time)
-		timeline->first = moment;
-}
-
-/* The first has no earlier child, and is its parent's earlier one. */
-static struct moment *second_after(const struct moment *first)
-{
-	struct moment *second = first->children[LATER];
-
-	if (!second)
-		return first->parent;
-	while (second->children[EARLIER])
-		second = second->children[EARLIER];
-	return second;
+	settle(timeline, hole, (struct timeline_node){time, timeline->added++, moment});
 }
 
 void timeline_remove(struct timeline *timeline, struct moment *moment)
 {
-	struct moment **children = moment->children;
-
-	if (!moment->weight)
+	if (!moment->position)
 		return;
-	if (moment == timeline->first)
-		timeline->first = second_after(moment);
-	while (children[EARLIER] && children[LATER])
-		lift(timeline, children[children[LATER]->weight > children[EARLIER]->weight]);
 
-	struct moment *heir = children[EARLIER] ? children[EARLIER] : children[LATER];
+	uint32_t hole = moment->position - 1;
 
-	*link_to(timeline, moment) = heir;
-	if (heir)
-		heir->parent = moment->parent;
-	moment->weight = 0;
+	moment->position = 0;
+	if (hole != --timeline->count)
+		settle(timeline, hole, timeline->nodes[timeline->count]);
 }

@@ -9,6 +9,19 @@
 
 #define LANE(turns, priority) (&(turns)->lanes[(priority)-DOMLOCK_PRIORITY_LOW])
 
+void turns_clear(struct turns *turns)
+{
+	FOR_EACH_PRIORITY (priority)
+		timeline_clear(&LANE(turns, priority)->waiters);
+}
+
+bool turns_reserve(struct turns *turns, const struct waiter *waiter)
+{
+	struct timeline *waiters = &LANE(turns, waiter->request->priority)->waiters;
+
+	return timeline_reserve(waiters, waiters->count + 1);
+}
+
 void turns_add(struct turns *turns, struct waiter *waiter)
 {
 	const struct request *request = waiter->request;
@@ -33,7 +46,7 @@ static int64_t lane_rank(const struct turns *turns, enum domlock_priority priori
 {
 	const struct lane *lane = LANE(turns, priority);
 
-	return lane->waiters.first
+	return lane->waiters.count
 	               ? line_rank(later(timeline_start(&lane->waiters), lane->served_at), priority)
 	               : NEVER;
 }
@@ -45,7 +58,7 @@ struct waiter *turns_first(const struct turns *turns)
 	FOR_EACH_PRIORITY (priority)
 		if (lane_rank(turns, priority) <= lane_rank(turns, best))
 			best = priority;
-	return caa_container_of(LANE(turns, best)->waiters.first, struct waiter, arrival);
+	return timeline_first(&LANE(turns, best)->waiters, struct waiter, arrival);
 }
 
 /*

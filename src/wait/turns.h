@@ -25,6 +25,10 @@ struct turns {
 	uint32_t waiting;
 };
 
+void turns_clear(struct turns *turns);
+
+/* Makes room for the waiter, so that turns_add() cannot fail. False: no memory. */
+bool turns_reserve(struct turns *turns, const struct waiter *waiter);
 void turns_add(struct turns *turns, struct waiter *waiter);
 void turns_remove(struct turns *turns, struct waiter *waiter);
 void turns_note_grant(struct turns *turns, const struct waiter *waiter, int64_t now);

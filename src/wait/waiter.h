@@ -6,7 +6,6 @@
 #include "permit/policy.h"
 #include "wait/timeline.h"
 
-#include <urcu/compiler.h>
 #include <urcu/list.h>
 
 struct waiter {

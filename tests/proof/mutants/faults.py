@@ -58,7 +58,7 @@ FAULTS = [
           "permit_release", "line_ring", "(void)0",
           "release_to_a_waiter", "the waiter was not woken"),
     Fault("ring_wakes_nobody",
-          "member_ring", "futex_wake_all", "(member == table->self ? $call : (void)0)",
+          "member_ring", "futex_wake_all", "(member == table->self && $call)",
           "release_to_a_waiter", "the waiter was not woken"),
     Fault("no_look_after_the_ringer_dies",
           "keeper_round", "notice_deaths",
