@@ -8,7 +8,8 @@ python_tests = \
 	tests/python/test_package.py \
 	tests/python/test_permits.py \
 	tests/python/test_scrapy.py \
-	tests/python/test_table.py
+	tests/python/test_table.py \
+	tests/python/test_waiting.py
 EXTRA_DIST += $(python_tests) \
 	tests/python/conftest.py \
 	tests/python/environment.sh \

@@ -7,7 +7,7 @@
 """
 
 from ._asyncio import PendingPermit
-from ._convert import Group, Raw, Target
+from ._convert import Group, Priority, Raw, Target
 from ._errors import (
     Closed, Conflict, Error, Full, Invalid, NotFound, Reason, Refused, Removed, Stale, Timeout,
 )
@@ -18,7 +18,7 @@ from ._table import Table
 
 __all__ = [
     "Closed", "Conflict", "Description", "Ending", "Error", "Full", "Group", "Holder", "Invalid",
-    "KeyStatus", "Member", "NotFound", "PendingPermit", "Permit", "Raw", "Readiness", "Reason",
-    "Refused", "Removed", "Stale", "Table", "Target", "Timeout", "Value",
+    "KeyStatus", "Member", "NotFound", "PendingPermit", "Permit", "Priority", "Raw", "Readiness",
+    "Reason", "Refused", "Removed", "Stale", "Table", "Target", "Timeout", "Value",
     "open", "remove", "retry_after", "shard",
 ]

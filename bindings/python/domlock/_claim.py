@@ -20,7 +20,7 @@ import weakref
 from collections.abc import Callable, Sequence
 
 from . import _errors, _native
-from ._convert import Target, to_ns, to_seconds, to_target
+from ._convert import Priority, Target, to_ns, to_priority, to_seconds, to_target
 from ._member import Membership
 
 # Python runs signal handlers only between calls, so its main thread waits in slices this long.
@@ -39,7 +39,8 @@ os.register_at_fork(after_in_child=_live.clear)
 
 class Claim:
     def __init__(self, member: Membership, targets: Sequence[Target], timeout: float | None,
-                 ttl: float | None, token: bool) -> None:
+                 ttl: float | None = None, token: bool = False, priority: Priority | None = None,
+                 wait_for_room: bool = False) -> None:
         if ttl == 0:
             raise _errors.invalid("ttl must be more than 0 seconds, or None for no expiry")
         self.member = member
@@ -50,6 +51,10 @@ class Claim:
         self._request = _native.Request(
             _REQUEST_SIZE, (_native.Target * len(targets))(*map(to_target, targets)), len(targets),
             0, 0 if ttl is None else to_ns(ttl, "ttl"), _native.TOKEN if token else 0, self._number)
+        if priority is not None:
+            self._request.priority = to_priority(priority)
+        if wait_for_room:
+            self._request.flags |= _native.WAIT_FOR_ROOM
         self._ticket = ctypes.c_uint64()
         self._wake: Callable[[], object] | None = None
         self._abandoned = False
@@ -66,10 +71,14 @@ class Claim:
         _live.pop(self._number, None)
 
     def settle_at_once(self) -> bool:
-        """Tries. False means that it was refused, and is willing to wait."""
+        """Tries. False means that it got no permit, for a cause that it is willing to wait out."""
         code = self.member.lib.domlock_acquire_any(self.member.handle, self._request, self.result)
         self.result.status = code
-        return bool(code != -errno.EAGAIN or self._timeout_ns == 0)
+        if code == 0 or self._timeout_ns == 0:
+            return True
+        if code == -errno.ENOSPC:
+            return not self._request.flags & _native.WAIT_FOR_ROOM
+        return bool(code != -errno.EAGAIN)
 
     def wait(self) -> None:
         """Joins the line and blocks until there is a result."""

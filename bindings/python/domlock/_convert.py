@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Union
+from typing import Literal, Union
 
 from . import _native
 from ._errors import invalid
@@ -27,6 +27,14 @@ class Group:
 
 
 Target = Union[str, Raw, Group]
+Priority = Literal["low", "normal", "high"]
+
+_PRIORITIES: dict[Priority | None, int] = {
+    None: _native.PRIORITY_DEFAULT,
+    "low": _native.PRIORITY_LOW,
+    "normal": _native.PRIORITY_NORMAL,
+    "high": _native.PRIORITY_HIGH,
+}
 
 
 def to_bytes(data: str | bytes) -> bytes:
@@ -64,6 +72,13 @@ def to_ns(seconds: float, what: str) -> int:
 def to_seconds(ns: int) -> float | None:
     """None for the library's -1: never, or unknown."""
     return ns / 1e9 if ns >= 0 else None
+
+
+def to_priority(priority: Priority | None) -> int:
+    try:
+        return _PRIORITIES[priority]
+    except (KeyError, TypeError):
+        raise invalid(f"priority must be 'low', 'normal' or 'high', not {priority!r}") from None
 
 
 def to_target(target: Target) -> _native.Target:

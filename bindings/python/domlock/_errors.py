@@ -10,13 +10,19 @@ from . import _native
 
 
 class Reason(enum.Enum):
-    """What a try would be told."""
+    """What stands in the way of a grant."""
 
     READY = 0
-    BUSY = 1  # at its limit, or others have waited longer
+    BUSY = 1  # at its limit, or it is another's turn
     RESTING = 2  # a gap, an interval or a learnt delay
     PAUSED = 3
     BLOCKED = 4  # limit=0
+    FULL = 5  # the table had no room; only a request with wait_for_room is told this
+
+    @classmethod
+    def _missing_(cls, value: object) -> Reason | None:
+        """One that a later library adds reads as BUSY."""
+        return cls.BUSY if isinstance(value, int) else None
 
 
 class Error(OSError):

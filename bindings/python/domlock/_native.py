@@ -20,6 +20,7 @@ LABEL_MAX = 63
 VALUE_MAX = 4096
 
 SITE, RAW, GROUP = 0, 1, 2
+PRIORITY_DEFAULT, PRIORITY_LOW, PRIORITY_NORMAL, PRIORITY_HIGH = 0, 1, 2, 3
 
 EXISTING = 1 << 0
 EXCLUSIVE = 1 << 1
@@ -32,6 +33,7 @@ FORCE = 1 << 16
 
 TOKEN = 1 << 0
 BY_TICKET = 1 << 1
+WAIT_FOR_ROOM = 1 << 2
 
 EPHEMERAL = 1 << 0
 IF_VERSION = 1 << 1
@@ -56,6 +58,8 @@ class Options(Structure):
         ("max_places", c_uint32),
         ("max_rules", c_uint32),
         ("max_values", c_uint32),
+        ("priority", c_uint64),
+        ("slot_timeout_ns", c_int64),
     ]
 
 
@@ -87,6 +91,7 @@ class Request(Structure):
         ("ttl_ns", c_int64),
         ("flags", c_uint64),
         ("user_data", c_uint64),
+        ("priority", c_uint64),
     ]
 
 
@@ -150,6 +155,7 @@ class KeyInfo(Structure):
         ("holders", POINTER(POINTER(HolderInfo))),
         ("place_count", c_size_t),
         ("places", c_void_p),
+        ("entries", c_uint64),
     ]
 
 

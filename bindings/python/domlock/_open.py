@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 
 from . import _native
-from ._convert import Target, to_bytes, to_ns, to_string, to_unsigned
+from ._convert import Priority, Target, to_bytes, to_ns, to_priority, to_string, to_unsigned
 from ._errors import check
 from ._member import Membership
 from ._table import Table
@@ -28,12 +28,14 @@ def _locate(table: str | os.PathLike[str] | None) -> bytes:
 
 
 def open(table: str | os.PathLike[str] | None = None, *, label: str | None = None,
-         existing: bool = False, exclusive: bool = False, read_only: bool = False,
-         any_owner: bool = False, rules: str | bytes | None = None, exact_host: bool = False,
-         mode: int = 0, group: int | None = None, max_keys: int = 0, max_members: int = 0,
-         max_leases: int = 0, max_places: int = 0, max_rules: int = 0,
+         priority: Priority | None = None, existing: bool = False, exclusive: bool = False,
+         read_only: bool = False, any_owner: bool = False, rules: str | bytes | None = None,
+         exact_host: bool = False, mode: int = 0, group: int | None = None, max_keys: int = 0,
+         max_members: int = 0, max_leases: int = 0, max_places: int = 0, max_rules: int = 0,
          max_values: int = 0) -> Table:
     """Joins a table by name or path (default: $DOMLOCK_TABLE, else "default").
+
+    `priority` is for the requests that name none; the default is "normal".
 
     A missing table is created, unless `existing` or `read_only`. The arguments from `rules` on
     apply only then, and 0 stands for the library's default.
@@ -44,7 +46,7 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
         ctypes.sizeof(_native.Options),
         flags | existing * _native.EXISTING | exclusive * _native.EXCLUSIVE
         | exact_host * _native.EXACT_HOST | (group is not None) * _native.SET_GROUP,
-        None if label is None else to_string(label, "label"))
+        None if label is None else to_string(label, "label"), priority=to_priority(priority))
     if rules is not None:
         options.rules = text = to_bytes(rules)
         options.rules_length = len(text)
@@ -54,7 +56,8 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
             max_values=max_values).items():
         setattr(options, field, to_unsigned(number, 32, field))
     # A child that made a new table would have limits of its own, so it may only join.
-    return Table(name, flags | _native.EXISTING, options.label, Membership(name, options))
+    return Table(name, flags | _native.EXISTING, options.label, options.priority,
+                 Membership(name, options))
 
 
 def remove(table: str | os.PathLike[str] | None = None, *, force: bool = False,

@@ -12,7 +12,8 @@ from . import _claim, _errors, _native, _status
 from ._asyncio import PendingPermit
 from ._claim import Claim
 from ._convert import (
-    Group, Raw, Target, to_bytes, to_ns, to_seconds, to_string, to_target, to_text, to_unsigned,
+    Group, Priority, Raw, Target, to_bytes, to_ns, to_seconds, to_string, to_target, to_text,
+    to_unsigned,
 )
 from ._errors import Reason, check
 from ._member import Membership, process
@@ -36,10 +37,12 @@ class Table:
     """
 
     def __init__(self, name: bytes | None, flags: int, label: bytes | None,
+                 priority: int = _native.PRIORITY_DEFAULT,
                  member: Membership | None = None) -> None:
         self._name = name
         self._flags = flags
         self._label = label
+        self._priority = priority
         self._closed = False
         # By process. Threads that race to join agree through setdefault(), where a lock could
         # be left held by a fork.
@@ -51,7 +54,8 @@ class Table:
     def _rejoin(self) -> Membership:
         if self._closed:
             raise _errors.closed()
-        options = _native.Options(ctypes.sizeof(_native.Options), self._flags, self._label)
+        options = _native.Options(
+            ctypes.sizeof(_native.Options), self._flags, self._label, priority=self._priority)
         member = self._members.setdefault(process(), Membership(self._name, options))
         for other in self._members.copy().values():
             if other.inherited or self._closed:
@@ -77,7 +81,7 @@ class Table:
     def __reduce__(self) -> tuple[Any, ...]:
         if self._closed:
             raise _errors.closed()
-        return Table, (self._name, self._flags, self._label)
+        return Table, (self._name, self._flags, self._label, self._priority)
 
     def __repr__(self) -> str:
         return f"<domlock.Table {to_text(self._name or b'')!r}{' (closed)' * self._closed}>"
@@ -85,25 +89,33 @@ class Table:
     # Permits
 
     def acquire(self, target: Target, timeout: float | None = None, *, ttl: float | None = None,
-                token: bool = False) -> Permit:
+                token: bool = False, priority: Priority | None = None,
+                wait_for_room: bool = False) -> Permit:
         """Waits for a permit. Raises Timeout after `timeout`, or Refused at once if that is 0.
 
-        The permit expires `ttl` after the grant, and `token` asks for a fencing token.
+        The permit expires `ttl` after the grant, and `token` asks for a fencing token. `priority`
+        overrides the one given to open(). With `wait_for_room`, it waits where it would raise Full.
         """
-        return self.acquire_any((target,), timeout, ttl=ttl, token=token)
+        return self.acquire_any((target,), timeout, ttl=ttl, token=token, priority=priority,
+                                wait_for_room=wait_for_room)
 
-    def try_acquire(self, target: Target, *, ttl: float | None = None,
-                    token: bool = False) -> Permit | None:
-        """A permit if one can be had now, else None."""
+    def try_acquire(self, target: Target, *, ttl: float | None = None, token: bool = False,
+                    priority: Priority | None = None) -> Permit | None:
+        """A permit if one can be had now, else None.
+
+        Waiters go first, so on a busy key it may never succeed. Use acquire() with a timeout there.
+        """
         try:
-            return self.acquire_any((target,), 0, ttl=ttl, token=token)
+            return self.acquire_any((target,), 0, ttl=ttl, token=token, priority=priority)
         except _errors.Refused:
             return None
 
     def acquire_any(self, targets: Iterable[Target], timeout: float | None = None, *,
-                    ttl: float | None = None, token: bool = False) -> Permit:
+                    ttl: float | None = None, token: bool = False, priority: Priority | None = None,
+                    wait_for_room: bool = False) -> Permit:
         """One permit, for whichever target can be had first."""
-        claim = Claim(self._member(), _several(targets, "targets"), timeout, ttl, token)
+        claim = Claim(self._member(), _several(targets, "targets"), timeout, ttl, token, priority,
+                      wait_for_room)
         permit = Permit(claim)
         try:
             if not claim.settle_at_once():
@@ -115,15 +127,21 @@ class Table:
             raise
 
     def acquire_async(self, target: Target, timeout: float | None = None, *,
-                      ttl: float | None = None, token: bool = False) -> PendingPermit:
+                      ttl: float | None = None, token: bool = False,
+                      priority: Priority | None = None,
+                      wait_for_room: bool = False) -> PendingPermit:
         """acquire() for asyncio: await it, or use it in `async with`."""
-        return self.acquire_any_async((target,), timeout, ttl=ttl, token=token)
+        return self.acquire_any_async((target,), timeout, ttl=ttl, token=token, priority=priority,
+                                      wait_for_room=wait_for_room)
 
     def acquire_any_async(self, targets: Iterable[Target], timeout: float | None = None, *,
-                          ttl: float | None = None, token: bool = False) -> PendingPermit:
+                          ttl: float | None = None, token: bool = False,
+                          priority: Priority | None = None,
+                          wait_for_room: bool = False) -> PendingPermit:
         """acquire_any() for asyncio."""
         listed = _several(targets, "targets")
-        return PendingPermit(lambda: Claim(self._member(), listed, timeout, ttl, token))
+        return PendingPermit(
+            lambda: Claim(self._member(), listed, timeout, ttl, token, priority, wait_for_room))
 
     def peek(self, target: Target) -> Readiness:
         """Could a try succeed now? Changes nothing."""

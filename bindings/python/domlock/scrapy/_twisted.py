@@ -23,7 +23,7 @@ class Acquirer:
 
     def acquire(self, target: str, timeout: float | None) -> Deferred[Permit]:
         """Cancelling the Deferred leaves the line."""
-        claim = Claim(self._member, (target,), timeout, None, False)
+        claim = Claim(self._member, (target,), timeout)
         permit = Permit(claim)
         deferred: Deferred[Permit] = Deferred(lambda _: claim.abandon())
 
