@@ -118,7 +118,7 @@ def test_the_manuals_fragments_run(jvm, examples, tmp_path):
     any_of, *rest = jvm(tmp_path / "Fragments.java").stdout.splitlines()
     assert any_of in ("fetched https://example.com/", "fetched https://example.org/")
     assert rest == [
-        *["fetched https://example.com/"] * 2,
+        *["fetched https://example.com/"] * 3,
         "PAUSED",
         "example.com: 0 of 4 held, 0 waiting",
         "42",

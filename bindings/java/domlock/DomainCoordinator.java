@@ -85,7 +85,10 @@ public final class DomainCoordinator implements AutoCloseable {
         return lock != null ? lock : Waits.park(poller, LockRequest.of(target)).lockOrNull();
     }
 
-    /** Takes a permit if one can be had now. */
+    /**
+     * Takes a permit if one can be had now. Waiters go first, so on a busy key it may never
+     * succeed; give a timeout there.
+     */
     public Optional<DomainLock> tryLockDomain(String domain) {
         return Optional.ofNullable(tryOnce(Target.site(domain)));
     }
@@ -129,8 +132,8 @@ public final class DomainCoordinator implements AutoCloseable {
      */
     public DomainLock lock(LockRequest request) throws RefusedException, InterruptedException {
         checkInterrupt();
-        Outcome outcome = tryOnce(request);
-        if (mustWait(request, outcome)) {
+        Outcome outcome = settleAtOnce(request);
+        if (outcome == null) {
             outcome = Waits.park(poller, request);
         }
         if (outcome.refusal() != null) {
@@ -148,9 +151,9 @@ public final class DomainCoordinator implements AutoCloseable {
      */
     public CompletableFuture<DomainLock> lockAsync(LockRequest request) {
         try {
-            Outcome outcome = tryOnce(request);
-            return mustWait(request, outcome) ? Waits.future(poller, request)
-                                              : Waits.complete(new CompletableFuture<>(), outcome);
+            Outcome outcome = settleAtOnce(request);
+            return outcome == null ? Waits.future(poller, request)
+                                   : Waits.complete(new CompletableFuture<>(), outcome);
         } catch (IllegalArgumentException | IllegalStateException | DomlockException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -171,13 +174,23 @@ public final class DomainCoordinator implements AutoCloseable {
 
     private Outcome tryOnce(LockRequest request) {
         long[] result = new long[Native.RESULT_LENGTH];
-        handle.run(dl -> Native.tryAcquireAny(
-                dl, request.packed, request.targets.size(), request.ttlNanos, result));
+        handle.run(dl -> Native.tryAcquireAny(dl, request.packed, request.targets.size(),
+                request.ttlNanos, request.priority, result));
         return Outcome.of(result, request, leaks);
     }
 
-    private static boolean mustWait(LockRequest request, Outcome tried) {
-        return tried.lock() == null && request.timeoutNanos != 0;
+    /** Tries. Returns null if the request got no permit, for a cause that it will wait out. */
+    private Outcome settleAtOnce(LockRequest request) {
+        boolean mayWait = request.timeoutNanos != 0;
+        try {
+            Outcome tried = tryOnce(request);
+            return mayWait && tried.lock() == null ? null : tried;
+        } catch (DomlockException e) {
+            if (mayWait && request.waitsForRoom && e.kind() == DomlockException.Kind.NO_ROOM) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     private static void checkInterrupt() throws InterruptedException {

@@ -14,12 +14,19 @@ final class Native {
     static final long FOREVER = -1;
     static final int RULES_MAX = 16 << 20;
 
+    static final int PRIORITY_DEFAULT = 0;
+    static final int PRIORITY_LOW = 1;
+    static final int PRIORITY_NORMAL = 2;
+    static final int PRIORITY_HIGH = 3;
+
     static final int EXISTING = 1;
     static final int READ_ONLY = 1 << 2;
     static final int ANY_OWNER = 1 << 3;
     static final int EXACT_HOST = 1 << 4;
     static final int SET_GROUP = 1 << 5;
     static final int NO_TABLE = 1 << 6;
+
+    static final int WAIT_FOR_ROOM = 1 << 2;
 
     static final int EPHEMERAL = 1;
     static final int IF_VERSION = 1 << 1;
@@ -34,9 +41,9 @@ final class Native {
 
     private Native() {}
 
-    static native long open(byte[] table, int flags, byte[] label, byte[] rules, int mode,
-            int group, int maxKeys, int maxMembers, int maxLeases, int maxPlaces, int maxRules,
-            int maxValues);
+    static native long open(byte[] table, int flags, byte[] label, int priority, byte[] rules,
+            int mode, int group, int maxKeys, int maxMembers, int maxLeases, int maxPlaces,
+            int maxRules, int maxValues);
 
     static native void shutdown(long dl);
 
@@ -45,12 +52,14 @@ final class Native {
     /** Returns the permit, or 0 if refused. Passing the length saves a call back into the JVM. */
     static native long tryAcquire(long dl, byte[] target, int length, int kind);
 
-    static native void tryAcquireAny(long dl, byte[] targets, int count, long ttl, long[] result);
+    static native void tryAcquireAny(long dl, byte[] targets, int count, long ttl, int priority,
+            long[] result);
 
     static native void peek(long dl, byte[] target, int kind, long[] result);
 
     /** Returns the ticket. */
-    static native long submit(long dl, byte[] targets, int count, long timeout, long ttl, long id);
+    static native long submit(long dl, byte[] targets, int count, long timeout, long ttl,
+            int priority, int flags, long id);
 
     static native void cancel(long dl, long ticket);
 

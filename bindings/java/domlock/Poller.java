@@ -55,7 +55,8 @@ final class Poller {
         pending.put(id, new Pending(request, receiver));
         try {
             long ticket = handle.call(dl -> Native.submit(dl, request.packed,
-                    request.targets.size(), request.timeoutNanos, request.ttlNanos, id));
+                    request.targets.size(), request.timeoutNanos, request.ttlNanos,
+                    request.priority, request.waitsForRoom ? Native.WAIT_FOR_ROOM : 0, id));
             owed.release();
             return ticket;
         } catch (RuntimeException e) {

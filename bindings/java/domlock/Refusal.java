@@ -12,16 +12,18 @@ import java.util.Optional;
  * @param retryAfter there is no use in trying sooner; empty if nobody can tell
  */
 public record Refusal(Target target, Reason reason, Optional<Duration> retryAfter) {
-    /** What stands in the way of a grant. */
+    /** What stands in the way of a grant. More may be added. */
     public enum Reason {
-        /** The key is at its limit, or others have waited longer. */
+        /** The key is at its limit, or it is another's turn. */
         BUSY,
         /** A gap, an interval or a learnt delay has not passed. */
         RESTING,
         /** The key is paused. */
         PAUSED,
         /** The key's limit is 0. */
-        BLOCKED;
+        BLOCKED,
+        /** The table had no room. Only a request {@link LockRequest#withWaitForRoom} gets this. */
+        FULL;
 
         /** From enum domlock_reason. One that a later library adds reads as BUSY. */
         static Reason of(long code) {

@@ -10,9 +10,16 @@ public final class RefusedException extends Exception {
     private final transient Refusal refusal;
 
     RefusedException(Refusal refusal) {
-        super(refusal.target() + " is " + refusal.reason().name().toLowerCase(Locale.ROOT)
-                + refusal.retryAfter().map(time -> " for " + time.toMillis() + " ms").orElse(""));
+        super(message(refusal));
         this.refusal = refusal;
+    }
+
+    private static String message(Refusal refusal) {
+        if (refusal.reason() == Refusal.Reason.FULL) {
+            return "the table has no room for " + refusal.target();
+        }
+        return refusal.target() + " is " + refusal.reason().name().toLowerCase(Locale.ROOT)
+                + refusal.retryAfter().map(time -> " for " + time.toMillis() + " ms").orElse("");
     }
 
     /** Returns the reason and the time to retry. It is not serialised with the exception. */

@@ -10,6 +10,7 @@ public final class TableOptions {
     private byte[] label;
     private byte[] rules;
     private int flags;
+    private int priority = Native.PRIORITY_DEFAULT;
     private int mode;
     private int group;
     private int maxKeys;
@@ -31,6 +32,12 @@ public final class TableOptions {
     /** Names this member in status listings, in at most 63 bytes. */
     public TableOptions label(String text) {
         label = Text.cString(text, "the label");
+        return this;
+    }
+
+    /** Sets the priority of this member's requests that name none; the default is NORMAL. */
+    public TableOptions priority(Priority priority) {
+        this.priority = priority.code;
         return this;
     }
 
@@ -115,8 +122,8 @@ public final class TableOptions {
 
     Handle open() {
         NativeLoader.load();
-        return new Handle(Native.open(table, flags, label, rules, mode, group, maxKeys, maxMembers,
-                maxLeases, maxPlaces, maxRules, maxValues));
+        return new Handle(Native.open(table, flags, label, priority, rules, mode, group, maxKeys,
+                maxMembers, maxLeases, maxPlaces, maxRules, maxValues));
     }
 
     private TableOptions flag(int flag) {

@@ -89,7 +89,7 @@ static void store_or_throw(JNIEnv *env, jlongArray out, int status,
  * targets, which point into `packed` and are the caller's to free().
  */
 static struct domlock_request unpack_request(JNIEnv *env, const char *packed, jint count,
-                                             jlong ttl_ns)
+                                             jlong ttl_ns, jint priority)
 {
 	/* One more, so that an empty request gets as far as the library's refusal. */
 	struct domlock_target *targets =
@@ -111,13 +111,15 @@ static struct domlock_request unpack_request(JNIEnv *env, const char *packed, ji
 		.targets = targets,
 		.count = (size_t)count,
 		.ttl_ns = ttl_ns,
+		.priority = (uint64_t)priority,
 	};
 }
 
-NATIVE(void, tryAcquireAny, jlong dl, jbyteArray array, jint count, jlong ttl_ns, jlongArray out)
+NATIVE(void, tryAcquireAny, jlong dl, jbyteArray array, jint count, jlong ttl_ns, jint priority,
+       jlongArray out)
 {
 	BORROW(packed, array);
-	struct domlock_request request = unpack_request(env, packed.data, count, ttl_ns);
+	struct domlock_request request = unpack_request(env, packed.data, count, ttl_ns, priority);
 	struct domlock_result result = {.size = sizeof(result)};
 
 	if (request.targets)
@@ -137,13 +139,14 @@ NATIVE(void, peek, jlong dl, jbyteArray array, jint kind, jlongArray out)
 }
 
 NATIVE(jlong, submit, jlong dl, jbyteArray array, jint count, jlong timeout_ns, jlong ttl_ns,
-       jlong id)
+       jint priority, jint flags, jlong id)
 {
 	BORROW(packed, array);
-	struct domlock_request request = unpack_request(env, packed.data, count, ttl_ns);
+	struct domlock_request request = unpack_request(env, packed.data, count, ttl_ns, priority);
 	domlock_ticket ticket = 0;
 
 	request.timeout_ns = timeout_ns;
+	request.flags = (uint64_t)flags;
 	request.user_data = (uint64_t)id;
 	/* If no descriptor can be had, this caller should hear of it, not the poller. */
 	if (request.targets && check(env, domlock_fd(handle(dl))))

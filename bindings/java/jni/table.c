@@ -8,16 +8,21 @@
 #define SAME(name) static_assert(domlock_Native_##name == DOMLOCK_##name, "see Native.java")
 SAME(FOREVER);
 SAME(RULES_MAX);
+SAME(PRIORITY_DEFAULT);
+SAME(PRIORITY_LOW);
+SAME(PRIORITY_NORMAL);
+SAME(PRIORITY_HIGH);
 SAME(EXISTING);
 SAME(READ_ONLY);
 SAME(ANY_OWNER);
 SAME(EXACT_HOST);
 SAME(SET_GROUP);
 SAME(NO_TABLE);
+SAME(WAIT_FOR_ROOM);
 SAME(EPHEMERAL);
 SAME(IF_VERSION);
 
-NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array,
+NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array, jint priority,
        jbyteArray rules_array, jint mode, jint group, jint max_keys, jint max_members,
        jint max_leases, jint max_places, jint max_rules, jint max_values)
 {
@@ -38,6 +43,7 @@ NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array,
 		.max_places = (uint32_t)max_places,
 		.max_rules = (uint32_t)max_rules,
 		.max_values = (uint32_t)max_values,
+		.priority = (uint64_t)priority,
 	};
 	domlock *dl = NULL;
 
