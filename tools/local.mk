@@ -18,6 +18,7 @@ tools_libtools_la_SOURCES = \
 	tools/run/descendants.c tools/run/descendants.h \
 	tools/run/ending.c tools/run/ending.h \
 	tools/run/guard.c tools/run/guard.h \
+	tools/run/join.c tools/run/join.h \
 	tools/run/permit.h tools/run/table_permit.c \
 	tools/run/run.c tools/run/run.h \
 	tools/view/document.c tools/view/document.h \

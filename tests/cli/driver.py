@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import select
 import subprocess
 from subprocess import PIPE
@@ -40,6 +41,14 @@ def state_of(pid):
 
 def assert_is_text(output):
     assert all(line.isprintable() for line in output.decode().split("\n")), output
+
+
+def series(text):
+    """The samples of `metrics`, by name and labels but for the table's."""
+    samples = [line.rpartition(" ") for line in text.splitlines() if not line.startswith("#")]
+    found = {re.sub(r'table="[^"]*",?', "", name): float(value) for name, _, value in samples}
+    assert len(found) == len(samples), "a series is repeated"
+    return found
 
 
 class Driver:
@@ -97,6 +106,13 @@ class Driver:
         until(lambda: self.json("status")["waiting"] > before)
         return process
 
+    def start_without_room(self, *words, **options):
+        """A command that has found the table full."""
+        before = self.counter("full")
+        process = self.start(*words, **options)
+        until(lambda: self.counter("full") > before)
+        return process
+
     def member(self, label, *orders):
         process = self.spawn(self.member_program, label)
         assert read_line(process) == "ok"
@@ -111,6 +127,9 @@ class Driver:
     def key(self, *words):
         (key,) = self.json("status", *words)["keys"]
         return key
+
+    def counter(self, name):
+        return self.json("status")["counters"][name]
 
     def close(self):
         for process in self.processes:

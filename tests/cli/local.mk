@@ -4,6 +4,7 @@ cli_tests = \
 	tests/cli/test_ending.py \
 	tests/cli/test_run.py \
 	tests/cli/test_seeing.py \
+	tests/cli/test_slots.py \
 	tests/cli/test_targets.py \
 	tests/cli/test_terminal.py \
 	tests/cli/test_usage.py

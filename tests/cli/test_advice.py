@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from driver import PATIENCE
+from driver import PATIENCE, read_line, until
 
 SITE = "example.com"
 RUN = f"run {SITE} -- true"
@@ -136,21 +136,39 @@ def assert_names_option(line, option):
     assert f"(domlockctl create {option})" in line and line.count("; ") == 1
 
 
-@pytest.mark.parametrize("command", [RUN, f"pause {SITE} 1h", f"delay {SITE} 1h"])
-def test_no_room_for_a_key(bare, command):
+@pytest.fixture
+def keyless(bare):
+    """domlockctl, on a table that pauses have left no room for a key."""
     bare("create", "--keys", "1")
     assert any(bare.run("pause", f"{number}.example", "1h").returncode for number in range(20))
-    assert_names_option(failure(bare, command), "--keys")
+    return bare
+
+
+@pytest.mark.parametrize("command", [RUN, f"pause {SITE} 1h", f"delay {SITE} 1h"])
+def test_no_room_for_a_key(keyless, command):
+    assert_names_option(failure(keyless, command), "--keys")
+
+
+def test_pause_that_finds_no_room_names_a_rule_that_needs_none(keyless):
+    assert "'domlockctl rules set KEY limit=0'" in failure(keyless, f"pause {SITE} 1h")
+    keyless("rules", "set", SITE, "limit=0")
+    assert "blocked" in keyless.fails(75, "run", "-n", SITE, "--", "true")
+
+
+def test_run_can_wait_for_room_for_a_key(keyless):
+    line = keyless.fails(75, "run", "--wait-for-room", "-w", "10ms", SITE, "--", "true")
+    assert "the table is still full" in line and "create --keys" in line
+    waiter = keyless.start_without_room("run", "--wait-for-room", SITE, "--", "echo", "granted")
+    keyless("resume", "0.example")
+    assert read_line(waiter) == "granted"
 
 
 def test_no_room_for_a_member(bare):
     bare("create", "--members", "1")
     bare.hold("other.example")
-    for command in [RUN, "create --if-missing", "watch", "members --await x", "sweep",
-                    f"pause {SITE} 1h", f"resume {SITE}", f"delay {SITE} 1h", f"revoke {SITE}",
-                    "rules set * limit=2", "rules remove *", "rules load -", "value set a b",
-                    "value delete a"]:
-        assert_names_option(failure(bare, command), "--members")
+    assert_names_option(bare.fails(125, "run", "-n", SITE, "--", "true"), "--members")
+    assert_names_option(bare.fails(75, "run", "-w", "1ms", SITE, "--", "true"), "--members")
+    assert_names_option(failure(bare, "members --await x -w 0"), "--members")
 
 
 def test_no_room_for_a_lease(bare):
@@ -159,21 +177,36 @@ def test_no_room_for_a_lease(bare):
     assert_names_option(failure(bare, RUN), "--leases")
 
 
-def test_no_room_for_a_lease_after_a_wait(bare):
+def test_run_can_wait_for_room_for_a_lease(bare):
+    bare("create", "--leases", "1")
+    holder = bare.hold("other.example")
+    line = bare.fails(75, "run", "--wait-for-room", "-w", "10ms", SITE, "--", "true")
+    assert "the table is still full" in line and "--leases" in line
+    waiter = bare.start_without_room("run", "--wait-for-room", SITE, "--", "echo", "granted")
+    holder.stdin.close()
+    assert read_line(waiter) == "granted"
+
+
+def test_no_room_for_a_lease_after_a_wait_only_lengthens_it(bare):
     bare("create", "--leases", "1")
     bare("pause", SITE, "1h")
     waiter = bare.queue(SITE)
-    bare.hold("other.example")
+    holder = bare.hold("other.example")
     bare("resume", SITE)
-    assert waiter.wait(PATIENCE) == 125
-    assert_names_option(waiter.stderr.read().decode(), "--leases")
+    until(lambda: bare.counter("full"))
+    holder.stdin.close()
+    assert waiter.communicate(timeout=PATIENCE) == (b"granted\n", b"")
+    assert bare.counter("full") == 1
 
 
-def test_no_room_for_a_place_in_line(bare):
+def test_no_room_for_a_place_in_line_does_not_end_the_wait(bare):
     bare("create", "--places", "1")
     bare("pause", SITE, "1h")
-    bare.queue(SITE)
-    assert_names_option(failure(bare, RUN), "--places")
+    waiters = [bare.queue(SITE), bare.start_without_room("run", SITE, "--", "echo", "granted")]
+    bare("resume", SITE)
+    for waiter in waiters:
+        assert waiter.communicate(timeout=PATIENCE) == (b"granted\n", b"")
+    assert bare.counter("full") == 1
 
 
 def test_no_room_for_a_rule(bare):

@@ -113,6 +113,13 @@ def test_waiter_runs_when_the_holder_ends(ctl):
     assert read_line(waiter) == "granted"
 
 
+def test_higher_priority_is_ahead_in_line(ctl):
+    ctl.hold(SITE)
+    options = [["--priority", "low"], [], ["--priority", "high"]]
+    waiters = [ctl.queue(*words, SITE) for words in options]
+    assert [place["pid"] for place in ctl.key(SITE)["line"]] == [w.pid for w in waiters[::-1]]
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_signal_ends_a_wait_holding_nothing(ctl, number):
     holder = ctl.hold(SITE)

@@ -96,6 +96,17 @@ def test_ctrl_c_ends_the_calling_script(ctl, terminal):
     assert ctl.json("status")["counters"]["reclaimed"] == 0
 
 
+def test_ctrl_c_ends_the_calling_script_of_a_run_that_waits_for_a_slot(ctl, terminal):
+    ctl("remove")
+    ctl("create", "--keys", "10", "--members", "1")
+    ctl.hold(SITE)
+    terminal.open_shell()
+    terminal.enter(f"bash -c 'domlockctl run {SITE} -- true; echo on-$?'")
+    until(lambda: ctl.counter("full"))
+    terminal.press("C-c")
+    assert "on-130" not in terminal.shows(r"^ready>\s*\Z")
+
+
 def test_status_fits_the_terminal_and_has_colour_unless_told_not_to(ctl, terminal):
     ctl("pause", "--raw", "日本語" * 5, "1h")
     terminal.open_shell(width=50)
@@ -162,6 +173,7 @@ def test_zsh_completes(terminal, source, tmp_path):
     terminal.shows("ready>")
     for typed, completed in [("-t x val\tde\t--if\t", "-t x value delete --if-version="),
                              ("status --so\twa\t", "status --sort=waiting"),
+                             ("run --pr\th\t", "run --priority=high"),
                              ("rules lo\ton\t", "rules load only.rules"),
                              ("run -n a.com -- zmodloa\t", "run -n a.com -- zmodload")]:
         terminal.press("C-u", f"domlockctl {typed}")

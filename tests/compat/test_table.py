@@ -4,9 +4,11 @@
 import json
 import os
 import subprocess
+from contextlib import ExitStack
 from subprocess import PIPE
 
 import pytest
+from polling import PATIENCE, until
 
 REFUSED = 75
 LONG_KEY = "job/" + "x" * 60  # the table keeps only a digest of it
@@ -54,10 +56,13 @@ class Control:
     def tries(self, *target, status=0):
         self("run", "--nonblock", *target, "--", "true", status=status)
 
+    def start(self, *words, **options):
+        return subprocess.Popen([self.program, *words], env=self.environment, **options)
+
     def hold(self, *words):
         """A process that holds a permit until its input is closed."""
-        command = [self.program, "run", *words, "--", "sh", "-c", "echo held; exec cat"]
-        holder = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=self.environment)
+        holder = self.start("run", *words, "--", "sh", "-c", "echo held; exec cat",
+                            stdin=PIPE, stdout=PIPE)
         assert holder.stdout.readline() == b"held\n"
         return holder
 
@@ -156,6 +161,29 @@ def test_a_values_version_goes_on_from_the_releases(used, old, new):
     new("value", "set", "cursor", "page 8", "--if-version", str(was["version"]))
     (now,) = old.json("value", "get", "cursor")
     assert now["value"] == "page 8" and now["version"] > was["version"]
+
+
+def test_jobs_leave_an_operator_the_last_slot_of_the_releases_table(old, new):
+    slots, job_count = 32, 40
+    old("create", "--keys", "100", "--members", str(slots), "--rules", "-", input=b"* limit=1")
+    waiting = slots - 2  # one slot is the holder's, and one stays free
+
+    def counts():
+        status = new.status()
+        return status["room"]["members"]["used"], status["waiting"], status["counters"]["full"]
+
+    with ExitStack() as stack:
+        stack.enter_context(old.hold("example.com"))
+        jobs = []
+        for _ in range(job_count):
+            jobs.append(stack.enter_context(new.start("run", "example.com", "--", "true")))
+            stack.callback(jobs[-1].kill)
+        until(counts, lambda found: found == (slots - 1, waiting, job_count - waiting))
+
+        new("rules", "set", "other.example", "limit=2")
+        old("pause", "other.example", "1h")
+        new("revoke", "example.com")
+        assert [job.wait(PATIENCE) for job in jobs] == [0] * job_count
 
 
 def test_the_releases_rule_dump_loads_whole(old, new):

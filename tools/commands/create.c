@@ -52,7 +52,7 @@ static int create(char **operands)
 		options.flags |= DOMLOCK_EXACT_HOST;
 	if (!may_exist)
 		options.flags |= DOMLOCK_EXCLUSIVE;
-	table_open(options);
+	table_open(table_as_operator(options));
 	return EXIT_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "common/flags.h"
+#include "common/signals.h"
 #include "common/table.h"
 #include "common/text.h"
 #include "view/document.h"
@@ -151,9 +152,25 @@ static void list(void)
 	free(members);
 }
 
+/* Not as an operator: a script may start hundreds of these. */
+static domlock *join(void)
+{
+	struct domlock_options options = {.flags = DOMLOCK_EXISTING, .slot_timeout_ns = timeout_ns};
+	domlock *dl = NULL;
+	int code = table_try_open(options, &dl);
+
+	if (code == -ETIMEDOUT)
+		fail(EXIT_TRY_AGAIN, "the wait ran out, as %s", domlock_explain(code));
+	if (code < 0)
+		table_fail(code);
+	return dl;
+}
+
 static void await_label(const char *label, bool present)
 {
-	int code = domlock_await_label(table_join(), label, present, timeout_ns);
+	int64_t since_ns = monotonic_ns();
+	domlock *dl = join();
+	int code = domlock_await_label(dl, label, present, timeout_left(timeout_ns, since_ns));
 
 	if (code == -EAGAIN || code == -ETIMEDOUT)
 		fail(EXIT_TRY_AGAIN, "%s the label '%s'; try later, or wait longer with -w",

@@ -6,6 +6,7 @@
 #include "common/table.h"
 #include "common/text.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -56,8 +57,13 @@ static int pause_key(char **operands)
 	struct domlock_target target = target_from(operands[0]);
 	int64_t ns = pause_from(operands[1]);
 	domlock *dl = table_join();
+	int code = domlock_pause(dl, &target, ns);
 
-	must(domlock_pause(dl, &target, ns));
+	/* Rules have room of their own. */
+	if (code == -ENOSPC)
+		fail(EXIT_FAILURE, "%s, but 'domlockctl rules set KEY limit=0' still works",
+		     domlock_explain(code));
+	must(code);
 	must(domlock_list_keys(dl, &target, 0, print_pause, NULL));
 	return EXIT_SUCCESS;
 }

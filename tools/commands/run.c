@@ -21,6 +21,23 @@ static void read_status(const char *text, void *out)
 	*(int *)out = (int)number_from(text, 0, UINT8_MAX);
 }
 
+static void read_priority(const char *text, void *out)
+{
+	static const char *const names[] = {
+		[DOMLOCK_PRIORITY_LOW] = "low",
+		[DOMLOCK_PRIORITY_NORMAL] = "normal",
+		[DOMLOCK_PRIORITY_HIGH] = "high",
+	};
+
+	for (size_t priority = DOMLOCK_PRIORITY_LOW; priority < COUNT_OF(names); priority++) {
+		if (strcmp(text, names[priority]) == 0) {
+			*(enum domlock_priority *)out = (enum domlock_priority)priority;
+			return;
+		}
+	}
+	fail_usage("'%.100s' is not a priority: low, normal or high", text);
+}
+
 /* To the library, 0 would mean for ever. */
 static void read_ttl(const char *text, void *out)
 {
@@ -41,6 +58,8 @@ static const struct permit_source *chosen_source(void)
 {
 	if (zookeeper.hosts && settings.ttl_ns)
 		fail_usage("--ttl and --zookeeper exclude each other");
+	if (zookeeper.hosts && settings.waits_for_room)
+		fail_usage("--wait-for-room and --zookeeper exclude each other");
 	if (zookeeper.hosts)
 		return zookeeper_permits(&zookeeper);
 	if (zookeeper.root || zookeeper.scope || zookeeper.session_timeout_ns)
@@ -52,6 +71,8 @@ static int run(char **operands)
 {
 	if (wants_try && settings.timeout_ns != DOMLOCK_FOREVER)
 		fail_usage("-n and -w exclude each other");
+	if (wants_try && settings.waits_for_room)
+		fail_usage("-n and --wait-for-room exclude each other");
 	if (wants_try)
 		settings.timeout_ns = 0;
 	if (settings.label && strlen(settings.label) > DOMLOCK_LABEL_MAX)
@@ -62,6 +83,10 @@ static int run(char **operands)
 static const struct flag flags[] = {
 	{"nonblock", 'n', NULL, read_switch, &wants_try, "give up unless a permit is free now"},
 	{"wait", 'w', "DURATION", read_duration, &settings.timeout_ns, "give up after this long"},
+	{"wait-for-room", 0, NULL, read_switch, &settings.waits_for_room,
+         "wait if the table has no room for a key or lease"},
+	{"priority", 0, "PRIORITY", read_priority, &settings.priority,
+         "low, normal (default) or high"},
 	{"refused-status", 'E', "CODE", read_status, &settings.refused_status,
          "exit with CODE on giving up (default: 75)"},
 	{"quiet", 'q', NULL, read_switch, &settings.is_quiet, "do not say why it gave up"},

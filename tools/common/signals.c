@@ -50,3 +50,13 @@ int64_t monotonic_ns(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
+
+int64_t timeout_left(int64_t timeout_ns, int64_t since_ns)
+{
+	if (timeout_ns <= 0)
+		return timeout_ns;
+
+	int64_t left_ns = timeout_ns - (monotonic_ns() - since_ns);
+
+	return left_ns > 0 ? left_ns : 1;
+}

@@ -23,4 +23,7 @@ void await_either(int first, int second, int64_t timeout_ns);
 
 int64_t monotonic_ns(void);
 
+/* What is left of a timeout that began at since_ns. A wait never becomes a try, nor endless. */
+int64_t timeout_left(int64_t timeout_ns, int64_t since_ns);
+
 #endif

@@ -3,9 +3,12 @@
 
 #include "common/fail.h"
 #include "common/file.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+#define OPERATOR_SLOT_TIMEOUT_NS (5 * NS_PER_SECOND)
 
 struct table_choice table_choice;
 
@@ -89,16 +92,23 @@ domlock *table_inspect(void)
 	return table_open((struct domlock_options){.flags = DOMLOCK_READ_ONLY});
 }
 
+struct domlock_options table_as_operator(struct domlock_options options)
+{
+	options.flags |= DOMLOCK_OPERATOR;
+	options.slot_timeout_ns = OPERATOR_SLOT_TIMEOUT_NS;
+	return options;
+}
+
 domlock *table_join(void)
 {
-	return table_open((struct domlock_options){.flags = DOMLOCK_EXISTING});
+	return table_open(table_as_operator((struct domlock_options){.flags = DOMLOCK_EXISTING}));
 }
 
 /* Returns NULL if there is no table and --existing allows that. */
-static domlock *open_if_there(uint64_t flags)
+static domlock *open_if_there(struct domlock_options options)
 {
 	domlock *dl = NULL;
-	int code = table_try_open((struct domlock_options){.flags = flags}, &dl);
+	int code = table_try_open(options, &dl);
 
 	if (code < 0 && (code != -ENOENT || table_choice.existing))
 		table_fail(code);
@@ -107,12 +117,13 @@ static domlock *open_if_there(uint64_t flags)
 
 domlock *table_join_or_create(struct domlock_options options)
 {
-	domlock *dl = open_if_there(DOMLOCK_EXISTING);
+	struct domlock_options existing = {.flags = DOMLOCK_EXISTING};
+	domlock *dl = open_if_there(table_as_operator(existing));
 	struct domlock_stats stats = {.size = sizeof(stats)};
 
 	if (dl)
 		return dl;
-	dl = table_open(options);
+	dl = table_open(table_as_operator(options));
 	must(domlock_get_stats(dl, &stats));
 	complain("there was no table, so %s was created", stats.path);
 	return dl;
@@ -121,7 +132,8 @@ domlock *table_join_or_create(struct domlock_options options)
 domlock *table_for_keys(const char *rule_file, bool exact_host)
 {
 	struct domlock_options options = {.flags = DOMLOCK_NO_TABLE};
-	domlock *dl = rule_file || exact_host ? NULL : open_if_there(DOMLOCK_READ_ONLY);
+	struct domlock_options read_only = {.flags = DOMLOCK_READ_ONLY};
+	domlock *dl = rule_file || exact_host ? NULL : open_if_there(read_only);
 
 	if (dl)
 		return dl;

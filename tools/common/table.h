@@ -27,9 +27,15 @@ noreturn void table_fail(int code);
 /* These fail rather than return NULL. */
 domlock *table_open(struct domlock_options options);
 domlock *table_inspect(void); /* read-only */
-domlock *table_join(void);    /* as a member of a table that exists */
+domlock *table_join(void);    /* as an operator, and only if the table exists */
 
-/* For a command that fills a table: creates a missing one, and says so in case of a typo. */
+/*
+ * `options` for an operator's command, which must work when jobs have every member slot: it may
+ * take a spare one, or else waits a little. Not for what scripts run by the hundred.
+ */
+struct domlock_options table_as_operator(struct domlock_options options);
+
+/* table_join() that creates a missing table, and says so in case of a typo. */
 domlock *table_join_or_create(struct domlock_options options);
 
 /* For keys and shards: a private table if there is none, or if given rules or `exact_host`. */

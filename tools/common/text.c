@@ -173,7 +173,7 @@ const char *name_of_reason(uint32_t reason)
 	static const char *const names[] = {
 		[DOMLOCK_READY] = "ready",     [DOMLOCK_BUSY] = "busy",
 		[DOMLOCK_RESTING] = "resting", [DOMLOCK_PAUSED] = "paused",
-		[DOMLOCK_BLOCKED] = "blocked",
+		[DOMLOCK_BLOCKED] = "blocked", [DOMLOCK_FULL] = "full",
 	};
 
 	return reason < COUNT_OF(names) ? names[reason] : "unknown";

@@ -31,6 +31,7 @@ _domlockctl_argument() {
 		_domlockctl_offer busy held waiting age key
 		if [[ ${topic[0]} == top ]]; then _domlockctl_offer rate; fi
 		;;
+	PRIORITY) _domlockctl_offer low normal high ;;
 	esac
 }
 

@@ -13,6 +13,22 @@ void ending_add_signals(sigset_t *set)
 	signals_add(set, numbers, COUNT_OF(numbers));
 }
 
+/* A hang-up comes from the kernel too, but goes to the session's leader. */
+bool ending_is_typed(int number, int code)
+{
+	return code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+}
+
+void ending_die_of_interrupt(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+	raise(SIGINT);
+}
+
 /* The others often mean "reload" or "report". */
 static bool asks_to_stop(int number)
 {

@@ -10,11 +10,13 @@
 #include <stdbool.h>
 
 struct permit_request {
+	domlock *member;
 	struct domlock_target target;
-	const char *label;
-	int64_t timeout_ns;
+	int64_t since_ns;   /* when `run` began to wait, at first for a member slot */
+	int64_t timeout_ns; /* counts from then */
 	int64_t ttl_ns;
 	int64_t grace_ns; /* what the command gets once the permit is lost */
+	bool waits_for_room;
 	int interrupt_fd; /* readable once the wait should end; poll it, do not read it */
 };
 
@@ -41,8 +43,5 @@ struct permit_source {
 };
 
 extern const struct permit_source table_permits;
-
-/* Fills in permit->key. */
-void permit_name_key(domlock *member, const struct domlock_target *target, struct permit *permit);
 
 #endif

@@ -3,9 +3,11 @@
 
 #include "common/fail.h"
 #include "common/signals.h"
+#include "common/table.h"
 #include "common/text.h"
 #include "run/ending.h"
 #include "run/guard.h"
+#include "run/join.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,11 +22,9 @@
 static int typed_signal; /* the last that the terminal sent, if any */
 static int exit_status;
 
-/* The terminal's keys signal a whole process group. A hang-up goes to the session's leader. */
 static bool is_typed(const struct signalfd_siginfo *info)
 {
-	return info->ssi_code == SI_KERNEL &&
-	       (info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT);
+	return ending_is_typed((int)info->ssi_signo, info->ssi_code);
 }
 
 static bool next_signal(int signals, struct signalfd_siginfo *info)
@@ -36,20 +36,23 @@ static bool next_signal(int signals, struct signalfd_siginfo *info)
 	return true;
 }
 
-/*
- * A shell abandons a script on Ctrl-C only if its child died of it. Exit
- * handlers run in reverse, so this one runs after the table has been closed.
- */
+/* Exit handlers run in reverse, so this one runs after the table has been closed. */
 static void pass_interrupt_on(void)
 {
-	sigset_t set;
+	if (typed_signal == SIGINT && exit_status == EXIT_SIGNAL_BASE + SIGINT)
+		ending_die_of_interrupt();
+}
 
-	if (typed_signal != SIGINT || exit_status != EXIT_SIGNAL_BASE + SIGINT)
-		return;
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-	raise(SIGINT);
+static void name_key(domlock *member, const struct domlock_target *target, struct permit *permit)
+{
+	struct domlock_description description = {.size = sizeof(description)};
+
+	must(domlock_describe(member, target, &description));
+	if (target->kind == DOMLOCK_RAW)
+		snprintf(permit->key, sizeof(permit->key), "%.*s", (int)target->length,
+		         (const char *)target->data);
+	else
+		snprintf(permit->key, sizeof(permit->key), "%s", description.key);
 }
 
 static void export_permit(const struct permit *permit)
@@ -112,6 +115,25 @@ static const char *label_for(const char *path)
 	return *label ? label : NULL;
 }
 
+/* Returns NULL if no member slot came free in time. */
+static domlock *join(const struct run_settings *settings, const char *program,
+                     const sigset_t *endings)
+{
+	struct domlock_options options = {
+		.label = settings->label ? settings->label : label_for(program),
+		.priority = settings->priority,
+		.slot_timeout_ns = settings->timeout_ns,
+	};
+	domlock *member = NULL;
+	int code = join_unless_signalled(options, endings, &member);
+
+	if (code < 0 && code != -ETIMEDOUT)
+		table_fail(code);
+	if (code < 0 && !settings->is_quiet)
+		complain("no permit: the wait ran out, as %s", domlock_explain(code));
+	return member;
+}
+
 int run_with_permit(const struct permit_source *source, const struct run_settings *settings,
                     struct domlock_target target, char **command)
 {
@@ -127,13 +149,22 @@ int run_with_permit(const struct permit_source *source, const struct run_setting
 	sigemptyset(&set);
 	ending_add_signals(&set);
 
+	int64_t since_ns = monotonic_ns();
+	domlock *member = join(settings, command[0], &set);
+
+	if (!member)
+		return settings->refused_status;
+	name_key(member, &target, &permit);
+
 	int signals = signals_open(&set);
 	struct permit_request request = {
+		.member = member,
 		.target = target,
-		.label = settings->label ? settings->label : label_for(command[0]),
+		.since_ns = since_ns,
 		.timeout_ns = settings->timeout_ns,
 		.ttl_ns = settings->ttl_ns,
 		.grace_ns = settings->grace_ns,
+		.waits_for_room = settings->waits_for_room,
 		.interrupt_fd = signals,
 	};
 	enum permit_outcome outcome = source->take(&request, &permit);

@@ -9,7 +9,9 @@ struct run_settings {
 	int64_t timeout_ns;
 	int64_t ttl_ns;
 	int64_t grace_ns;
+	enum domlock_priority priority;
 	int refused_status;
+	bool waits_for_room;
 	bool is_quiet;
 };
 

@@ -4,7 +4,6 @@
 
 #include "common/fail.h"
 #include "common/signals.h"
-#include "common/table.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -14,18 +13,6 @@
 static domlock *dl;
 static domlock_permit held;
 static int64_t ttl_ns, granted_ns; /* only to tell an expiry from a revocation */
-
-void permit_name_key(domlock *member, const struct domlock_target *target, struct permit *permit)
-{
-	struct domlock_description description = {.size = sizeof(description)};
-
-	must(domlock_describe(member, target, &description));
-	if (target->kind == DOMLOCK_RAW)
-		snprintf(permit->key, sizeof(permit->key), "%.*s", (int)target->length,
-		         (const char *)target->data);
-	else
-		snprintf(permit->key, sizeof(permit->key), "%s", description.key);
-}
 
 static bool is_readable(int fd)
 {
@@ -52,7 +39,12 @@ static void word_refusal(const struct domlock_result *result, struct permit *per
 	const char *still = result->status == -ETIMEDOUT ? "still " : "";
 	const char *state = name_of_reason(result->reason);
 
-	if (result->retry_ns > 0)
+	if (result->reason == DOMLOCK_FULL)
+		snprintf(permit->why, sizeof(permit->why),
+		         "found no room, as the table is %s%s; 'domlockctl status' shows whether "
+		         "it needs more keys or leases (domlockctl create --keys, --leases)",
+		         still, state);
+	else if (result->retry_ns > 0)
 		snprintf(permit->why, sizeof(permit->why), "is %s%s; try again in %s", still, state,
 		         phrase_of_duration(result->retry_ns).text);
 	else if (result->reason == DOMLOCK_BLOCKED)
@@ -80,15 +72,14 @@ static enum permit_outcome take(const struct permit_request *wanted, struct perm
 		.size = sizeof(request),
 		.targets = &wanted->target,
 		.count = 1,
-		.timeout_ns = wanted->timeout_ns,
+		.timeout_ns = timeout_left(wanted->timeout_ns, wanted->since_ns),
 		.ttl_ns = wanted->ttl_ns,
-		.flags = DOMLOCK_TOKEN,
+		.flags = DOMLOCK_TOKEN | (wanted->waits_for_room ? DOMLOCK_WAIT_FOR_ROOM : 0),
 	};
 	struct domlock_result result = {.size = sizeof(result)};
 	domlock_ticket ticket = 0;
 
-	dl = table_open((struct domlock_options){.label = wanted->label});
-	permit_name_key(dl, &wanted->target, permit);
+	dl = wanted->member;
 	permit->fd = domlock_fd(dl);
 	must(permit->fd);
 	granted_ns = monotonic_ns();

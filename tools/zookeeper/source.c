@@ -4,7 +4,7 @@
 
 #include "commands/commands.h"
 #include "common/signals.h"
-#include "common/table.h"
+#include "common/text.h"
 
 #include <domlock-zk.h>
 #include <errno.h>
@@ -18,6 +18,9 @@
 
 /* New descriptors take the lowest free numbers, so the client's are among these. */
 enum { LOW_DESCRIPTORS = 1024 };
+
+/* What the library gives ZooKeeper to answer a try. */
+#define TIME_TO_CONNECT_NS (2 * NS_PER_SECOND)
 
 static struct zookeeper_settings settings;
 static domlock *dl;
@@ -63,7 +66,7 @@ static void *await_interrupt(void *context)
 	return NULL;
 }
 
-static int acquire(const struct permit_request *request)
+static int acquire(const struct permit_request *request, int64_t timeout_ns)
 {
 	struct interrupt interrupt = {request->interrupt_fd, eventfd(0, EFD_CLOEXEC)};
 	pthread_t thread;
@@ -72,7 +75,7 @@ static int acquire(const struct permit_request *request)
 	    (errno = pthread_create(&thread, NULL, await_interrupt, &interrupt)))
 		fail_errno("watch for signals", errno, NULL);
 
-	int code = domlock_zk_acquire_target(zk, &request->target, request->timeout_ns, &held);
+	int code = domlock_zk_acquire_target(zk, &request->target, timeout_ns, &held);
 
 	eventfd_write(interrupt.done, 1);
 	pthread_join(thread, NULL);
@@ -81,7 +84,7 @@ static int acquire(const struct permit_request *request)
 }
 
 /* Apache's client would leave its socket and pipe to the command. */
-static int connect_and_acquire(const struct permit_request *request)
+static int connect_and_acquire(const struct permit_request *request, int64_t timeout_ns)
 {
 	bool was_open[LOW_DESCRIPTORS];
 
@@ -89,7 +92,7 @@ static int connect_and_acquire(const struct permit_request *request)
 		was_open[fd] = fcntl(fd, F_GETFD) >= 0;
 	open_session();
 
-	int code = acquire(request);
+	int code = acquire(request, timeout_ns);
 
 	for (int fd = 0; fd < LOW_DESCRIPTORS; fd++)
 		if (!was_open[fd])
@@ -131,18 +134,32 @@ static bool holds(struct permit *permit, int64_t *look_again_ns)
 	return true;
 }
 
+/*
+ * Whether the wait for a member slot has left too little time to count on connecting, so that
+ * silence is no fault of ZooKeeper's. The library judges the wait in the table likewise.
+ */
+static bool is_too_late(int64_t timeout_ns, int64_t left_ns)
+{
+	return timeout_ns > 0 && left_ns < timeout_ns / 2 && left_ns < TIME_TO_CONNECT_NS;
+}
+
 static enum permit_outcome take(const struct permit_request *request, struct permit *permit)
 {
-	dl = table_open((struct domlock_options){.label = request->label});
-	permit_name_key(dl, &request->target, permit);
+	dl = request->member;
 
-	int code = connect_and_acquire(request);
+	int64_t left_ns = timeout_left(request->timeout_ns, request->since_ns);
+	int code = connect_and_acquire(request, left_ns);
 
 	if (code == -ECANCELED)
 		return PERMIT_INTERRUPTED;
 	if (code == -EAGAIN || code == -ETIMEDOUT) {
 		snprintf(permit->why, sizeof(permit->why), "was refused: %s",
 		         domlock_zk_explain(code));
+		return PERMIT_REFUSED;
+	}
+	if (code == -EHOSTUNREACH && is_too_late(request->timeout_ns, left_ns)) {
+		snprintf(permit->why, sizeof(permit->why),
+		         "was refused: the wait for a member slot left no time for ZooKeeper");
 		return PERMIT_REFUSED;
 	}
 	if (code == -EHOSTUNREACH)
