@@ -23,6 +23,7 @@ tools_libtools_la_SOURCES = \
 	tools/run/run.c tools/run/run.h \
 	tools/view/document.c tools/view/document.h \
 	tools/view/grid.c tools/view/grid.h \
+	tools/view/key_room.c tools/view/key_room.h \
 	tools/view/overview.c tools/view/overview.h \
 	tools/view/rates.c tools/view/rates.h \
 	tools/view/screen.c tools/view/screen.h \

@@ -2,6 +2,7 @@ cli_tests = \
 	tests/cli/test_advice.py \
 	tests/cli/test_changing.py \
 	tests/cli/test_ending.py \
+	tests/cli/test_key_room.py \
 	tests/cli/test_run.py \
 	tests/cli/test_seeing.py \
 	tests/cli/test_slots.py \

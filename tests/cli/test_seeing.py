@@ -11,7 +11,7 @@ import subprocess
 import time
 
 import pytest
-from driver import HOSTILE, PATIENCE, assert_is_text, read_line, until
+from driver import HOSTILE, PATIENCE, assert_is_text, read_line, series, until
 
 SITE = "example.com"
 
@@ -22,13 +22,6 @@ LOOKALIKES = [b"a\xff", b"a\xfe", b"a\\xff", b"a\0b", b"a\0c", b"a", SITE.encode
 
 def exact(item, field):
     return bytes.fromhex(item[f"{field}_hex"]) if f"{field}_hex" in item else item[field].encode()
-
-
-def series(text):
-    samples = [line.rpartition(" ") for line in text.splitlines() if not line.startswith("#")]
-    found = {re.sub(r'table="[^"]*",?', "", name): float(value) for name, _, value in samples}
-    assert len(found) == len(samples), "a series is repeated"
-    return found
 
 
 def rows(text):
@@ -61,7 +54,8 @@ def busy(ctl):
 
 def test_status_lists_the_busiest_keys_first(busy):
     text = busy("status")
-    assert "3 held, 2 waiting" in text and "keys 3/200, members 5/256, leases" in text
+    # The second member in line takes a further entry.
+    assert "3 held, 2 waiting" in text and "keys 4/200, members 5/256, leases" in text
     heading, first, second, third = rows(text)
     assert heading == ["KEY", "HELD", "WAITING", "STATE", "WAITED", "AGE", "HOLDERS"]
     assert first[:4] + first[6:] == [SITE, "1/1", "2", "busy", f"crawler[{busy.holder.pid}]"]

@@ -109,7 +109,9 @@ static void write_counters(struct page *page, const struct domlock_stats *stats)
 	counter(page, "expired_total", "Permits that outlived their time.", stats->expired);
 	counter(page, "revoked_total", "Permits revoked.", stats->revoked);
 	counter(page, "recycled_total", "Idle keys that made way for others.", stats->recycled);
-	counter(page, "full_total", "Calls that found no room in the table.", stats->full);
+	counter(page, "full_total",
+	        "Calls and requests that found no room, whether they failed or waited.",
+	        stats->full);
 	histogram(page, "wait_seconds", "Time waited for a permit.", &stats->wait);
 	histogram(page, "hold_seconds", "Time for which a permit was held.", &stats->hold);
 }
@@ -130,15 +132,27 @@ static void write_room(struct page *page, const struct domlock_stats *stats)
 	      (uint64_t)(stats->created_unix_ns / NS_PER_SECOND));
 	gauge(page, "rules_generation", "Rises with each change of the rules.",
 	      stats->rules_generation);
-	family(page, "room_used", "gauge", "Room in use.");
+	family(page, "room_used", "gauge", "Room in use, never more than its maximum.");
 	if (snapshot.has_totals)
-		count(page, ",pool=\"keys\"", snapshot.keys_in_use);
+		count(page, ",pool=\"keys\"", key_room_used(&snapshot.key_room, stats->max_keys));
 	for (size_t i = 0; i < COUNT_OF(pools); i++)
 		count(page, pools[i].label, pools[i].room.used);
 	family(page, "room_max", "gauge", "Room that the table was made with.");
 	count(page, ",pool=\"keys\"", stats->max_keys);
 	for (size_t i = 0; i < COUNT_OF(pools); i++)
 		count(page, pools[i].label, pools[i].room.max);
+}
+
+static void write_key_room(struct page *page, const struct key_room *room)
+{
+	gauge(page, "keys", "Keys in use.", room->keys);
+	family(page, "entries", "gauge", "Entries that keys in use take, by what keeps the key.");
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		char *labels = text_format(",cause=\"%s\"", name_of_cause(cause));
+
+		count(page, labels, room->entries_by_cause[cause]);
+		free(labels);
+	}
 }
 
 /* Escaping keeps different names apart, and `id` long keys of which only the start is known. */
@@ -204,8 +218,10 @@ static void write_page(FILE *out)
 
 	write_counters(&page, &snapshot.stats);
 	write_room(&page, &snapshot.stats);
-	if (snapshot.has_totals)
+	if (snapshot.has_totals) {
+		write_key_room(&page, &snapshot.key_room);
 		write_keys(&page);
+	}
 	free(page.table);
 }
 

@@ -80,6 +80,8 @@ static json_t *document_of_key(size_t index, const void *context)
 
 	put_key_name(object, key->kind, key->name, key->name_length, key->full_length);
 	put_text(object, "state", name_of_reason(key->reason));
+	put_text(object, "kept_by", name_of_cause(snapshot->rows[index]->kept_by));
+	put_count(object, "entries", key->entries);
 	put_count(object, "limit", key->limit);
 	put_count(object, "waiting", key->waiting);
 	put_seconds(object, "gap_seconds", key->gap_ns);
@@ -108,13 +110,13 @@ static json_t *document_of_table(const struct domlock_stats *stats)
 	return table;
 }
 
-static void put_pool(json_t *room, const char *name, json_t *used, uint64_t max)
+static json_t *document_of_pool(struct domlock_room room)
 {
 	json_t *pool = object_new();
 
-	put(pool, "used", used);
-	put_count(pool, "max", max);
-	put(room, name, pool);
+	put_count(pool, "used", room.used);
+	put_count(pool, "max", room.max);
+	return pool;
 }
 
 static json_t *total_or_null(const struct snapshot *snapshot, uint64_t total)
@@ -122,17 +124,41 @@ static json_t *total_or_null(const struct snapshot *snapshot, uint64_t total)
 	return snapshot->has_totals ? json_integer((json_int_t)total) : json_null();
 }
 
+static json_t *document_of_causes(const struct key_room *room)
+{
+	json_t *causes = object_new();
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		put_count(causes, name_of_cause(cause), room->entries_by_cause[cause]);
+	return causes;
+}
+
+static json_t *document_of_key_room(const struct snapshot *snapshot)
+{
+	const struct key_room *room = &snapshot->key_room;
+	uint64_t max = snapshot->stats.max_keys;
+	json_t *pool = object_new();
+
+	put(pool, "used", total_or_null(snapshot, key_room_used(room, max)));
+	put_count(pool, "max", max);
+	put(pool, "count", total_or_null(snapshot, room->keys));
+	put(pool, "entries", total_or_null(snapshot, room->entries));
+	put(pool, "entries_by_cause",
+	    snapshot->has_totals ? document_of_causes(room) : json_null());
+	return pool;
+}
+
 json_t *document_of_room(const struct snapshot *snapshot)
 {
 	const struct domlock_stats *stats = &snapshot->stats;
 	json_t *room = object_new();
 
-	put_pool(room, "keys", total_or_null(snapshot, snapshot->keys_in_use), stats->max_keys);
-	put_pool(room, "members", json_integer(stats->members.used), stats->members.max);
-	put_pool(room, "leases", json_integer(stats->leases.used), stats->leases.max);
-	put_pool(room, "places", json_integer(stats->places.used), stats->places.max);
-	put_pool(room, "rules", json_integer(stats->rules.used), stats->rules.max);
-	put_pool(room, "values", json_integer(stats->values.used), stats->values.max);
+	put(room, "keys", document_of_key_room(snapshot));
+	put(room, "members", document_of_pool(stats->members));
+	put(room, "leases", document_of_pool(stats->leases));
+	put(room, "places", document_of_pool(stats->places));
+	put(room, "rules", document_of_pool(stats->rules));
+	put(room, "values", document_of_pool(stats->values));
 	return room;
 }
 

@@ -21,17 +21,31 @@ static bool is_nearly_full(uint64_t used, uint64_t max)
 	return used * 10 >= max * 9;
 }
 
+/* "key entries 9012, held 20, learnt_delay 8992" */
+static void print_causes(const struct key_room *room, const struct screen *screen)
+{
+	char *items[1 + CAUSE_COUNT] = {text_format("key entries %" PRIu64, room->entries)};
+	size_t count = 1;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (room->entries_by_cause[cause])
+			items[count++] = text_format("%s %" PRIu64, name_of_cause(cause),
+			                             room->entries_by_cause[cause]);
+	screen_print_list(screen, STYLE_ALERT, items, count);
+}
+
 static void print_room(const struct snapshot *snapshot, const struct screen *screen)
 {
 	const struct domlock_stats *stats = &snapshot->stats;
-	bool is_tight = is_nearly_full(snapshot->keys_in_use, stats->max_keys) ||
-	                is_nearly_full(stats->members.used, stats->members.max) ||
+	uint64_t keys_used = key_room_used(&snapshot->key_room, stats->max_keys);
+	bool has_many_keys = is_nearly_full(keys_used, stats->max_keys);
+	bool is_tight = has_many_keys || is_nearly_full(stats->members.used, stats->members.max) ||
 	                is_nearly_full(stats->leases.used, stats->leases.max) ||
 	                is_nearly_full(stats->places.used, stats->places.max);
 	char *items[] = {
-		snapshot->has_totals ? text_format("keys %" PRIu64 "/%" PRIu64,
-	                                           snapshot->keys_in_use, stats->max_keys)
-				     : text_format("keys -/%" PRIu64, stats->max_keys),
+		snapshot->has_totals
+			? text_format("keys %" PRIu64 "/%" PRIu64, keys_used, stats->max_keys)
+			: text_format("keys -/%" PRIu64, stats->max_keys),
 		text_of_room("members", stats->members),
 		text_of_room("leases", stats->leases),
 		text_of_room("places", stats->places),
@@ -40,6 +54,8 @@ static void print_room(const struct snapshot *snapshot, const struct screen *scr
 	};
 
 	screen_print_list(screen, is_tight ? STYLE_ALERT : STYLE_PLAIN, items, COUNT_OF(items));
+	if (has_many_keys)
+		print_causes(&snapshot->key_room, screen);
 }
 
 static uint64_t refusals(const struct domlock_stats *stats)
@@ -101,7 +117,7 @@ void overview_print_summary(const struct snapshot *snapshot, const struct screen
 		print_rates(snapshot->rates, screen);
 }
 
-/* "paused 28.0s": what a try would be told, and for how long. */
+/* "paused 28.0s": what a try would be told, and for how long; or a delay that keeps the key. */
 static char *text_of_state(const struct domlock_key_info *key)
 {
 	const char *state = name_of_reason(key->reason);
@@ -110,6 +126,8 @@ static char *text_of_state(const struct domlock_key_info *key)
 		return text_format("%s %s", state, phrase_of_duration(key->pause_left_ns).text);
 	if (key->reason == DOMLOCK_RESTING)
 		return text_format("%s %s", state, phrase_of_duration(key->rest_left_ns).text);
+	if (key->reason == DOMLOCK_READY && key->delay_ns)
+		return text_format("%s, delay %s", state, phrase_of_setting(key->delay_ns).text);
 	return text_format("%s", state);
 }
 

@@ -159,17 +159,34 @@ static void keep(struct snapshot *snapshot, const struct row *row)
 	}
 }
 
-static int visit(const struct domlock_key_info *key, void *context)
+static int add_to_totals(const struct domlock_key_info *key, void *context)
 {
 	struct snapshot *snapshot = context;
-	struct row row = {*key, snapshot->rates ? rates_note(snapshot->rates, key) : 0};
-	bool is_in_use = !snapshot->rates || key->holder_count || key->waiting ||
-	                 key->pause_left_ns || key->rest_left_ns || key->delay_left_ns;
 
-	snapshot->keys_in_use += is_in_use;
+	key_room_add(&snapshot->key_room, key);
 	snapshot->held += key->holder_count;
 	snapshot->waiting += key->waiting;
-	if (is_in_use || row.rate > 0)
+	return 0;
+}
+
+static int add_key_in_use(const struct domlock_key_info *key, void *context)
+{
+	keep(context, &(struct row){*key, cause_of_key_in_use(key), 0});
+	return add_to_totals(key, context);
+}
+
+static int add_target(const struct domlock_key_info *key, void *context)
+{
+	keep(context, &(struct row){*key, cause_of_key(key), 0});
+	return 0;
+}
+
+static int add_key_with_rate(const struct domlock_key_info *key, void *context)
+{
+	struct snapshot *snapshot = context;
+	struct row row = {*key, cause_of_key(key), rates_note(snapshot->rates, key)};
+
+	if (row.kept_by != CAUSE_NONE || row.rate > 0)
 		keep(snapshot, &row);
 	return 0;
 }
@@ -180,10 +197,16 @@ void snapshot_take(struct snapshot *snapshot, domlock *dl)
 	must(domlock_get_stats(dl, &snapshot->stats));
 	if (!snapshot->most_rows)
 		return;
-	if (snapshot->rates)
+	if (snapshot->target) {
+		must(domlock_list_keys(dl, snapshot->target, 0, add_target, snapshot));
+	} else if (snapshot->rates) {
 		rates_begin(snapshot->rates, &snapshot->stats);
-	must(domlock_list_keys(dl, snapshot->target, snapshot->rates ? DOMLOCK_IDLE_TOO : 0, visit,
-	                       snapshot));
+		must(domlock_list_keys(dl, NULL, DOMLOCK_IDLE_TOO, add_key_with_rate, snapshot));
+		/* That listing does not say which of its keys are in use. */
+		must(domlock_list_keys(dl, NULL, 0, add_to_totals, snapshot));
+	} else {
+		must(domlock_list_keys(dl, NULL, 0, add_key_in_use, snapshot));
+	}
 	snapshot->has_totals = !snapshot->target;
 	sort_and_trim(snapshot);
 }

@@ -3,6 +3,8 @@
 #ifndef TOOLS_SNAPSHOT_H
 #define TOOLS_SNAPSHOT_H
 
+#include "view/key_room.h"
+
 #include <domlock.h>
 #include <stdbool.h>
 
@@ -10,6 +12,7 @@ enum order { BY_BUSY, BY_HELD, BY_WAITING, BY_AGE, BY_KEY, BY_RATE, ORDER_COUNT 
 
 struct row {
 	struct domlock_key_info key;
+	enum cause kept_by;
 	double rate; /* grants a second, if the snapshot has rates */
 };
 
@@ -22,7 +25,8 @@ struct snapshot {
 
 	struct domlock_stats stats;
 	bool has_totals; /* all keys were visited */
-	uint64_t keys_in_use, held, waiting;
+	struct key_room key_room;
+	uint64_t held, waiting;
 	size_t row_count, rows_left_out;
 	struct row **rows;
 	const struct row *bar; /* a key must come before this one to be kept */
