@@ -104,7 +104,7 @@ def test_ctrl_c_ends_the_calling_script_of_a_run_that_waits_for_a_slot(ctl, term
     terminal.enter(f"bash -c 'domlockctl run {SITE} -- true; echo on-$?'")
     until(lambda: ctl.counter("full"))
     terminal.press("C-c")
-    assert "on-130" not in terminal.shows(r"^ready>\s*\Z")
+    assert not re.search(r"on-\d", terminal.shows(r"^ready>\s*\Z"))
 
 
 def test_status_fits_the_terminal_and_has_colour_unless_told_not_to(ctl, terminal):
