@@ -534,7 +534,7 @@ struct domlock_key_info {
 	const struct domlock_holder_info *const *holders; /* oldest first */
 	size_t place_count;
 	const struct domlock_place_info *const *places; /* in order of the line */
-	uint64_t entries; /* what it takes of max_keys: 1, or more if it has had many at once */
+	uint64_t entries; /* 1, or more once many held it or waited; a table has 2 * max_keys */
 };
 
 struct domlock_value_info {

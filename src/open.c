@@ -54,10 +54,6 @@ static int find_or_create(struct file *file, const struct domlock_options *optio
 
 static int map_table(struct table *table, const struct domlock_options *options)
 {
-	struct slot_search search = {.since = table_now(table),
-	                             .timeout_ns = options->slot_timeout_ns,
-	                             .is_operator = options->flags & DOMLOCK_OPERATOR};
-
 	for (int opens = 0; opens < OPENS_MAX; opens++) {
 		int error = options->flags & DOMLOCK_NO_TABLE
 		                    ? create_table(&table->file, options)
@@ -66,7 +62,8 @@ static int map_table(struct table *table, const struct domlock_options *options)
 		if (!error)
 			error = table_attach(table);
 		if (!error && !(options->flags & (DOMLOCK_READ_ONLY | DOMLOCK_NO_TABLE)))
-			error = slot_take(table, &search);
+			error = slot_take(table, options->flags & DOMLOCK_OPERATOR,
+			                  options->slot_timeout_ns);
 		if (error != -EAGAIN)
 			return error;
 		table->me = NULL;

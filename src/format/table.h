@@ -343,6 +343,10 @@ enum word_tag {
 
 enum { TAG_SHIFT = 61, ENDING_BITS = 2, DELAY_UNIT_SHIFT = 25, DELAY_MS_BITS = 27 };
 
+enum entry_hint {
+	HINT_HAS_SHRUNK = 1 << 0, /* it may have blocks that its control word does not count */
+};
+
 struct shm_entry {
 	shm_word control;
 	shm_word identity;
@@ -354,7 +358,7 @@ struct shm_entry {
 	_Atomic uint16_t last_limit;
 	/* The furthest probe of any name whose first probe is here. Recycling leaves it. */
 	_Atomic uint8_t reach;
-	uint8_t reserved;
+	_Atomic uint8_t hints; /* enum entry_hint; a stale one only costs time */
 };
 SHM_SIZE(struct shm_entry, 128);
 

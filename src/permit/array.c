@@ -39,12 +39,13 @@ static bool has_block(const struct table *table, const struct entry_ref *ref, en
 
 uint32_t array_entries(const struct table *table, const struct entry_ref *ref)
 {
+	bool has_shrunk = atomic_load(&ref->entry->hints) & HINT_HAS_SHRUNK;
 	uint32_t entries = 1;
 
 	for (enum array array = ARRAY_PERMITS; array <= ARRAY_LINE; array++) {
 		uint32_t blocks = array_blocks(ref, array);
 
-		while (has_block(table, ref, array, blocks + 1))
+		while (has_shrunk && has_block(table, ref, array, blocks + 1))
 			blocks++;
 		entries += blocks;
 	}

@@ -33,6 +33,7 @@ int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array 
  */
 static inline bool entry_shrink(const struct entry_ref *ref, enum array array, uint32_t blocks)
 {
+	atomic_fetch_or(&ref->entry->hints, HINT_HAS_SHRUNK);
 	return entry_commit_detail(ref,
 	                           control_detail(ref->control) - blocks * array_block_unit(array));
 }

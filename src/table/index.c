@@ -195,6 +195,7 @@ static void propose(struct table *table, const struct entry_ref *victim, const s
 			shm_put(&entry->words[i], (uint64_t)TAG_VACANT << TAG_SHIFT | birth);
 		shm_put(&entry->grants, 0);
 		shm_put(&entry->last_limit, 0);
+		shm_put(&entry->hints, 0);
 		atomic_store(&entry->control, control_next(claimed, ENTRY_CANDIDATE, 0));
 
 		if (control_state(victim->control) == ENTRY_LIVE &&

@@ -18,12 +18,12 @@ enum { HAND_OVER_POLLS = 250 };
 /* A table this large that has no spare slots can afford to have one left free. */
 enum { ROOMY = 32 };
 
-static uint32_t slots_allowed(const struct table *table, const struct slot_search *search)
+static uint32_t slots_allowed(const struct table *table, bool is_operator, bool may_wait)
 {
-	if (search->is_operator)
+	if (is_operator)
 		return table->member_count;
 	/* It is those who wait, such as a flood of jobs, that would keep every slot taken. */
-	if (search->timeout_ns && !table->constants.spare_members && table->member_count >= ROOMY)
+	if (may_wait && !table->constants.spare_members && table->member_count >= ROOMY)
 		return table->member_count - 1;
 	return members_max(table);
 }
@@ -54,26 +54,32 @@ static int try_slots(struct table *table, uint32_t slots)
 	}
 }
 
-int slot_take(struct table *table, struct slot_search *search)
+int slot_take(struct table *table, bool is_operator, int64_t timeout_ns)
 {
-	int64_t deadline = deadline_after(search->since, search->timeout_ns);
+	int64_t since = table_now(table), deadline = deadline_after(since, timeout_ns);
+	uint32_t slots = slots_allowed(table, is_operator, timeout_ns != 0);
+	bool has_waited = false;
 	int error;
 
-	while ((error = try_slots(table, slots_allowed(table, search))) == -EUSERS) {
+	while ((error = try_slots(table, slots)) == -EUSERS) {
 		int64_t now = table_now(table);
 
-		if (!search->is_counted)
+		if (!has_waited)
 			table_count(table, COUNT_FULL);
-		search->is_counted = true;
-		if (!search->timeout_ns)
+		has_waited = true;
+		if (!timeout_ns)
 			return table_lacks(table, ROOM_MEMBERS);
 		if (now >= deadline)
 			return table_lacks_as(-ETIMEDOUT, table, ROOM_MEMBERS);
 
 		/* Polling so lengthens a wait by an eighth at most. */
-		int64_t period = earlier(later((now - search->since) / 8, POLL_LEAST), POLL_MOST);
+		int64_t period = earlier(later((now - since) / 8, POLL_LEAST), POLL_MOST);
 
 		sleep_for(earlier(period, deadline - now));
 	}
-	return error;
+	/* To start again would make a new table, without the rules that the caller waited under. */
+	return error == -EAGAIN && has_waited
+	               ? error_set(-EIDRM, "%.300s was removed or replaced; open it again",
+	                           table->file.path)
+	               : error;
 }

@@ -5,17 +5,10 @@
 
 #include "table/table.h"
 
-/* One open's search for a slot. It goes on if the table is replaced meanwhile. */
-struct slot_search {
-	int64_t since, timeout_ns;
-	bool is_operator;
-	bool is_counted; /* in the table's COUNT_FULL */
-};
-
 /*
- * Locks a slot, as member_reserve() does. Blocks for up to the search's timeout
- * while all are taken. -EAGAIN: the table has gone, so open it again.
+ * Locks a slot, as member_reserve() does. Blocks for up to timeout_ns while all are
+ * taken. -EAGAIN: the table went before any wait began, so open it again.
  */
-int slot_take(struct table *table, struct slot_search *search);
+int slot_take(struct table *table, bool is_operator, int64_t timeout_ns);
 
 #endif

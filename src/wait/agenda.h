@@ -16,6 +16,7 @@ struct task {
 	struct cds_list_head link, due_link;
 	struct moment timer;
 	int64_t poll_share_ns; /* see agenda_plan() */
+	bool is_punctual;      /* its timer is worth spinning for */
 };
 
 struct agenda {
@@ -66,6 +67,13 @@ static inline struct task *agenda_first_due(const struct agenda *agenda)
 	return agenda->due.next == &agenda->due
 	               ? NULL
 	               : cds_list_first_entry(&agenda->due, struct task, due_link);
+}
+
+/* Whether the first timer is at this time, and is worth spinning for. */
+static inline bool agenda_is_punctual_at(const struct agenda *agenda, int64_t time)
+{
+	return agenda->timers.count && timeline_start(&agenda->timers) == time &&
+	       timeline_first(&agenda->timers, struct task, timer)->is_punctual;
 }
 
 /* When agenda_advance() will next do something: 0, a time, or NEVER. */

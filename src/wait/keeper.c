@@ -15,6 +15,9 @@
 /* How often to look for deaths where futex_waitv() is refused. */
 #define POLL_PERIOD (10 * MILLISECOND)
 
+/* For a punctual timer, the keeper asks to wake this much early, and spins for the rest. */
+#define SPIN_SPAN (80 * MICROSECOND)
+
 /* The queues that one patrol tries, unless the census shows that a ring may have been lost. */
 enum { PATROL_LENGTH = 256 };
 
@@ -31,7 +34,8 @@ struct round {
 
 	/* What is left to do afterwards, because it can take long. */
 	bool wants_sweep, wants_expiries, wants_lease;
-	int64_t sleep_until;
+	int64_t sleep_until; /* 0: go straight on */
+	bool is_punctual;
 	struct vigil vigil;
 };
 
@@ -107,6 +111,7 @@ static void plan_sleep(struct keeper *keeper, struct round *round)
 	else if (round->vigil.has_left_some_out)
 		until = earlier(until, round->now + LINE_HEARTBEAT);
 	round->sleep_until = waits->asleep_until = until;
+	round->is_punctual = agenda_is_punctual_at(&waits->server.queues.agenda, until);
 }
 
 static void keeper_round(struct keeper *keeper, struct round *round)
@@ -157,11 +162,23 @@ static void do_chores(struct keeper *keeper, struct round *round)
 		round->sleep_until = 0;
 }
 
+/* No reading of the clock takes under a nanosecond, so this ends even if it stands still. */
+static void spin_until(const struct table *table, int64_t time, uint32_t rings)
+{
+	for (int spins = 0; spins < SPIN_SPAN && atomic_load(&table->me->bell) == rings; spins++) {
+		int64_t left = time - table_now(table);
+
+		if (left <= 0 || left > SPIN_SPAN)
+			return;
+	}
+}
+
 static void sleep_after(struct keeper *keeper, struct round *round, uint32_t rings)
 {
 	const struct table *table = keeper->waits->table;
 	struct vigil *vigil = &round->vigil;
-	int64_t timeout_ns = round->sleep_until - table_now(table);
+	int64_t timeout_ns =
+		round->sleep_until - table_now(table) - (round->is_punctual ? SPIN_SPAN : 0);
 
 	vigil->watches[0] = futex_watch(&table->me->bell, rings);
 	if (vigil->count == 1)
@@ -170,6 +187,8 @@ static void sleep_after(struct keeper *keeper, struct round *round, uint32_t rin
 		futex_wait(&table->me->bell, rings, earlier(timeout_ns, POLL_PERIOD));
 	else
 		keeper->is_deaf = !futex_wait_any(vigil->watches, vigil->count, timeout_ns);
+	if (round->is_punctual)
+		spin_until(table, round->sleep_until, rings);
 }
 
 static void keep(struct keeper *keeper)

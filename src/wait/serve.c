@@ -8,6 +8,9 @@
 
 #define SLICE MILLISECOND
 
+/* An interval counts from the grant, so a late wake is lost for good. Up to this, that shows. */
+#define TIGHT_INTERVAL (2 * MILLISECOND)
+
 /* What a queue that must poll adds to the period: about ten times what its try costs. */
 #define POLL_SHARE_FOR_PLACE (4 * MICROSECOND)
 #define POLL_SHARE_FOR_ENTRY (100 * MICROSECOND)
@@ -96,11 +99,13 @@ static void plan_retry(struct server *server, struct waiter *waiter, int status,
 {
 	struct queue *queue = waiter->queue;
 	int64_t now = table_now(&server->limiter->table), look_at = NEVER;
-	int64_t poll_share_ns = 0;
+	int64_t interval_ns = waiter->policy.settings.interval_ns, poll_share_ns = 0;
 
 	if (status == -EAGAIN)
 		look_at = queue->place.entry ? next_look(server, queue, refusal->look_at, now)
 		                             : refusal->look_at;
+	queue->task.is_punctual =
+		look_at == refusal->retry_at && interval_ns && interval_ns <= TIGHT_INTERVAL;
 	/* A caller's thread has found a reason to end the keeper's doze. */
 	if (!queue->may_doze && server->queues.heartbeat > now)
 		queues_show_heartbeat(&server->queues, now);

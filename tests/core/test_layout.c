@@ -65,6 +65,7 @@ TEST(fields_stay_where_they_are)
 	assert_at(shm_entry, words[WORD_PAUSED], 104);
 	assert_at(shm_entry, grants, 120);
 	assert_at(shm_entry, reach, 126);
+	assert_at(shm_entry, hints, 127);
 	assert_at(shm_event, type, 36);
 	assert_at(shm_event, label, 56);
 	assert_at(shm_event, sequence, 376);

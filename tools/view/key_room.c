@@ -43,5 +43,8 @@ void key_room_add(struct key_room *room, const struct domlock_key_info *key_in_u
 
 uint64_t key_room_used(const struct key_room *room, uint64_t max_keys)
 {
-	return room->entries < max_keys ? room->entries : max_keys;
+	uint64_t by_entries = room->entries * 2 / 3;
+	uint64_t used = room->keys > by_entries ? room->keys : by_entries;
+
+	return used < max_keys ? used : max_keys;
 }

@@ -35,8 +35,9 @@ struct key_room {
 void key_room_add(struct key_room *room, const struct domlock_key_info *key_in_use);
 
 /*
- * The entries, but at most max_keys. A table has twice that many, and fails only once most are
- * taken, so this reaches max_keys before any call fails.
+ * The keys in use, or two thirds of their entries if that is more, but at most max_keys. A table
+ * has two entries for each key and fails only when over three quarters are taken, so this reaches
+ * max_keys before any call fails.
  */
 uint64_t key_room_used(const struct key_room *room, uint64_t max_keys);
 
