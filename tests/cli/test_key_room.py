@@ -32,7 +32,7 @@ def fill(ctl, max_keys):
         ctl("delay", site, "10s")
 
 
-@pytest.mark.parametrize("max_keys, used", [(100, 8), (7, 7)])
+@pytest.mark.parametrize("max_keys, used", [(100, 6), (5, 5)])
 def test_every_view_counts_entries_by_cause_and_caps_only_what_is_used(bare, max_keys, used):
     fill(bare, max_keys)
     room = {"used": used, "max": max_keys, "count": 6, "entries": 8, "entries_by_cause": ENTRIES}

@@ -54,8 +54,7 @@ def busy(ctl):
 
 def test_status_lists_the_busiest_keys_first(busy):
     text = busy("status")
-    # The second member in line takes a further entry.
-    assert "3 held, 2 waiting" in text and "keys 4/200, members 5/256, leases" in text
+    assert "3 held, 2 waiting" in text and "keys 3/200, members 5/256, leases" in text
     heading, first, second, third = rows(text)
     assert heading == ["KEY", "HELD", "WAITING", "STATE", "WAITED", "AGE", "HOLDERS"]
     assert first[:4] + first[6:] == [SITE, "1/1", "2", "busy", f"crawler[{busy.holder.pid}]"]

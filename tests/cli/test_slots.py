@@ -37,6 +37,14 @@ def test_run_waits_for_a_slot_and_is_counted_once(ctl):
     assert ctl.counter("full") == 1
 
 
+def test_removing_the_table_ends_a_wait_for_a_slot_and_makes_no_new_one(ctl, table):
+    waiter = ctl.start_without_room("run", "other.example", "--", "echo", "ran")
+    ctl("remove", "--force")
+    out, errors = waiter.communicate(timeout=PATIENCE)
+    assert (waiter.returncode, out, table.exists()) == (125, b"", False)
+    assert b"was removed" in errors
+
+
 def test_run_gives_up_on_a_slot_as_it_does_on_a_permit(ctl):
     job = ("other.example", "--", "echo", "ran")
     line = ctl.fails(75, "run", "-w", "50ms", *job)

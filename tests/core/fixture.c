@@ -90,14 +90,19 @@ struct domlock_result peek(domlock *dl, const char *site)
 	return result;
 }
 
-domlock_ticket queue_for(domlock *dl, const char *site)
+domlock_ticket queue_request(domlock *dl, struct domlock_request *request)
 {
 	domlock_ticket ticket;
 
-	assert_ok(domlock_submit(
-		dl, REQUEST(SITE(site), .timeout_ns = DOMLOCK_FOREVER, .flags = DOMLOCK_BY_TICKET),
-		&ticket));
+	request->timeout_ns = DOMLOCK_FOREVER;
+	request->flags |= DOMLOCK_BY_TICKET;
+	assert_ok(domlock_submit(dl, request, &ticket));
 	return ticket;
+}
+
+domlock_ticket queue_for(domlock *dl, const char *site)
+{
+	return queue_request(dl, REQUEST(SITE(site)));
 }
 
 struct domlock_result outcome(domlock *dl, domlock_ticket ticket, int64_t timeout_ns)

@@ -56,8 +56,9 @@ struct domlock_result peek(domlock *dl, const char *site);
 		ck_assert(looked.retry_ns == (wait_ns) && tried.retry_ns == (wait_ns)); \
 	} while (0)
 
-/* Stands in line for good, to be collected by outcome(). */
+/* Each stands in line for good, to be collected by outcome(). */
 domlock_ticket queue_for(domlock *dl, const char *site);
+domlock_ticket queue_request(domlock *dl, struct domlock_request *request);
 struct domlock_result outcome(domlock *dl, domlock_ticket ticket, int64_t timeout_ns);
 
 /* Blocks on the descriptor. */

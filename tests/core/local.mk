@@ -7,6 +7,7 @@ tests_core_libfakeclock_la_CPPFLAGS = $(test_cppflags)
 fake_clock_libs = tests/core/libfixture.la src/libcore.la tests/core/libfakeclock.la $(test_libs)
 
 core_tests = \
+	tests/core/test_crowds \
 	tests/core/test_host_program \
 	tests/core/test_kernel \
 	tests/core/test_layout \
@@ -15,11 +16,16 @@ core_tests = \
 	tests/core/test_permits \
 	tests/core/test_recycling \
 	tests/core/test_regrouping \
+	tests/core/test_room \
 	tests/core/test_table \
+	tests/core/test_timeline \
+	tests/core/test_turns \
 	tests/core/test_values
 check_PROGRAMS += $(core_tests)
 TESTS += $(core_tests)
 
+tests_core_test_crowds_CPPFLAGS = $(test_cppflags)
+tests_core_test_crowds_LDADD = $(fake_clock_libs)
 tests_core_test_host_program_CPPFLAGS = $(test_cppflags)
 tests_core_test_host_program_LDADD = $(fake_clock_libs) $(URCU_LIBS)
 tests_core_test_kernel_CPPFLAGS = $(test_cppflags)
@@ -36,7 +42,13 @@ tests_core_test_recycling_CPPFLAGS = $(test_cppflags)
 tests_core_test_recycling_LDADD = $(fake_clock_libs)
 tests_core_test_regrouping_CPPFLAGS = $(test_cppflags)
 tests_core_test_regrouping_LDADD = $(fake_clock_libs)
+tests_core_test_room_CPPFLAGS = $(test_cppflags)
+tests_core_test_room_LDADD = $(fake_clock_libs)
 tests_core_test_table_CPPFLAGS = $(test_cppflags)
 tests_core_test_table_LDADD = $(fake_clock_libs)
+tests_core_test_timeline_CPPFLAGS = $(test_cppflags)
+tests_core_test_timeline_LDADD = $(fake_clock_libs)
+tests_core_test_turns_CPPFLAGS = $(test_cppflags)
+tests_core_test_turns_LDADD = $(fake_clock_libs)
 tests_core_test_values_CPPFLAGS = $(test_cppflags)
 tests_core_test_values_LDADD = $(fake_clock_libs)

@@ -32,7 +32,9 @@ static int stand_in_line(domlock *dl, int number, void *ticket)
 {
 	const char *name = numbered("shut/%d", number);
 
-	return domlock_submit(dl, REQUEST(RAW(name), .timeout_ns = DOMLOCK_FOREVER), ticket);
+	assert_ok(domlock_submit(dl, REQUEST(RAW(name), .timeout_ns = DOMLOCK_FOREVER), ticket));
+	/* A request that finds no place waits without one. */
+	return stats_of(dl).places.used > (uint32_t)number ? 0 : -ENOSPC;
 }
 
 static int keep_a_value(domlock *dl, int number, void *version)
@@ -49,6 +51,7 @@ static int fill(int (*take_one)(domlock *, int, void *), void *out)
 	domlock *dl = OPEN();
 	int count = 0, error;
 
+	assert_ok(domlock_sweep(dl, NULL));
 	assert_ok(domlock_rules_load(dl, rules, strlen(rules), NULL));
 	while (!(error = take_one(dl, count, out)))
 		count++;

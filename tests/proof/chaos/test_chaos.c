@@ -95,6 +95,7 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 		{"tries refused by a pause", stats->refused_paused},
 		{"permits reclaimed", stats->reclaimed},
 		{"permits expired", stats->expired},
+		{"calls that found no room", stats->full},
 		{"keys recycled", stats->recycled},
 		{"values judged", witness->sights[SAW_VALUE]},
 		{"checks of the live table", witness->sights[SAW_AUDIT]},
@@ -107,15 +108,15 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 }
 
 /* The storm finds hangs itself, however long it lasts. An alarm guards what follows it. */
-TEST_WITHIN(limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes, NO_TIME_LIMIT)
+static void weather_a_storm(uint32_t leases, uint32_t places)
 {
 	uint64_t seed = setting("CHAOS_SEED", 1);
 
 	printf("# CHAOS_SEED=%" PRIu64 "\n", seed);
 	plan_init(seed);
 	mixed_init(getenv("CHAOS_OTHER_LIBRARY"), seed, witness_init());
-	finish(OPEN(.max_keys = 14, .max_members = PROCESSES + 2, .max_leases = 40,
-	            .max_places = 16, .max_rules = 32, .max_values = 2 * VALUES));
+	finish(OPEN(.max_keys = 14, .max_members = PROCESSES + 2, .max_leases = leases,
+	            .max_places = places, .max_rules = 32, .max_values = 2 * VALUES));
 
 	struct room room = room_measure();
 	domlock *dl = OPEN();
@@ -138,5 +139,16 @@ TEST_WITHIN(limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes, 
 	report(&toll, &stats);
 	if (mixed_is_on())
 		mixed_report();
+}
+
+TEST_WITHIN(limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes, NO_TIME_LIMIT)
+{
+	weather_a_storm(40, 16);
+}
+END_TEST
+
+TEST_WITHIN(so_it_is_when_leases_and_places_keep_running_out, NO_TIME_LIMIT)
+{
+	weather_a_storm(12, 3);
 }
 END_TEST

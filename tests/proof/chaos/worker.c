@@ -91,7 +91,7 @@ static int ask_somehow(struct hand *hand, const struct domlock_request *request,
 		return ask_by_ticket(hand, *request, out);
 	if (hand->number == POLLING_THREAD && one_in(hand, 2))
 		return ask_by_descriptor(hand, request, out);
-	if (request->count == 1 && !request->ttl_ns && !request->flags)
+	if (request->count == 1 && !request->ttl_ns && !request->flags && !request->priority)
 		return domlock_acquire_target(hand->dl, request->targets, request->timeout_ns,
 		                              &out->permit);
 	return domlock_acquire_any(hand->dl, request, out);
@@ -104,7 +104,7 @@ static bool obtain(struct hand *hand, const int *keys, size_t count, int64_t tim
 	struct domlock_target targets[TARGETS_MAX];
 	struct prior priors[TARGETS_MAX];
 	struct domlock_result result = {.size = sizeof(result)};
-	const struct domlock_request request = {
+	struct domlock_request request = {
 		.size = sizeof(request),
 		.targets = targets,
 		.count = count,
@@ -113,6 +113,11 @@ static bool obtain(struct hand *hand, const int *keys, size_t count, int64_t tim
 		.flags = one_in(hand, 2) ? DOMLOCK_TOKEN : 0,
 	};
 
+	/* In a mixed storm this may be the first release, which knows neither. */
+	if (one_in(hand, 4) && strcmp(domlock_version(), "1.0.0") != 0) {
+		request.priority = roll(&hand->dice, DOMLOCK_PRIORITY_HIGH + 1);
+		request.flags |= one_in(hand, 2) ? DOMLOCK_WAIT_FOR_ROOM : 0;
+	}
 	for (size_t i = 0; i < count; i++) {
 		targets[i] = *plan_target(keys[i]);
 		priors[i] = witness_prior(keys[i]);
@@ -122,7 +127,8 @@ static bool obtain(struct hand *hand, const int *keys, size_t count, int64_t tim
 
 	if (EXPECT(ask_somehow(hand, &request, &result), REFUSALS))
 		return false;
-	if (result.index >= count || !result.permit || !result.token != !request.flags)
+	if (result.index >= count || !result.permit ||
+	    !result.token != !(request.flags & DOMLOCK_TOKEN))
 		complain("a grant lacks its target, its permit or its token");
 	held->permit = result.permit;
 	held->key = keys[result.index];
