@@ -107,7 +107,9 @@ struct shm_header {
 	/* No member slot or record at or past its mark has ever been taken, so scans stop there. */
 	_Atomic uint32_t members_mark, leases_mark, places_mark, cells_mark;
 	shm_word lease_shortage; /* odd from a search that finds no lease until one comes back */
-	uint64_t reserved1[11];
+	_Atomic uint32_t is_lease_wanted; /* some member may have wants_lease set */
+	_Atomic uint32_t lease_turn;      /* the slot from which to look for the next such */
+	uint64_t reserved1[10];
 
 	shm_word last_token;
 	shm_word last_version;
@@ -147,7 +149,7 @@ enum member_phase {
  */
 enum member_edition {
 	EDITION_FIRST, /* release 1.0, which does not write the word */
-	EDITION_TURNS, /* also departures, wants_lease, rung_places, notes and lease_shortage */
+	EDITION_TURNS, /* release 1.1: departures, rung_places, notes, and shortages of leases */
 	EDITION_BITS = 8,
 };
 
@@ -247,9 +249,10 @@ SHM_SIZE(struct shm_lease, 64);
 #define LINE_HEARTBEAT (60 * MILLISECOND)
 #define LINE_SILENCE (90 * MILLISECOND)
 /*
- * One that is far back in a crowded line may doze instead, with its heartbeat dated
- * ahead. Whoever rings it dates that back: to now if it woke, and to 0 if it did not.
+ * One that is far back in a crowded line may doze instead, with its heartbeat dated ahead
+ * and marked. Whoever rings it dates that back: to now if it woke, and to 0 if it did not.
  */
+#define HEARTBEAT_DOZING (UINT64_C(1) << 63)
 #define LINE_DOZE (450 * MILLISECOND)
 
 #define LINE_BUCKETS 64 /* the bits of shm_member.rung */

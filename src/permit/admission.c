@@ -20,13 +20,18 @@ static int check_line(struct table *table, const struct entry_ref *ref, const st
 	int result = rank ? line_check_waiter(table, ref, rank, now, &ahead)
 	                  : line_check_newcomer(table, ref, caller->priority, now, &ahead);
 
+	/*
+	 * Dozers take turns to look, so whichever does must make up for any lost ring (G5).
+	 * Ringing may show that all who were ahead have stopped.
+	 */
+	if (result == -EAGAIN && rank && !caller->is_read_only && line_is_crowded(table, ref)) {
+		line_ring_front(table, ref->entry, 0, table->self);
+		result = line_check_waiter(table, ref, rank, now, &ahead);
+	}
 	if (result != -EAGAIN)
 		return result;
 	if (caller->awaited)
 		member_set_add(caller->awaited, ahead.member);
-	/* Dozers take turns to look, so whichever does must make up for any lost ring (G5). */
-	if (rank && !caller->is_read_only && line_is_crowded(table, ref))
-		line_ring(table, ref->entry);
 	return refuse(refusal, DOMLOCK_BUSY, 0, place_silent_at(&ahead));
 }
 
@@ -146,7 +151,7 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref,
 			.value = state.ready_value,
 			.granted_value = state.granted_value,
 			.is_timed = state.delay_ns || settings_lookback(&settings, SINCE_GRANT),
-			.spare_blocks = state.spare_blocks,
+			.surplus_blocks = state.surplus_blocks,
 		};
 	return entry_is_current(ref) ? result : RETRY;
 }

@@ -36,9 +36,9 @@ struct opening {
 	struct entry_ref ref;
 	shm_word *word; /* NULL if the limit has room but the entry has no free word */
 	uint64_t value;
-	uint64_t granted_value; /* of WORD_GRANTED */
-	bool is_timed;          /* a grant must write its time there */
-	uint32_t spare_blocks;  /* see key_state.h */
+	uint64_t granted_value;  /* of WORD_GRANTED */
+	bool is_timed;           /* a grant must write its time there */
+	uint32_t surplus_blocks; /* see key_state.h */
 };
 
 /*

@@ -15,7 +15,6 @@
 #include "permit/entry.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
-#include "permit/lease_search.h"
 #include "permit/permit.h"
 #include "permit/ring.h"
 
@@ -126,8 +125,7 @@ static int take(struct limiter *limiter, const struct key *key, const struct pol
 {
 	struct table *table = &limiter->table;
 	struct reservation reservation = {.opening = opening};
-	/* A waiter's try is made under its member's lock, so its keeper recovers leases later. */
-	int result = lease_take(limiter, !terms->caller.since, &reservation.lease);
+	int result = lease_take(limiter, terms->asker, &reservation.lease);
 
 	if (result)
 		return refuse_for_lease(&opening->ref, result, &out->refusal);
@@ -164,8 +162,10 @@ HOT NOINLINE static int check_and_take(struct limiter *limiter, const struct key
 
 	if (result)
 		return result;
-	if (opening.spare_blocks) {
-		entry_shrink(&ref, ARRAY_PERMITS, opening.spare_blocks);
+	if (opening.surplus_blocks) {
+		/* The rules again: a permit that has come back since may rest under newer ones. */
+		if (rules_generation(&limiter->table) == policy->generation)
+			entry_shrink(&ref, ARRAY_PERMITS, opening.surplus_blocks);
 		return RETRY;
 	}
 	return opening.word ? take(limiter, key, policy, terms, &opening, out)

@@ -4,12 +4,14 @@
 #define DOMLOCK_GRANT_H
 
 #include "permit/admission.h"
+#include "permit/lease_search.h"
 
 struct grant_terms {
 	struct caller caller;
 	int64_t coarse_now;
 	int64_t ttl_ns;
 	bool wants_token;
+	enum asker asker;
 };
 
 struct grant_result {

@@ -102,12 +102,12 @@ static int count_permits(struct table *table, const struct entry_ref *ref,
 		not_ready -= is_ready;
 		if (iter.block > needed && (!is_ready || word_ending(value) != DOMLOCK_RELEASED))
 			needed = iter.block;
-		/* Under the limit whatever the unread blocks hold, and none of them is spare. */
+		/* Under the limit whatever the unread blocks hold, and none of them is surplus. */
 		if (iter.next == iter.end && state->ready && not_ready < settings->limit &&
 		    blocks <= needed)
 			break;
 	}
-	state->spare_blocks = blocks > needed ? blocks - needed : 0;
+	state->surplus_blocks = blocks > needed ? blocks - needed : 0;
 	return iter.result;
 }
 

@@ -24,7 +24,7 @@ struct key_state {
 	int64_t last_taken;                   /* of the complete grants held, or 0 */
 	int64_t last_return;                  /* or 0 */
 	bool has_loss;                        /* a free permit was not released, but lost */
-	uint32_t spare_blocks; /* the last ones, which hold nothing and the limit does not need */
+	uint32_t surplus_blocks; /* the last ones, which hold nothing and the limit does not need */
 
 	uint64_t granted_value;
 	int64_t paused_until; /* or 0 */

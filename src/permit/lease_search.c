@@ -8,20 +8,20 @@
  *  - a death, an expiry or a revocation shows in the census;
  *  - an expiry that nobody has noticed is not before the earliest deadline.
  *
- * A release frees its lease with a put, so its look at the shortage may come first
- * and miss a declaration. But it made the lease busy with a swap before both. The
- * scan then sees the lease busy or free, and nothing is remembered.
+ * A release makes its lease busy with a swap, and then looks at the shortage. So it
+ * either ends the shortage before its permit is free, or else the scan sees the lease
+ * busy or free, and nothing is remembered. Release 1.0 does not look, so nothing is
+ * remembered either while a member of it holds a lease.
  */
 #include "permit/lease_search.h"
 
 #include "permit/lease.h"
-#include "permit/shortage.h"
 #include "permit/sweep.h"
 #include "table/census.h"
 #include "table/member.h"
 
 struct survey {
-	bool has_free, has_busy, has_dead_owner;
+	bool has_free, has_busy, has_dead_owner, has_first_edition_owner;
 	int64_t first_expiry; /* or NEVER */
 };
 
@@ -39,9 +39,11 @@ static struct survey survey_leases(struct table *table)
 			survey.has_free = true;
 			break;
 		}
-		if (owner != last_owner)
-			survey.has_dead_owner |=
-				owner >= table->member_count || !member_is_alive(table, owner);
+		if (owner != last_owner &&
+		    (owner >= table->member_count || !member_is_alive(table, owner)))
+			survey.has_dead_owner = true;
+		else if (owner != last_owner && member_is_first_edition(table, owner))
+			survey.has_first_edition_owner = true;
 		last_owner = owner;
 		survey.has_busy |= record_phase(lease.state) == RECORD_BUSY;
 		survey.first_expiry =
@@ -74,12 +76,10 @@ int lease_recover(struct limiter *limiter)
 	struct lease_memo memo = recall(limiter);
 	uint64_t shortage = shortage_declare(table);
 	int64_t now = table_now(table);
-	struct census census = census_take(table, now);
+	struct census census = census_take(table);
 	bool has_losses = census.deaths != memo.deaths || census.losses != memo.losses;
 
-	/* A member of the first edition frees leases without a word. */
-	if (shortage == memo.shortage && now < memo.until && !has_losses &&
-	    !census.has_first_edition)
+	if (shortage == memo.shortage && now < memo.until && !has_losses)
 		return table_lacks(table, ROOM_LEASES);
 
 	struct survey survey = survey_leases(table);
@@ -96,8 +96,9 @@ int lease_recover(struct limiter *limiter)
 	}
 
 	bool may_have_free = survey.has_free || shortage_read(table) != shortage;
+	bool is_settled = !may_have_free && !survey.has_busy && !survey.has_first_edition_owner;
 
-	memo.shortage = may_have_free || survey.has_busy || census.has_first_edition ? 0 : shortage;
+	memo.shortage = is_settled ? shortage : 0;
 	memo.until = survey.first_expiry;
 	remember(limiter, memo);
 	if (may_have_free)
@@ -112,15 +113,23 @@ static bool was_found_empty(struct limiter *limiter)
 	return shortage & 1 && shortage == recall(limiter).shortage;
 }
 
-int lease_search(struct limiter *limiter, bool may_recover, struct record_ref *out)
+int lease_search(struct limiter *limiter, enum asker asker, struct record_ref *out)
 {
 	struct table *table = &limiter->table;
-	int error = 0;
+	struct pool *leases = &table->leases;
 
-	while (!error) {
-		if (!was_found_empty(limiter) && pool_search(&table->leases, table->self, out))
+	for (;;) {
+		/* Or a thread that releases and asks again would always beat a keeper's wake. */
+		bool is_owed = asker != ASKER_KEEPER && shortage_has_waiters(table);
+
+		if (!is_owed && !was_found_empty(limiter) &&
+		    (pool_take_last_freed(leases, table->self, out) ||
+		     pool_search(leases, table->self, out)))
 			return 0;
-		error = may_recover ? lease_recover(limiter) : -EAGAIN;
+
+		int error = asker == ASKER_NEWCOMER ? lease_recover(limiter) : -EAGAIN;
+
+		if (error || is_owed)
+			return error ? error : -EAGAIN;
 	}
-	return error;
 }

@@ -4,7 +4,15 @@
 #define DOMLOCK_LEASE_SEARCH_H
 
 #include "permit/limiter.h"
+#include "permit/shortage.h"
 #include "table/pool.h"
+
+enum asker {
+	ASKER_NEWCOMER, /* a call's first try */
+	/* These two hold their member's lock, and so leave lease_recover() to the keeper. */
+	ASKER_SUBMITTER,
+	ASKER_KEEPER,
+};
 
 /*
  * Makes a lease free if a sweep can, and returns 0 if one may be free now.
@@ -14,17 +22,19 @@
 int lease_recover(struct limiter *limiter);
 
 /* The rest of lease_take(). */
-int lease_search(struct limiter *limiter, bool may_recover, struct record_ref *out);
+int lease_search(struct limiter *limiter, enum asker asker, struct record_ref *out);
 
-/* Fails as lease_recover() does. That can take milliseconds, so a caller may forbid it. */
-static inline int lease_take(struct limiter *limiter, bool may_recover, struct record_ref *out)
+/* Fails as lease_recover() does. -EAGAIN can also mean that the leases are owed to keepers. */
+static inline int lease_take(struct limiter *limiter, enum asker asker, struct record_ref *out)
 {
+	struct table *table = &limiter->table;
 	struct record_ref found; /* so that *out can stay in registers */
 
-	if (pool_take_last_freed(&limiter->table.leases, limiter->table.self, out))
+	if (!shortage_may_have_waiters(table) &&
+	    pool_take_last_freed(&table->leases, table->self, out))
 		return 0;
 
-	int error = lease_search(limiter, may_recover, &found);
+	int error = lease_search(limiter, asker, &found);
 
 	*out = found;
 	return error;

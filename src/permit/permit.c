@@ -118,6 +118,8 @@ HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct re
 	if (!find_own(table, permit, &lease) ||
 	    !shm_swap(&lease.shm->state, lease.state, record_with_phase(lease.state, RECORD_BUSY)))
 		return -ESTALE;
+	/* So that nobody who finds the permit free still believes that every lease is held. */
+	shortage_relieve(table);
 
 	int error = free_word(limiter, lease, terms);
 

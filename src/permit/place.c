@@ -9,13 +9,14 @@
 enum { BLOCKS_SAMPLED = 8 };
 
 /* A word of the line that is vacant or a dead member's. */
-struct gap {
+struct vacancy {
 	shm_word *word; /* or NULL */
 	uint64_t value;
 	uint32_t block;
 };
 
-static int find_gap_among(const struct table *table, shm_word *words, int count, struct gap *out)
+static int find_vacancy_among(const struct table *table, shm_word *words, int count,
+                              struct vacancy *out)
 {
 	for (shm_word *word = words; word < words + count; word++) {
 		struct record_ref record;
@@ -39,11 +40,11 @@ static int find_gap_among(const struct table *table, shm_word *words, int count,
  * A long line is only sampled, at even steps up to its last block, and so grows a
  * little before it is full. Early blocks are preferred, so that it can shrink again.
  */
-static int find_gap(const struct table *table, const struct entry_ref *ref, uint64_t dice,
-                    struct gap *out)
+static int find_vacancy(const struct table *table, const struct entry_ref *ref, uint64_t dice,
+                        struct vacancy *out)
 {
 	uint32_t last = array_blocks(ref, ARRAY_LINE), step = last / BLOCKS_SAMPLED + 1;
-	int result = find_gap_among(table, &ref->entry->words[WORD_LINE], 1, out);
+	int result = find_vacancy_among(table, &ref->entry->words[WORD_LINE], 1, out);
 
 	for (uint32_t next = 1 + (uint32_t)(dice % step);
 	     !result && !out->word && out->block < last; next += step) {
@@ -51,7 +52,7 @@ static int find_gap(const struct table *table, const struct entry_ref *ref, uint
 
 		out->block = next < last ? next : last;
 		if (!(result = array_block(table, ref, ARRAY_LINE, out->block, &words)))
-			result = find_gap_among(table, words, ENTRY_WORDS, out);
+			result = find_vacancy_among(table, words, ENTRY_WORDS, out);
 	}
 	return result;
 }
@@ -61,13 +62,14 @@ static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
 {
 	struct table *table = &limiter->table;
 	uint64_t mine = word_of_record(TAG_PLACE, &place->record);
-	struct gap gap = {0};
-	int result = find_gap(table, ref, (uint64_t)(place->shown.since / MICROSECOND), &gap);
+	struct vacancy vacancy = {0};
+	int result =
+		find_vacancy(table, ref, (uint64_t)(place->shown.since / MICROSECOND), &vacancy);
 
-	if (!gap.word)
+	if (!vacancy.word)
 		return result ? result : entry_grow(limiter, ref, ARRAY_LINE);
-	record_locate(table, &place->record, ref->entry, gap.word);
-	if (!entry_is_current(ref) || !shm_swap(gap.word, gap.value, mine))
+	record_locate(table, &place->record, ref->entry, vacancy.word);
+	if (!entry_is_current(ref) || !shm_swap(vacancy.word, vacancy.value, mine))
 		return RETRY;
 	/*
 	 * Commit. Dying on either side of it leaves a place that everyone ignores.
@@ -76,12 +78,12 @@ static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
 	 */
 	for (struct entry_ref now = *ref;; now = entry_read(ref->entry)) {
 		if (control_state(now.control) != ENTRY_LIVE || now.identity != ref->identity ||
-		    array_blocks(&now, ARRAY_LINE) < gap.block)
+		    array_blocks(&now, ARRAY_LINE) < vacancy.block)
 			break;
 		if (entry_commit(&now))
 			return 0;
 	}
-	word_clear(table, gap.word, mine);
+	word_clear(table, vacancy.word, mine);
 	line_ring(table, ref->entry);
 	return RETRY;
 }
@@ -97,9 +99,10 @@ static void show(struct own_place *place, struct standing standing)
 	/* The lag is ours alone, but a ringer may be setting the bit beside it. */
 	if (change)
 		atomic_fetch_xor(&shm->notes, change);
-	shm_put(&shm->waiting, standing.waiting);
+	if (standing.waiting != atomic_load(&shm->waiting))
+		shm_put(&shm->waiting, standing.waiting);
 	/* Pairs with a ringer, which frees a permit and then reads the ranks. */
-	if (standing.rank != place->shown.rank)
+	if ((uint64_t)standing.rank != atomic_load(&shm->rank))
 		atomic_store(&shm->rank, (uint64_t)standing.rank);
 	place->shown = standing;
 }

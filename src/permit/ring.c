@@ -30,36 +30,32 @@ static bool mark_and_ring(const struct table *table, uint32_t member, uint32_t i
 	       member_ring(table, member, 0);
 }
 
-/* Says whether that woke the member's keeper. */
-static bool ring(const struct table *table, const struct shm_entry *entry,
-                 const struct place *place)
-{
-	return member_is_first_edition(table, place->member)
-	               ? member_ring(table, place->member, UINT64_C(1) << line_bucket(table, entry))
-	               : mark_and_ring(table, place->member, place->index);
-}
-
 /*
- * Rings a member that may be dozing, and says whether it can be relied on. A dozer
- * that is not asleep is stopped, or else is about to write its heartbeat again.
- * Dying before the swap leaves it to the next ringer.
+ * Rings a place. False if its member turns out to be a dozer that was not asleep: it is
+ * stopped, or else is about to write its heartbeat again. Dying before the swap leaves
+ * the dozer's heartbeat to the next ringer.
  */
-static bool rouse(const struct table *table, const struct shm_entry *entry,
-                  const struct place *place, int64_t now)
+static bool ring(const struct table *table, const struct shm_entry *entry,
+                 const struct place *place, int64_t now)
 {
-	bool has_woken = ring(table, entry, place);
+	shm_word *heartbeat = &table->members[place->member].heartbeat;
+	uint64_t before = atomic_load(heartbeat);
+	bool has_woken = member_is_first_edition(table, place->member)
+	                         ? member_ring(table, place->member,
+	                                       UINT64_C(1) << line_bucket(table, entry))
+	                         : mark_and_ring(table, place->member, place->index);
 
-	/* The heartbeat may be later than `now` just because it was read later. */
-	if (place->heartbeat <= now || place->heartbeat <= (now = table_now(table)))
+	if (!(before & HEARTBEAT_DOZING))
 		return true;
-	return !shm_swap(&table->members[place->member].heartbeat, (uint64_t)place->heartbeat,
-	                 has_woken ? (uint64_t)now : 0) ||
-	       has_woken;
+
+	bool has_run = !shm_swap(heartbeat, before, has_woken ? (uint64_t)now : 0);
+
+	return has_woken || has_run;
 }
 
 /* The front of a line, from some rank on. */
 struct front {
-	struct place fresh; /* the first place that is; its rank is NEVER if there is none */
+	struct place fresh; /* the first with a fresh heartbeat; its rank is NEVER if none has */
 	bool has_stale;     /* before that one */
 };
 
@@ -93,9 +89,9 @@ void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t
 
 		while (front.has_stale && line_next(&iter, fresh->rank - 1, &stale))
 			if (stale.rank >= from && stale.member != except)
-				ring(table, entry, &stale);
+				ring(table, entry, &stale, now);
 		if (fresh->rank == NEVER || fresh->rank < from || fresh->member == except ||
-		    rouse(table, entry, fresh, now))
+		    ring(table, entry, fresh, now))
 			return;
 		rest.first_rank = fresh->rank;
 	}

@@ -34,7 +34,15 @@ static inline void shortage_relieve(const struct table *table)
 		shortage_end(table, word);
 }
 
-/* Whether this member is to be rung. Set it before the shortage is declared. */
-void shortage_listen(const struct table *table, bool wants_lease);
+/* Whether this member waits for a lease. Say so before declaring the shortage, and each time. */
+void shortage_listen(const struct table *table, bool is_wanted);
+
+static inline bool shortage_may_have_waiters(const struct table *table)
+{
+	return atomic_load(&table->header->is_lease_wanted);
+}
+
+/* Whether a running member waits for a lease. Like a line, this is only advice. */
+bool shortage_has_waiters(const struct table *table);
 
 #endif

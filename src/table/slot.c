@@ -39,8 +39,7 @@ static int try_slots(struct table *table, uint32_t slots)
 	for (int polls = 0;; polls++) {
 		int error = member_reserve(table, slots);
 
-		/* Pairs with domlock_remove(), which unlinks only while it has every slot's lock.
-		 */
+		/* Pairs with domlock_remove(), which unlinks only with every slot's lock. */
 		if (file_verify(&table->file) != 0)
 			return -EAGAIN;
 		if (error != -EAGAIN)

@@ -117,7 +117,6 @@ static const struct {
 	[ROOM_KEYS] = {"key", LARGER("max_keys", "--keys")},
 	[ROOM_MEMBERS] = {"member", LARGER("max_members", "--members")},
 	[ROOM_LEASES] = {"lease", LARGER("max_leases", "--leases")},
-	[ROOM_PLACES] = {"place in line", LARGER("max_places", "--places")},
 	[ROOM_RULES] = {"rule", LARGER("max_rules", "--max-rules")},
 	[ROOM_VALUES] = {"value", LARGER("max_values", "--values")},
 };

@@ -109,7 +109,7 @@ static inline void table_count(const struct table *table, unsigned counter)
 	          what)
 
 /* What a table has a fixed amount of. */
-enum room_kind { ROOM_KEYS, ROOM_MEMBERS, ROOM_LEASES, ROOM_PLACES, ROOM_RULES, ROOM_VALUES };
+enum room_kind { ROOM_KEYS, ROOM_MEMBERS, ROOM_LEASES, ROOM_RULES, ROOM_VALUES };
 
 /* For messages: what one is called, and how to get more. */
 const char *room_item(enum room_kind room);

@@ -32,7 +32,7 @@ static size_t fewer(size_t a, size_t b)
 
 void agenda_remove(struct agenda *agenda, struct task *task)
 {
-	agenda_plan(agenda, task, NEVER, 0, 0);
+	agenda_unplan(agenda, task);
 	cds_list_del(&task->link);
 	agenda->count--;
 	agenda->patrol_left = fewer(agenda->patrol_left, agenda->count);
@@ -45,17 +45,23 @@ void agenda_make_due(struct agenda *agenda, struct task *task)
 		cds_list_add_tail(&task->due_link, &agenda->due);
 }
 
+void agenda_unplan(struct agenda *agenda, struct task *task)
+{
+	cds_list_del_init(&task->due_link);
+	timeline_remove(&agenda->timers, &task->timer);
+	agenda->poll_period_ns -= task->poll_share_ns;
+	task->poll_share_ns = 0;
+}
+
 void agenda_plan(struct agenda *agenda, struct task *task, int64_t look_at, int64_t poll_share_ns,
                  int64_t now)
 {
-	cds_list_del_init(&task->due_link);
-	agenda->poll_period_ns += poll_share_ns - task->poll_share_ns;
+	agenda_unplan(agenda, task);
+	agenda->poll_period_ns += poll_share_ns;
 	task->poll_share_ns = poll_share_ns;
 	if (poll_share_ns)
 		look_at = earlier(look_at,
 		                  ((now + agenda->poll_period_ns) / POLL_TICK + 1) * POLL_TICK);
-
-	timeline_remove(&agenda->timers, &task->timer);
 	if (look_at != NEVER)
 		timeline_add(&agenda->timers, &task->timer, look_at);
 }
@@ -85,7 +91,7 @@ void agenda_advance(struct agenda *agenda, int64_t now)
 	}
 }
 
-bool agenda_end_lap(struct agenda *agenda)
+bool agenda_renew_lap(struct agenda *agenda)
 {
 	if (agenda->lap_left)
 		return false;

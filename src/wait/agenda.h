@@ -47,14 +47,17 @@ void agenda_make_due(struct agenda *agenda, struct task *task);
 void agenda_plan(struct agenda *agenda, struct task *task, int64_t look_at, int64_t poll_share_ns,
                  int64_t now);
 
+/* It is no longer due, and has no timer. */
+void agenda_unplan(struct agenda *agenda, struct task *task);
+
 /* Has the patrol visit this many tasks, or all if there are fewer. */
 void agenda_patrol(struct agenda *agenda, size_t count);
 
 /* Makes due one task whose time has come, and one that the patrol is to visit, if there are any. */
 void agenda_advance(struct agenda *agenda, int64_t now);
 
-/* Whether the patrol has visited every task since this last said so. */
-bool agenda_end_lap(struct agenda *agenda);
+/* Starts a new lap and says so, if the patrol has visited every task in the last. */
+bool agenda_renew_lap(struct agenda *agenda);
 
 static inline bool task_is_due(const struct task *task)
 {

@@ -16,7 +16,7 @@ bool awaited_has_grown(const struct awaited *awaited)
 	return unarmed;
 }
 
-void awaited_end_lap(struct awaited *awaited)
+void awaited_prune(struct awaited *awaited)
 {
 	awaited->armed = awaited->named;
 	awaited->named = (struct member_set){0};

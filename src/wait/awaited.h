@@ -18,7 +18,8 @@ struct awaited {
 /* Whether the keeper, if it is asleep, would miss a death. */
 bool awaited_has_grown(const struct awaited *awaited);
 
-void awaited_end_lap(struct awaited *awaited);
+/* At the end of a lap: drops those that were not named in it. */
+void awaited_prune(struct awaited *awaited);
 
 /* Drops those that have died or left, and says whether there were any. */
 bool awaited_notice_deaths(struct awaited *awaited, struct table *table);

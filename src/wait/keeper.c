@@ -17,6 +17,8 @@
 
 /* For a punctual timer, the keeper asks to wake this much early, and spins for the rest. */
 #define SPIN_SPAN (80 * MICROSECOND)
+#define SPIN_PERIOD \
+	(10 * SPIN_SPAN) /* no more often, so spinning takes a tenth of a core at most */
 
 /* The queues that one patrol tries, unless the census shows that a ring may have been lost. */
 enum { PATROL_LENGTH = 256 };
@@ -33,7 +35,7 @@ struct round {
 	bool has_verified, has_fault;
 
 	/* What is left to do afterwards, because it can take long. */
-	bool wants_sweep, wants_expiries, wants_lease;
+	bool wants_sweep, wants_expiries, lacks_lease;
 	int64_t sleep_until; /* 0: go straight on */
 	bool is_punctual;
 	struct vigil vigil;
@@ -53,6 +55,7 @@ static void prepare(struct keeper *keeper, struct round *round)
 
 	round->now = table_now(&limiter->table);
 	round->has_verified = round->has_fault = round->wants_sweep = false;
+	/* A dozer verifies early, rather than wake for it. */
 	if (round->now >= keeper->verify_at - (keeper->is_dozing ? LINE_DOZE : 0)) {
 		verify(keeper, round);
 		rules_tidy(limiter);
@@ -62,47 +65,56 @@ static void prepare(struct keeper *keeper, struct round *round)
 		rules_get(limiter, &rules);
 }
 
+/* Whether a member has died or fallen silent since this was last asked. */
+static bool may_have_lost_rings(struct keeper *keeper, int64_t now)
+{
+	const struct table *table = keeper->waits->table;
+	uint64_t deaths = keeper->deaths, silent = keeper->silences.fingerprint;
+
+	keeper->deaths = census_take(table).deaths;
+	keeper->silences = census_silences(table, now);
+	/* We count too beside the first edition, which does not ring those it passes over. */
+	return keeper->deaths != deaths || keeper->silences.fingerprint != silent ||
+	       (keeper->silences.has_first_edition &&
+	        now - keeper->waits->server.queues.heartbeat >= LINE_SILENCE);
+}
+
 /*
  * A ring is lost if its ringer dies first, or if it goes to a member that then dies
  * or stops (G5, G6). With few queues, trying them all makes up for that. With many,
- * they are all tried only when some member has died or fallen silent.
+ * they are all tried only when the census shows cause.
  */
 static void patrol(struct keeper *keeper, struct round *round)
 {
 	struct queues *queues = &keeper->waits->server.queues;
 	struct table *table = keeper->waits->table;
-	struct census before = keeper->census, *census = &keeper->census;
 
 	keeper->patrolled_at = round->now;
+	keeper->silences.next = NEVER;
 	agenda_patrol(&queues->agenda, PATROL_LENGTH);
-	census->next_silence = NEVER;
-	if (queues->agenda.count > PATROL_LENGTH) {
-		*census = census_take(table, round->now);
-
-		/* A member of the first edition does not ring those that it passes over. */
-		bool was_passed_over =
-			census->has_first_edition && round->now - queues->heartbeat >= LINE_SILENCE;
-
-		if (census->deaths != before.deaths || census->silences != before.silences ||
-		    was_passed_over)
-			agenda_patrol(&queues->agenda, SIZE_MAX);
-	}
+	if (queues->agenda.count > PATROL_LENGTH && may_have_lost_rings(keeper, round->now))
+		agenda_patrol(&queues->agenda, SIZE_MAX);
 	round->wants_sweep = queues->lacks_places && members_mark_the_dead(table);
 	queues->lacks_places = false;
 }
 
 static int64_t patrol_time(const struct keeper *keeper)
 {
-	return earlier(keeper->patrolled_at + LINE_HEARTBEAT, keeper->census.next_silence);
+	return earlier(keeper->patrolled_at + LINE_HEARTBEAT, keeper->silences.next);
 }
 
 static void plan_sleep(struct keeper *keeper, struct round *round)
 {
 	struct wait_state *waits = keeper->waits;
-	int64_t until = wait_state_next_time(waits);
+	struct queues *queues = &waits->server.queues;
 
-	keeper->is_dozing = until > round->now && queues_doze(&waits->server.queues, round->now);
-	until = earlier(wait_state_next_time(waits), keeper->verify_at);
+	/* First, because it puts off the heartbeat, which is one of the times below. */
+	if (serve_next_time(&waits->server) > round->now)
+		queues_doze(queues, round->now);
+	keeper->is_dozing = queues->is_dozing;
+
+	int64_t until = earlier(wait_state_next_time(waits), keeper->verify_at);
+
 	if (keeper->has_queues && !keeper->is_dozing)
 		until = earlier(until, patrol_time(keeper));
 	if (until <= round->now ||
@@ -111,7 +123,8 @@ static void plan_sleep(struct keeper *keeper, struct round *round)
 	else if (round->vigil.has_left_some_out)
 		until = earlier(until, round->now + LINE_HEARTBEAT);
 	round->sleep_until = waits->asleep_until = until;
-	round->is_punctual = agenda_is_punctual_at(&waits->server.queues.agenda, until);
+	round->is_punctual = agenda_is_punctual_at(&queues->agenda, until) &&
+	                     until - keeper->spun_at >= SPIN_PERIOD;
 }
 
 static void keeper_round(struct keeper *keeper, struct round *round)
@@ -133,16 +146,16 @@ static void keeper_round(struct keeper *keeper, struct round *round)
 		serve_new_rules(server);
 	keeper->rules_generation = generation;
 	/* Early if the keeper is awake anyway, which spares it a wake. */
-	if (agenda->count && (has_noticed_death || round->now >= keeper->census.next_silence ||
+	if (agenda->count && (has_noticed_death || round->now >= keeper->silences.next ||
 	                      round->now - keeper->patrolled_at >= LINE_HEARTBEAT / 2))
 		patrol(keeper, round);
 	queues_show_heartbeat(&server->queues, round->now);
 
-	if (agenda_end_lap(agenda))
-		awaited_end_lap(&server->awaited);
+	if (agenda_renew_lap(agenda))
+		awaited_prune(&server->awaited);
 	serve_slice(server);
 	keeper->has_queues = agenda->count != 0;
-	round->wants_lease = server->lacks_lease;
+	round->lacks_lease = server->lacks_lease;
 	round->wants_sweep |= watch_round(&waits->watch);
 	round->wants_expiries = round->has_verified && waits->watch.types & DOMLOCK_EVENT_EXPIRED;
 	plan_sleep(keeper, round);
@@ -157,19 +170,22 @@ static void do_chores(struct keeper *keeper, struct round *round)
 		sweep(&limiter->table, NULL);
 	else if (round->wants_expiries)
 		sweep_leases(&limiter->table, &ignored);
-	shortage_listen(&limiter->table, round->wants_lease);
-	if (round->wants_lease && lease_recover(limiter) == 0)
+	shortage_listen(&limiter->table, round->lacks_lease);
+	if (round->lacks_lease && lease_recover(limiter) == 0)
 		round->sleep_until = 0;
 }
 
-/* No reading of the clock takes under a nanosecond, so this ends even if it stands still. */
-static void spin_until(const struct table *table, int64_t time, uint32_t rings)
+static void spin_until(struct keeper *keeper, int64_t time, uint32_t rings)
 {
-	for (int spins = 0; spins < SPIN_SPAN && atomic_load(&table->me->bell) == rings; spins++) {
+	enum { SPINS_MOST = 20000 }; /* in case the clock stands still */
+	const struct table *table = keeper->waits->table;
+
+	for (int spins = 0; spins < SPINS_MOST && atomic_load(&table->me->bell) == rings; spins++) {
 		int64_t left = time - table_now(table);
 
 		if (left <= 0 || left > SPIN_SPAN)
 			return;
+		keeper->spun_at = time;
 	}
 }
 
@@ -188,7 +204,7 @@ static void sleep_after(struct keeper *keeper, struct round *round, uint32_t rin
 	else
 		keeper->is_deaf = !futex_wait_any(vigil->watches, vigil->count, timeout_ns);
 	if (round->is_punctual)
-		spin_until(table, round->sleep_until, rings);
+		spin_until(keeper, round->sleep_until, rings);
 }
 
 static void keep(struct keeper *keeper)
@@ -238,7 +254,7 @@ int keeper_start(struct keeper *keeper, struct wait_state *waits)
 		return error;
 	keeper->waits = waits;
 	keeper->verify_at = table_now(waits->table) + HEALTH_PERIOD;
-	keeper->census.next_silence = NEVER;
+	keeper->silences.next = NEVER;
 	sem_init(&launch.is_armed, 0, 0);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);

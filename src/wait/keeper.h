@@ -20,7 +20,9 @@ struct keeper {
 	int64_t verify_at;
 	int64_t patrolled_at;
 	uint64_t rules_generation; /* the one by which waiters were put in queues */
-	struct census census;      /* the latest */
+	uint64_t deaths;           /* at the latest census */
+	struct silences silences;
+	int64_t spun_at;
 	bool has_queues, is_dozing;
 	bool is_deaf; /* futex_waitv() is refused */
 };

@@ -82,7 +82,7 @@ static void destroy(struct queues *queues, struct queue *queue)
 	if (queue->place.entry) {
 		place_leave(&queues->limiter->table, &queue->place);
 		cds_list_del(&queue->bucket_link);
-		queues->lacks_places = false;
+		queues->places_freed++;
 	}
 	agenda_remove(&queues->agenda, &queue->task);
 	*link_to(queues, &queue->name) = queue->next;
@@ -127,7 +127,7 @@ int queues_join(struct queues *queues, struct waiter *waiter)
 	turns_add(&queue->turns, waiter);
 	waiter->queue = queue;
 	update(queues, queue, first);
-	return first ? 0 : queues_stand(queues, queue);
+	return 0;
 }
 
 void queues_leave(struct queues *queues, struct waiter *waiter)
@@ -150,17 +150,25 @@ void queues_leave(struct queues *queues, struct waiter *waiter)
 int queues_stand(struct queues *queues, struct queue *queue)
 {
 	struct table *table = &queues->limiter->table;
+	struct standing standing = turns_standing(&queue->turns);
 
-	if (queue->place.entry || queues->lacks_places)
+	/* If damage had lowered our rank, we would give way to ourselves for ever. */
+	if (queue->place.entry) {
+		place_update(table, &queue->place, standing);
+		return 0;
+	}
+	if (queues->lacks_places && !queues->places_freed)
 		return 0;
 	if (!place_new(table, &queue->place)) {
 		queues->lacks_places = true;
+		queues->places_freed = 0;
 		return 0;
 	}
+	queues->places_freed -= queues->places_freed != 0;
 
-	int error = place_stand(queues->limiter, &queue->name, turns_standing(&queue->turns),
-	                        &queue->place);
+	int error = place_stand(queues->limiter, &queue->name, standing, &queue->place);
 
+	queues->places_freed += error != 0;
 	if (!error)
 		cds_list_add_tail(&queue->bucket_link,
 		                  &queues->buckets[line_bucket(table, queue->place.entry)]);
@@ -202,22 +210,25 @@ bool queues_take_rings(struct queues *queues)
 void queues_show_heartbeat(struct queues *queues, int64_t now)
 {
 	queues->heartbeat = queues->agenda.count ? now : 0;
+	queues->is_dozing = false;
 	shm_put(&queues->limiter->table.me->heartbeat, (uint64_t)queues->heartbeat);
 }
 
-bool queues_doze(struct queues *queues, int64_t now)
+void queues_doze(struct queues *queues, int64_t now)
 {
+	const struct table *table = &queues->limiter->table;
 	const struct queue *queue;
 
 	if (!queues->agenda.count || queues->agenda.count > DOZING_QUEUES_MOST)
-		return false;
+		return;
 	cds_list_for_each_entry (queue, &queues->agenda.all, task.link)
 		if (!queue->may_doze)
-			return false;
+			return;
 
 	/* Steps of the golden ratio spread any run of slots evenly, so some dozer is always due. */
-	int64_t phase = queues->limiter->table.self * (LINE_DOZE * 618034 / 1000000) % LINE_DOZE;
+	int64_t phase = table->self * (LINE_DOZE * 618034 / 1000000) % LINE_DOZE;
 
-	queues_show_heartbeat(queues, now + LINE_DOZE - (now + phase) % LINE_DOZE);
-	return true;
+	queues->heartbeat = now + LINE_DOZE - (now + phase) % LINE_DOZE;
+	queues->is_dozing = true;
+	shm_put(&table->me->heartbeat, (uint64_t)queues->heartbeat | HEARTBEAT_DOZING);
 }

@@ -17,7 +17,9 @@ struct queue {
 	struct own_place place; /* without one it still waits, but nobody rings it or gives way */
 	struct cds_list_head bucket_link;
 	struct task task;
-	bool may_doze; /* it was far back in a crowded line at its latest try */
+	/* What its latest try found. */
+	bool may_doze;    /* it is far back in a crowded line */
+	bool lacks_entry; /* for its key, or for a block */
 };
 
 struct queues {
@@ -27,14 +29,20 @@ struct queues {
 	size_t chain_count;    /* a power of two, or 0 */
 	/* Those with a place, by the bit of shm_member.rung that stands for their line. */
 	struct cds_list_head buckets[LINE_BUCKETS];
-	bool lacks_places; /* the pool had none; it is not searched again until this is cleared */
+	/* The pool had no place. Until this is cleared, it is searched only for those we free. */
+	bool lacks_places;
+	size_t places_freed;
+	bool is_dozing;
 	int64_t heartbeat; /* as last shown; 0 if there were no queues then */
 };
 
 void queues_init(struct queues *queues, struct limiter *limiter);
 void queues_clear(struct queues *queues); /* once there are none */
 
-/* Puts a waiter in the queue that the rules now give its key, unless it is there. */
+/*
+ * Puts a waiter in the queue that the rules now give its key, unless it is there.
+ * A queue that this makes is due, and has no place yet.
+ */
 int queues_join(struct queues *queues, struct waiter *waiter);
 void queues_leave(struct queues *queues, struct waiter *waiter);
 
@@ -47,7 +55,7 @@ bool queues_take_rings(struct queues *queues);
 /* Shows that the member is running, if it has queues. */
 void queues_show_heartbeat(struct queues *queues, int64_t now);
 
-/* If every queue may doze, dates the heartbeat ahead and says so. */
-bool queues_doze(struct queues *queues, int64_t now);
+/* If every queue may doze, dates the heartbeat ahead. */
+void queues_doze(struct queues *queues, int64_t now);
 
 #endif

@@ -34,8 +34,7 @@ static inline bool must_wait(const struct first_try *first, int status)
 void result_note(const struct table *table, struct domlock_result *result, int status,
                  const struct grant_result *grant);
 
-/* For a permit that the caller never saw, if there is one: the next holder still hears of a loss.
- */
+/* For any permit that the caller never saw: the next holder still hears of a loss. */
 void result_give_back(struct limiter *limiter, const struct domlock_result *result);
 
 /* A request to go on from a first try, or NULL. Then start it, or else free it. */

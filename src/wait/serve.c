@@ -6,7 +6,10 @@
 
 #include <urcu/compiler.h>
 
-#define SLICE MILLISECOND
+/* How long one kind of work may keep the lock. */
+#define SLICE (500 * MICROSECOND)
+/* How long a submitter may, for a request with many targets. */
+#define SUBMIT_SPAN (3 * MILLISECOND)
 
 /* An interval counts from the grant, so a late wake is lost for good. Up to this, that shows. */
 #define TIGHT_INTERVAL (2 * MILLISECOND)
@@ -47,7 +50,8 @@ static struct caller caller_for(const struct waiter *waiter)
 	};
 }
 
-static int try_for(struct server *server, struct waiter *waiter, struct grant_result *out)
+static int try_for(struct server *server, struct waiter *waiter, enum asker asker,
+                   struct grant_result *out)
 {
 	struct table *table = &server->limiter->table;
 	struct grant_terms terms = {
@@ -55,6 +59,7 @@ static int try_for(struct server *server, struct waiter *waiter, struct grant_re
 		.coarse_now = table_coarse_now(table),
 		.ttl_ns = waiter->request->ttl_ns,
 		.wants_token = waiter->request->flags & DOMLOCK_TOKEN,
+		.asker = asker,
 	};
 	int error;
 
@@ -106,14 +111,14 @@ static void plan_retry(struct server *server, struct waiter *waiter, int status,
 		                             : refusal->look_at;
 	queue->task.is_punctual =
 		look_at == refusal->retry_at && interval_ns && interval_ns <= TIGHT_INTERVAL;
-	/* A caller's thread has found a reason to end the keeper's doze. */
-	if (!queue->may_doze && server->queues.heartbeat > now)
+	/* The keeper may be dozing, if this try is a submitter's. */
+	if (!queue->may_doze && server->queues.is_dozing)
 		queues_show_heartbeat(&server->queues, now);
+	queue->lacks_entry =
+		status == -ENOSPC || (!queue->place.entry && !server->queues.lacks_places);
 	/* Nobody rings a queue that has no place, and entries come free without a word. */
-	if (!queue->place.entry || status == -ENOSPC) {
-		poll_share_ns = status == -EAGAIN && server->queues.lacks_places
-		                        ? POLL_SHARE_FOR_PLACE
-		                        : POLL_SHARE_FOR_ENTRY;
+	if (!queue->place.entry || queue->lacks_entry) {
+		poll_share_ns = queue->lacks_entry ? POLL_SHARE_FOR_ENTRY : POLL_SHARE_FOR_PLACE;
 		count_lack_of_room(server, waiter->request);
 	}
 	agenda_plan(&server->queues.agenda, &queue->task, look_at, poll_share_ns, now);
@@ -140,20 +145,21 @@ static void finish(struct server *server, struct waiter *waiter, int status,
 	if (status == 0)
 		turns_note_grant(&queue->turns, waiter, request->since + grant->waited_ns);
 	/* If it has more waiters it is due again, but behind the member's other queues. */
-	agenda_plan(&server->queues.agenda, &queue->task, NEVER, 0, 0);
+	agenda_unplan(&server->queues.agenda, &queue->task);
+	agenda_make_due(&server->queues.agenda, &queue->task);
 	request->result.index = (uint32_t)(waiter - request->waiters);
 	result_note(&server->limiter->table, &request->result, status, grant);
 	requests_finish(&server->requests, request, status);
 }
 
 /* Tries a queue's first waiter. That may free the queue. False: it lacks a lease, and stays due. */
-static bool serve(struct server *server, struct queue *queue)
+static bool serve(struct server *server, struct queue *queue, enum asker asker)
 {
 	struct waiter *waiter = turns_first(&queue->turns);
 	struct grant_result grant = {0};
-	int status = try_for(server, waiter, &grant);
+	int status = try_for(server, waiter, asker, &grant);
 
-	queue->may_doze = false;
+	queue->may_doze = queue->lacks_entry = false;
 	if (status == -EAGAIN && grant.refusal.lacks_lease) {
 		count_lack_of_room(server, waiter->request);
 		return false;
@@ -170,19 +176,20 @@ static bool serve(struct server *server, struct queue *queue)
 
 void serve_new_request(struct server *server, struct request *request)
 {
-	/* From the key that the first try picked at random. */
-	size_t start = request->result.index;
+	const struct table *table = &server->limiter->table;
+	size_t start = request->result.index; /* the key that the first try picked at random */
+	bool lacks_lease = server->lacks_lease;
 
 	for (size_t i = 0; i < request->count && request_is_pending(request); i++) {
 		struct waiter *waiter = &request->waiters[(start + i) % request->count];
 		struct queue *queue = waiter->queue;
 
-		/* Leases go in turn too. */
-		if (server->lacks_lease)
+		if (i && table_now(table) - request->since >= SUBMIT_SPAN)
 			return;
-		if (task_is_due(&queue->task) && turns_first(&queue->turns) == waiter &&
-		    !serve(server, queue))
-			return;
+		if (lacks_lease)
+			queues_stand(&server->queues, queue); /* an error recurs at its try */
+		else if (task_is_due(&queue->task) && turns_first(&queue->turns) == waiter)
+			lacks_lease = !serve(server, queue, ASKER_SUBMITTER);
 	}
 }
 
@@ -195,8 +202,7 @@ static void time_out(struct server *server, struct request *request)
 
 	caller.is_read_only = true;
 	if (admission_peek(server->limiter, &waiter->key, &caller, &look.refusal) != -EAGAIN) {
-		bool lacks_room = server->lacks_lease ||
-		                  waiter->queue->task.poll_share_ns == POLL_SHARE_FOR_ENTRY;
+		bool lacks_room = server->lacks_lease || waiter->queue->lacks_entry;
 
 		/* A program that has not asked for room may not know the reason. */
 		look.refusal = (struct refusal){
@@ -237,7 +243,8 @@ static void serve_step(struct server *server, int64_t now)
 
 	agenda_advance(&server->queues.agenda, now);
 	if (!server->lacks_lease && (task = agenda_first_due(&server->queues.agenda)))
-		server->lacks_lease = !serve(server, caa_container_of(task, struct queue, task));
+		server->lacks_lease =
+			!serve(server, caa_container_of(task, struct queue, task), ASKER_KEEPER);
 	if (timeline_start(deadlines) <= now)
 		time_out(server, timeline_first(deadlines, struct request, deadline));
 }
@@ -256,12 +263,11 @@ void serve_slice(struct server *server)
 	const struct table *table = &server->limiter->table;
 	int64_t now = table_now(table), start = now;
 
-	/* First, so that waiters are served in their new order, but never to the exclusion of it.
-	 */
-	for (; server->is_refiling && now - start < SLICE / 2; now = table_now(table))
+	/* Refiling comes first, but in a slice of its own so that grants go on meanwhile. */
+	for (; server->is_refiling && now - start < SLICE; now = table_now(table))
 		refile_one(server);
 	server->lacks_lease = false;
-	for (start = now; next_step_time(server) <= now && now - start < SLICE / 2;
+	for (start = now; next_step_time(server) <= now && now - start < SLICE;
 	     now = table_now(table))
 		serve_step(server, now);
 }

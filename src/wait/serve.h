@@ -22,13 +22,16 @@ void server_init(struct server *server, struct limiter *limiter);
 /* Frees all that it holds. No request may be pending. */
 void server_clear(struct server *server);
 
-/* A permit that was freed before a request stood in line rang nobody, so it is tried again. */
+/*
+ * Puts a request's new queues in line and tries it again, since a permit that was freed
+ * before then rang nobody. What this has no time for is left due, for the keeper.
+ */
 void serve_new_request(struct server *server, struct request *request);
 
 /* After a change of rules: has every queue tried, and waiters moved if their groups changed. */
 void serve_new_rules(struct server *server);
 
-/* Does what is due, for about a millisecond at most. */
+/* Does some of what is due, and stops after about a millisecond even if more is. */
 void serve_slice(struct server *server);
 
 /* When serve_slice() next has something to do, short of a ring or a lease: 0, a time or NEVER. */

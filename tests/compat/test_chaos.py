@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-KILLS = 2000
+KILLS = 1000
+STORMS = 2  # one with room, and one short of it
 
 
 # The test's own library makes the table, and audits it at the end.
@@ -22,4 +23,4 @@ def test_both_share_a_table_made_by(maker, release, todays_library, build):
         env=dict(os.environ, LD_PRELOAD=own, CHAOS_OTHER_LIBRARY=other, CHAOS_KILLS=str(KILLS)))
     print(done.stdout)
     assert done.returncode == 0
-    assert [Path(path) for path in re.findall(r"grants by (.*)", done.stdout)] == [own, other]
+    assert [Path(path) for path in re.findall(r"grants by (.*)", done.stdout)] == [own, other] * STORMS

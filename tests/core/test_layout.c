@@ -29,6 +29,7 @@ TEST(fields_stay_where_they_are)
 	assert_at(shm_header, members_mark, 528);
 	assert_at(shm_header, cells_mark, 540);
 	assert_at(shm_header, lease_shortage, 544);
+	assert_at(shm_header, lease_turn, 556);
 	assert_at(shm_header, last_token, 640);
 	assert_at(shm_header, events_head, 656);
 	assert_at(shm_member, life, 8);

@@ -36,12 +36,12 @@ static void queue(int member, char letter, enum domlock_priority priority, int c
 	domlock_ticket ticket;
 
 	for (int i = 0; i < count; i++) {
+		clock_advance(1);
 		assert_ok(
 			domlock_submit(members[member],
 		                       REQUEST(SITE(HOST), .timeout_ns = DOMLOCK_FOREVER,
 		                               .user_data = (uint64_t)letter, .priority = priority),
 		                       &ticket));
-		clock_advance(1);
 	}
 }
 
@@ -176,7 +176,7 @@ TEST(turn_that_its_own_member_uses_does_not_keep_a_low_request_ten_seconds)
 	queue(2, 'h', HIGH, 100);
 	assert_grants(700 * MS, "hhhh");
 	queue(1, 'n', NORMAL, 1);
-	assert_grants(350 * MS, "hhhhhhhhhnhhhhhhhhl"); /* 9.45 s in all */
+	assert_grants(350 * MS, "hhhhhhhhhnhhhhhhhhhl"); /* 9.8 s in all */
 	end();
 }
 END_TEST
@@ -201,6 +201,29 @@ TEST(member_with_waiters_of_two_priorities_gets_one_turn)
 	queue(2, 'o', NORMAL, 1);
 	assert_grants(MS, "nol");
 	end();
+}
+END_TEST
+
+TEST(grant_that_passes_the_turn_to_another_priority_serves_that_too)
+{
+	domlock *dl = OPEN(.rules = "* limit=2");
+
+	assert_ok(domlock_pause(dl, SITE(HOST), DAY));
+
+	domlock_ticket low = queue_request(dl, REQUEST(SITE(HOST), .priority = LOW));
+	domlock_ticket normal = queue_for(dl, HOST);
+
+	/* This one is next, until the first grant sets its lane back. */
+	queue_for(dl, HOST);
+	clock_advance(4 * SECOND);
+	/* Past its heartbeat, which would make up for a missing try. */
+	while (domlock_list_keys(dl, SITE(HOST), 0, has_silent_place, NULL))
+		sched_yield();
+	await_keepers_asleep();
+	assert_ok(domlock_resume(dl, SITE(HOST)));
+	assert_ok(outcome(dl, low, DOMLOCK_FOREVER).status);
+	assert_ok(outcome(dl, normal, DOMLOCK_FOREVER).status);
+	finish(dl);
 }
 END_TEST
 

@@ -28,7 +28,8 @@ tests_proof_chaos_mixed_member_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_mixed_member_LDADD = $(chaos_libs)
 tests_proof_chaos_mixed_member_LDFLAGS = -no-install
 
-SOAK_KILLS = 100000
+# For each of the two storms.
+SOAK_KILLS = 50000
 PHONY += soak
 soak: tests/proof/chaos/test_chaos
 	CHAOS_KILLS=$(SOAK_KILLS) CHAOS_SEED=$${CHAOS_SEED:-$$(date +%s)} $<

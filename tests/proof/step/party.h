@@ -24,6 +24,7 @@ struct party {
 	domlock_permit permits[LEASES]; /* of KEY */
 	int count;
 	domlock_ticket ticket;        /* while it waits for KEY */
+	domlock_ticket second_ticket; /* of a further request, which it never collects */
 	struct domlock_result result; /* of its latest request */
 	uint64_t token;               /* of its latest grant */
 	uint64_t version;             /* of VALUE, as it last wrote or read it */

@@ -13,6 +13,57 @@ SCENARIO(acquire_that_grows_a_block, .rules = "* limit=5",
          .before = {{NEIGHBOUR, take}, {NEIGHBOUR, take}, {NEIGHBOUR, take}}, .operation = take,
          .stake = 1)
 
+static int lower_to_two(struct party *self)
+{
+	return domlock_rules_set(self->dl, "* limit=2");
+}
+
+/* The neighbour's last permit is in the key's only block. */
+#define HOLD_ONLY_IN_THE_BLOCK \
+	{RIVAL, take_three}, {NEIGHBOUR, take}, {RIVAL, give_up_all}, \
+	{ \
+		RIVAL, lower_to_two \
+	}
+
+static int take_three(struct party *self)
+{
+	return take(self) || take(self) || take(self);
+}
+
+static void regrow(const struct trial *trial)
+{
+	EXPECT_OK(domlock_rules_set(rival()->dl, "* limit=5"));
+	take_the_rest(trial);
+}
+
+static const struct meddling raise_limit = {"raised the limit and took the key", regrow};
+
+SCENARIO(acquire_that_drops_a_block, .rules = "* limit=5",
+         .before = {HOLD_ONLY_IN_THE_BLOCK, {NEIGHBOUR, give_back}}, .operation = take, .stake = 1,
+         .meddlings = {KEY_MEDDLINGS, &raise_limit})
+
+static void rest_in_the_block(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT_OK(domlock_rules_set(rival()->dl, "* gap=1h"));
+	EXPECT_OK(act(NEIGHBOUR, give_back));
+}
+
+static void block_is_kept(const struct trial *trial)
+{
+	(void)trial;
+	take(rival());
+	EXPECT(parties[VICTIM].count + rival()->count <= 1, "a resting permit was forgotten");
+	EXPECT_OK(domlock_rules_set(rival()->dl, "* gap=0"));
+}
+
+static const struct meddling add_gap = {"added a gap and released", rest_in_the_block,
+                                        block_is_kept};
+
+SCENARIO(acquire_as_a_block_empties, .rules = "* limit=5",
+         .before = {HOLD_ONLY_IN_THE_BLOCK, {.time_ns = 2 * LONG_TIME}}, .operation = take,
+         .stake = 1, .meddlings = {&add_gap})
+
 static void try_once(const struct trial *trial)
 {
 	(void)trial;
@@ -240,16 +291,6 @@ static void death_is_counted_once(const struct trial *trial)
 
 SCENARIO(reclaim_from_the_dead, .rules = "* limit=1", .before = {{DOOMED, take, .dies = true}},
          .operation = take, .stake = 1, .expect = death_is_counted_once)
-
-static int take_every_lease(struct party *self)
-{
-	const struct domlock_target many = {"many", 4, DOMLOCK_RAW};
-	int status = 0;
-
-	for (int i = 0; i < LEASES && !status; i++)
-		status = domlock_acquire_target(self->dl, &many, 0, &self->permits[i]);
-	return status;
-}
 
 /* The rival joins first, or it would take the dead member's slot and sweep for the victim. */
 SCENARIO(reclaim_when_leases_run_out, .rules = "* limit=1\nraw:many limit=16",

@@ -52,15 +52,35 @@ int give_back(struct party *self)
 	return domlock_release(self->dl, self->permits[--self->count]);
 }
 
-int stand_in_line(struct party *self)
+static int submit(struct party *self, uint64_t flags)
 {
 	const struct domlock_request request = {.size = sizeof(request),
 	                                        .targets = &key,
 	                                        .count = 1,
 	                                        .timeout_ns = PATIENCE,
-	                                        .flags = DOMLOCK_BY_TICKET};
+	                                        .flags = DOMLOCK_BY_TICKET | flags};
 
 	return domlock_submit(self->dl, &request, &self->ticket);
+}
+
+int stand_in_line(struct party *self)
+{
+	return submit(self, 0);
+}
+
+int wait_for_room(struct party *self)
+{
+	return submit(self, DOMLOCK_WAIT_FOR_ROOM);
+}
+
+int take_every_lease(struct party *self)
+{
+	const struct domlock_target many = {MANY, strlen(MANY), DOMLOCK_RAW};
+	int status = 0;
+
+	for (int i = 0; i < LEASES && !status; i++)
+		status = domlock_acquire_target(self->dl, &many, 0, &self->permits[i]);
+	return status;
 }
 
 static void collect(struct party *self)
@@ -91,8 +111,10 @@ int count_held(struct party *self)
 
 int give_up_all(struct party *self)
 {
-	int status = self->ticket ? cancel(self) : 0;
+	int status = self->second_ticket ? domlock_cancel(self->dl, self->second_ticket) : 0;
 
+	if (!status && self->ticket)
+		status = cancel(self);
 	while (!status && self->count) {
 		int held = domlock_holds(self->dl, self->permits[self->count - 1], NULL);
 

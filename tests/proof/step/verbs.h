@@ -7,6 +7,7 @@
 
 #define KEY "example.org"
 #define VALUE "leader"
+#define MANY "many" /* a raw key */
 
 #define TTL (60 * SECOND)
 #define PATIENCE (600 * SECOND) /* of a waiter */
@@ -17,7 +18,8 @@ extern const struct domlock_target key;
 
 /* None of these blocks. */
 verb take, take_with_token, take_with_ttl, give_back, give_up_all;
-verb stand_in_line, cancel;
+verb stand_in_line, wait_for_room, cancel;
+verb take_every_lease; /* of MANY, which the rules must allow that often */
 verb pause_key, resume_key, learn_delay, revoke_key, sweep, watch;
 
 /* Collects the party's grant, if it has come. Returns how many of its permits still stand. */

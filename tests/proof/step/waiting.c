@@ -46,6 +46,31 @@ SCENARIO(keeper_takes_over, .rules = MUTEX,
                     {NEIGHBOUR, stand_in_line}},
          .wakes_keeper = {RIVAL, give_back}, .stake = 1, .expect = victim_was_served)
 
+/* A further request, which is left to the end of the trial. */
+static int ask_again(struct party *self)
+{
+	const struct domlock_request request = {
+		.size = sizeof(request), .targets = &key, .count = 1, .timeout_ns = PATIENCE};
+
+	return domlock_submit(self->dl, &request, &self->second_ticket);
+}
+
+static void permits_are_shared(const struct trial *trial)
+{
+	EXPECT(trial->is_killed || trial->meddling ||
+	               (act(NEIGHBOUR, count_held) == 1 && act(VICTIM, count_held) == 1),
+	       "the turn did not pass on");
+}
+
+/* Resuming rings the victim alone. It takes one permit, goes to the back and rings the next. */
+SCENARIO(keeper_passes_the_turn_on,
+         .before = {{RIVAL, pause_key},
+                    {VICTIM, stand_in_line},
+                    {VICTIM, ask_again},
+                    {NEIGHBOUR, stand_in_line, .time_ns = MS}},
+         .wakes_keeper = {RIVAL, resume_key}, .stake = 1, .expect = permits_are_shared,
+         .meddlings = {&spare_key})
+
 /* The time is for kernels without futex_waitv(), where a keeper looks for deaths on a timer. */
 SCENARIO(keeper_inherits_from_the_dead, .rules = MUTEX,
          .before = {{DOOMED, take}, {VICTIM, stand_in_line}},
@@ -61,3 +86,67 @@ static void victim_timed_out(const struct trial *trial)
 
 SCENARIO(keeper_times_out, .rules = MUTEX, .before = {{RIVAL, take}, {VICTIM, stand_in_line}},
          .wakes_keeper = {.time_ns = PATIENCE}, .stake = 1, .expect = victim_timed_out)
+
+/* ---- With no lease free ---- */
+
+#define MUTEX_AND_MANY MUTEX "\nraw:" MANY " limit=16"
+
+static int free_one_lease(struct party *self)
+{
+	return domlock_release(self->dl, self->permits[LEASES - 1]);
+}
+
+static int free_the_other_leases(struct party *self)
+{
+	for (int i = 0; i < LEASES - 1; i++)
+		domlock_release(self->dl, self->permits[i]);
+	return 0;
+}
+
+static void let_time_pass(const struct trial *trial)
+{
+	(void)trial;
+	time_pass(LINE_DELAY_MOST);
+}
+
+static const struct meddling idle = {"let 100 ms pass", let_time_pass};
+
+static void neighbour_got_the_lease(const struct trial *trial)
+{
+	if (trial->is_killed)
+		time_pass(LINE_DELAY_MOST);
+	EXPECT(act(NEIGHBOUR, count_held) == 1, "the waiter did not get the lease");
+	if (!trial->is_killed)
+		EXPECT_OK(act(VICTIM, free_the_other_leases));
+}
+
+SCENARIO(release_to_a_waiter_for_a_lease, .rules = MUTEX_AND_MANY,
+         .before = {{RIVAL, sweep}, {VICTIM, take_every_lease}, {NEIGHBOUR, wait_for_room}},
+         .operation = free_one_lease, .meddlings = {&idle}, .expect = neighbour_got_the_lease)
+
+static void free_a_lease(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT_OK(act(NEIGHBOUR, free_one_lease));
+}
+
+static const struct meddling give_lease = {"freed a lease", free_a_lease};
+
+/* No time has passed, so the news of the lease cannot have come by a heartbeat. */
+static void victim_got_the_lease(const struct trial *trial)
+{
+	if (!trial->meddling)
+		free_a_lease(trial);
+	parties_settle();
+	EXPECT(trial->is_killed || act(VICTIM, count_held) == 1, "the lease went unnoticed");
+	EXPECT_OK(act(NEIGHBOUR, free_the_other_leases));
+}
+
+SCENARIO(begin_to_wait_for_a_lease, .rules = MUTEX_AND_MANY,
+         .before = {{NEIGHBOUR, take_every_lease}}, .operation = wait_for_room,
+         .meddlings = {&give_lease}, .expect = victim_got_the_lease)
+
+SCENARIO(keeper_finds_no_lease, .rules = MUTEX_AND_MANY,
+         .before = {{RIVAL, pause_key}, {VICTIM, stand_in_line}, {NEIGHBOUR, take_every_lease}},
+         .wakes_keeper = {RIVAL, resume_key}, .meddlings = {&give_lease},
+         .expect = victim_got_the_lease)
