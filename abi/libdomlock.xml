@@ -50,7 +50,7 @@
     <elf-symbol name='domlock_watch' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='acquire.c' language='LANG_C11'>
-    <class-decl name='domlock_request' size-in-bits='448' is-struct='yes' visibility='default' id='4d0db21e'>
+    <class-decl name='domlock_request' size-in-bits='512' is-struct='yes' visibility='default' id='4d0db21e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -71,6 +71,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
         <var-decl name='user_data' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='priority' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='domlock_result' size-in-bits='576' is-struct='yes' visibility='default' id='468b2ff8'>
@@ -375,79 +378,6 @@
         <var-decl name='sum_us' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='domlock_holder_info' size-in-bits='256' is-struct='yes' visibility='default' id='eb3939a8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='member' type-id='3919228b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='held_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='left_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='token' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='domlock_key_info' size-in-bits='1088' is-struct='yes' visibility='default' id='fc3cd20d'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='name_length' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='full_length' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='reason' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='limit' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='waiting' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='gap_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='interval_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='delay_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='delay_left_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='pause_left_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='rest_left_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='grants' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='holder_count' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='holders' type-id='d4857c1a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='place_count' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='places' type-id='0d4e7529' visibility='default'/>
-      </data-member>
-    </class-decl>
     <class-decl name='domlock_member_info' size-in-bits='704' is-struct='yes' visibility='default' id='66f89ec4'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='id' type-id='9c313c2d' visibility='default'/>
@@ -463,20 +393,6 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='label' type-id='59daf3ef' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='domlock_place_info' size-in-bits='192' is-struct='yes' visibility='default' id='91d98095'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='member' type-id='3919228b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='waited_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='waiting' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='is_silent' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='domlock_room' size-in-bits='64' is-struct='yes' visibility='default' id='3a2cd3a6'>
@@ -567,34 +483,14 @@
         <var-decl name='hold' type-id='d45e721d' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='domlock_key_visitor' type-id='55be1190' id='ee887f3a'/>
     <typedef-decl name='domlock_member_visitor' type-id='880d0787' id='bb1a9627'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='1024' id='b316cf0d'>
       <subrange length='16' type-id='f0981eeb' id='848d0938'/>
     </array-type-def>
-    <qualified-type-def type-id='eb3939a8' const='yes' id='2dfb2337'/>
-    <pointer-type-def type-id='2dfb2337' size-in-bits='64' id='7f5846a7'/>
-    <qualified-type-def type-id='7f5846a7' const='yes' id='23a10b94'/>
-    <pointer-type-def type-id='23a10b94' size-in-bits='64' id='d4857c1a'/>
-    <qualified-type-def type-id='fc3cd20d' const='yes' id='2f2cfc0c'/>
-    <pointer-type-def type-id='2f2cfc0c' size-in-bits='64' id='69d0efd2'/>
     <qualified-type-def type-id='66f89ec4' const='yes' id='1318d603'/>
     <pointer-type-def type-id='1318d603' size-in-bits='64' id='3919228b'/>
-    <qualified-type-def type-id='91d98095' const='yes' id='b0c922c8'/>
-    <pointer-type-def type-id='b0c922c8' size-in-bits='64' id='2ea1e9c6'/>
-    <qualified-type-def type-id='2ea1e9c6' const='yes' id='c79bd3f9'/>
-    <pointer-type-def type-id='c79bd3f9' size-in-bits='64' id='0d4e7529'/>
-    <pointer-type-def type-id='ee887f3a' size-in-bits='64' id='79c6ba91'/>
     <pointer-type-def type-id='bb1a9627' size-in-bits='64' id='a1d15ac0'/>
     <pointer-type-def type-id='75348d18' size-in-bits='64' id='d12155fe'/>
-    <function-decl name='domlock_list_keys' mangled-name='domlock_list_keys' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_list_keys@@DOMLOCK_1'>
-      <parameter type-id='82710b5a' name='dl'/>
-      <parameter type-id='0cf70009' name='target'/>
-      <parameter type-id='9c313c2d' name='flags'/>
-      <parameter type-id='79c6ba91' name='visit'/>
-      <parameter type-id='eaa32e2f' name='context'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
     <function-decl name='domlock_list_members' mangled-name='domlock_list_members' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_list_members@@DOMLOCK_1'>
       <parameter type-id='82710b5a' name='dl'/>
       <parameter type-id='a1d15ac0' name='visit'/>
@@ -606,13 +502,125 @@
       <parameter type-id='d12155fe' name='out'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-type size-in-bits='64' id='55be1190'>
-      <parameter type-id='69d0efd2'/>
+    <function-type size-in-bits='64' id='880d0787'>
+      <parameter type-id='3919228b'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5e'/>
     </function-type>
-    <function-type size-in-bits='64' id='880d0787'>
-      <parameter type-id='3919228b'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='list_keys.c' language='LANG_C11'>
+    <class-decl name='domlock_holder_info' size-in-bits='256' is-struct='yes' visibility='default' id='eb3939a8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='member' type-id='3919228b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='held_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='left_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='token' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='domlock_key_info' size-in-bits='1152' is-struct='yes' visibility='default' id='fc3cd20d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name_length' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='full_length' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='reason' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='limit' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='waiting' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='gap_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='interval_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='delay_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='delay_left_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='pause_left_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='rest_left_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='grants' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='holder_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='holders' type-id='d4857c1a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='place_count' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='places' type-id='0d4e7529' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='entries' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='domlock_place_info' size-in-bits='192' is-struct='yes' visibility='default' id='91d98095'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='member' type-id='3919228b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='waited_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='waiting' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='is_silent' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='domlock_key_visitor' type-id='55be1190' id='ee887f3a'/>
+    <qualified-type-def type-id='eb3939a8' const='yes' id='2dfb2337'/>
+    <pointer-type-def type-id='2dfb2337' size-in-bits='64' id='7f5846a7'/>
+    <qualified-type-def type-id='7f5846a7' const='yes' id='23a10b94'/>
+    <pointer-type-def type-id='23a10b94' size-in-bits='64' id='d4857c1a'/>
+    <qualified-type-def type-id='fc3cd20d' const='yes' id='2f2cfc0c'/>
+    <pointer-type-def type-id='2f2cfc0c' size-in-bits='64' id='69d0efd2'/>
+    <qualified-type-def type-id='91d98095' const='yes' id='b0c922c8'/>
+    <pointer-type-def type-id='b0c922c8' size-in-bits='64' id='2ea1e9c6'/>
+    <qualified-type-def type-id='2ea1e9c6' const='yes' id='c79bd3f9'/>
+    <pointer-type-def type-id='c79bd3f9' size-in-bits='64' id='0d4e7529'/>
+    <pointer-type-def type-id='ee887f3a' size-in-bits='64' id='79c6ba91'/>
+    <function-decl name='domlock_list_keys' mangled-name='domlock_list_keys' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_list_keys@@DOMLOCK_1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='0cf70009' name='target'/>
+      <parameter type-id='9c313c2d' name='flags'/>
+      <parameter type-id='79c6ba91' name='visit'/>
+      <parameter type-id='eaa32e2f' name='context'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='55be1190'>
+      <parameter type-id='69d0efd2'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -788,7 +796,7 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='open.c' language='LANG_C11'>
-    <class-decl name='domlock_options' size-in-bits='640' is-struct='yes' visibility='default' id='fc849b81'>
+    <class-decl name='domlock_options' size-in-bits='768' is-struct='yes' visibility='default' id='fc849b81'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -830,6 +838,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='608'>
         <var-decl name='max_values' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='priority' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='slot_timeout_ns' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>

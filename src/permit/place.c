@@ -93,7 +93,7 @@ static void show(struct own_place *place, struct standing standing)
 {
 	struct shm_place *shm = place_of(&place->record);
 	int64_t lag = (standing.rank + LINE_HEAD_START - standing.since + LAG_UNIT - 1) / LAG_UNIT;
-	uint32_t wanted = (uint32_t)earlier(lag, BITS(LAG_BITS)) << LAG_SHIFT;
+	uint32_t wanted = (uint32_t)earlier(later(lag, 0), BITS(LAG_BITS)) << LAG_SHIFT;
 	uint32_t change = wanted ^ (atomic_load(&shm->notes) & ~(uint32_t)PLACE_RUNG);
 
 	/* The lag is ours alone, but a ringer may be setting the bit beside it. */

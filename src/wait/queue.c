@@ -69,6 +69,11 @@ static struct queue *create(struct queues *queues, const struct name *name)
 		free(queue);
 		return NULL;
 	}
+
+	const struct former_queue *former = &queues->former[name->hash % FORMER_QUEUES];
+
+	if (former->hash == name->hash)
+		queue->turns.served = former->served;
 	queue->name = *name;
 	*link_to(queues, name) = queue;
 	/* The keeper has been sleeping long, and must not seem to have stopped. */
@@ -86,6 +91,8 @@ static void destroy(struct queues *queues, struct queue *queue)
 	}
 	agenda_remove(&queues->agenda, &queue->task);
 	*link_to(queues, &queue->name) = queue->next;
+	queues->former[queue->name.hash % FORMER_QUEUES] =
+		(struct former_queue){queue->name.hash, queue->turns.served};
 	turns_clear(&queue->turns);
 	free(queue);
 }

@@ -22,11 +22,20 @@ struct queue {
 	bool lacks_entry; /* for its key, or for a block */
 };
 
+/* What a queue leaves for the next one of its name. */
+struct former_queue {
+	uint64_t hash;
+	struct grant_times served;
+};
+
+enum { FORMER_QUEUES = 64 };
+
 struct queues {
 	struct limiter *limiter;
 	struct agenda agenda;
-	struct queue **chains; /* a hash table by name */
-	size_t chain_count;    /* a power of two, or 0 */
+	struct queue **chains;                     /* a hash table by name */
+	size_t chain_count;                        /* a power of two, or 0 */
+	struct former_queue former[FORMER_QUEUES]; /* by hash; a collision costs only order */
 	/* Those with a place, by the bit of shm_member.rung that stands for their line. */
 	struct cds_list_head buckets[LINE_BUCKETS];
 	/* The pool had no place. Until this is cleared, it is searched only for those we free. */

@@ -8,16 +8,24 @@
 	     (each)++)
 
 #define LANE(turns, priority) (&(turns)->lanes[(priority)-DOMLOCK_PRIORITY_LOW])
+#define SERVED_AT(turns, priority) ((turns)->served.of[(priority)-DOMLOCK_PRIORITY_LOW])
+
+/*
+ * A member with one thread asks again only after its release, by when the next member has
+ * been served and has begun another turn. It would get one grant in three. So a lane that
+ * has been served counts its next waiter as having come this much sooner.
+ */
+#define RETURN_ALLOWANCE (10 * MILLISECOND)
 
 void turns_clear(struct turns *turns)
 {
 	FOR_EACH_PRIORITY (priority)
-		timeline_clear(&LANE(turns, priority)->waiters);
+		timeline_clear(LANE(turns, priority));
 }
 
 bool turns_reserve(struct turns *turns, const struct waiter *waiter)
 {
-	struct timeline *waiters = &LANE(turns, waiter->request->priority)->waiters;
+	struct timeline *waiters = LANE(turns, waiter->request->priority);
 
 	return timeline_reserve(waiters, waiters->count + 1);
 }
@@ -26,29 +34,30 @@ void turns_add(struct turns *turns, struct waiter *waiter)
 {
 	const struct request *request = waiter->request;
 
-	timeline_add(&LANE(turns, request->priority)->waiters, &waiter->arrival, request->since);
+	timeline_add(LANE(turns, request->priority), &waiter->arrival, request->since);
 	turns->waiting++;
 }
 
 void turns_remove(struct turns *turns, struct waiter *waiter)
 {
-	timeline_remove(&LANE(turns, waiter->request->priority)->waiters, &waiter->arrival);
+	timeline_remove(LANE(turns, waiter->request->priority), &waiter->arrival);
 	turns->waiting--;
 }
 
 void turns_note_grant(struct turns *turns, const struct waiter *waiter, int64_t now)
 {
-	LANE(turns, waiter->request->priority)->served_at = now;
+	SERVED_AT(turns, waiter->request->priority) = now;
 }
 
 /* NEVER if it is empty. */
 static int64_t lane_rank(const struct turns *turns, enum domlock_priority priority)
 {
-	const struct lane *lane = LANE(turns, priority);
+	int64_t came = timeline_start(LANE(turns, priority)),
+		served_at = SERVED_AT(turns, priority);
 
-	return lane->waiters.count
-	               ? line_rank(later(timeline_start(&lane->waiters), lane->served_at), priority)
-	               : NEVER;
+	if (came == NEVER)
+		return NEVER;
+	return line_rank(served_at ? later(came - RETURN_ALLOWANCE, served_at) : came, priority);
 }
 
 struct waiter *turns_first(const struct turns *turns)
@@ -58,7 +67,7 @@ struct waiter *turns_first(const struct turns *turns)
 	FOR_EACH_PRIORITY (priority)
 		if (lane_rank(turns, priority) <= lane_rank(turns, best))
 			best = priority;
-	return timeline_first(&LANE(turns, best)->waiters, struct waiter, arrival);
+	return timeline_first(LANE(turns, best), struct waiter, arrival);
 }
 
 /*
@@ -71,7 +80,7 @@ static int64_t rank_among_members(const struct turns *turns, enum domlock_priori
 	int64_t rank = lane_rank(turns, priority);
 
 	FOR_EACH_PRIORITY (served) {
-		int64_t served_at = LANE(turns, served)->served_at;
+		int64_t served_at = SERVED_AT(turns, served);
 
 		if (served_at)
 			rank = later(rank,
@@ -86,8 +95,7 @@ struct standing turns_standing(const struct turns *turns)
 
 	FOR_EACH_PRIORITY (priority) {
 		standing.rank = earlier(standing.rank, rank_among_members(turns, priority));
-		standing.since =
-			earlier(standing.since, timeline_start(&LANE(turns, priority)->waiters));
+		standing.since = earlier(standing.since, timeline_start(LANE(turns, priority)));
 	}
 	return standing;
 }

@@ -14,14 +14,17 @@
 #include "permit/place.h"
 #include "wait/waiter.h"
 
-struct lane {
-	struct timeline waiters;
-	int64_t served_at; /* or 0 */
+enum { LANES = DOMLOCK_PRIORITY_HIGH - DOMLOCK_PRIORITY_LOW + 1 };
+
+/* When each lane was last served, or 0. It is worth keeping after the last waiter has gone. */
+struct grant_times {
+	int64_t of[LANES];
 };
 
 /* It starts zeroed. */
 struct turns {
-	struct lane lanes[DOMLOCK_PRIORITY_HIGH - DOMLOCK_PRIORITY_LOW + 1];
+	struct timeline lanes[LANES];
+	struct grant_times served;
 	uint32_t waiting;
 };
 

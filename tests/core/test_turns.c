@@ -117,6 +117,24 @@ TEST(members_take_turns_whatever_the_lengths_of_their_queues)
 }
 END_TEST
 
+TEST(member_that_asks_again_just_after_its_release_keeps_its_turn)
+{
+	begin(0);
+	queue(1, 'a', 0, 1);
+	queue(2, 'b', 0, 300);
+	for (int i = 0; i < 3; i++) {
+		assert_grants(20 * MS, "ab");
+		time_pass(5 * MS);
+		queue(1, 'a', 0, 1);
+	}
+	/* But it gets no turn twice, however soon it asks. */
+	assert_grants(MICROSECOND, "a");
+	queue(1, 'a', 0, 1);
+	assert_grants(MICROSECOND, "ba");
+	end();
+}
+END_TEST
+
 TEST(higher_priority_goes_first_among_members)
 {
 	begin(0);
@@ -324,6 +342,7 @@ TEST(resumed_waiters_rest_in_the_line_of_their_busy_group)
 	}
 	/* A turn puts the group's queue behind all three. */
 	queue_for(dl, "b.example");
+	clock_advance(MS);
 	assert_ok(domlock_release(dl, permit));
 	permit = outcome(dl, served, DOMLOCK_FOREVER).permit;
 	await_keepers_asleep();

@@ -12,7 +12,10 @@ def guarantee_rows():
 
 
 def test_page_has_every_guarantee():
-    assert [name for name, _ in guarantee_rows()] == [f"G{n}" for n in range(1, 11)]
+    design = (TESTS.parent / "docs/design.md").read_text()
+    stated = re.findall(r"^\| \*\*(G\d+) ", design, re.MULTILINE)
+    assert stated[:10] == [f"G{n}" for n in range(1, 11)]
+    assert [name for name, _ in guarantee_rows()] == stated
 
 
 def test_every_cited_case_is_in_the_program_named_before_it():

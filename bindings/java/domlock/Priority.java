@@ -3,7 +3,7 @@ package domlock;
 
 /**
  * Which waiting request goes first, within a coordinator and across all processes. Each step up is
- * a head start of four seconds, so a low priority is never starved.
+ * a head start of three seconds, so a low priority is never starved.
  *
  * @see LockRequest#withPriority
  * @see TableOptions#priority

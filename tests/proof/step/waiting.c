@@ -124,6 +124,38 @@ SCENARIO(release_to_a_waiter_for_a_lease, .rules = MUTEX_AND_MANY,
          .before = {{RIVAL, sweep}, {VICTIM, take_every_lease}, {NEIGHBOUR, wait_for_room}},
          .operation = free_one_lease, .meddlings = {&idle}, .expect = neighbour_got_the_lease)
 
+/* The neighbour remembers that every lease was held, and must not believe it for too long. */
+static void ask_for_the_key(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT(act(NEIGHBOUR, take) != -ENOSPC, "a free permit was refused for want of a lease");
+}
+
+static const struct meddling try_with_a_memo = {"tried the key", ask_for_the_key};
+
+static int hold_the_key_and_the_rest(struct party *self)
+{
+	return take_every_lease(self) || free_one_lease(self) ||
+	       domlock_acquire(self->dl, KEY, 0, &self->permits[LEASES - 1]);
+}
+
+static int find_no_lease(struct party *self)
+{
+	return domlock_acquire(self->dl, "other.example", 0, &(domlock_permit){0}) != -ENOSPC;
+}
+
+static void free_the_rest(const struct trial *trial)
+{
+	if (!trial->is_killed)
+		EXPECT_OK(act(VICTIM, free_the_other_leases));
+}
+
+SCENARIO(release_the_last_lease, .rules = MUTEX_AND_MANY,
+         .before = {{RIVAL, sweep},
+                    {VICTIM, hold_the_key_and_the_rest},
+                    {NEIGHBOUR, find_no_lease}},
+         .operation = free_one_lease, .meddlings = {&try_with_a_memo}, .expect = free_the_rest)
+
 static void free_a_lease(const struct trial *trial)
 {
 	(void)trial;
