@@ -340,7 +340,11 @@ TEST(resumed_waiters_rest_in_the_line_of_their_busy_group)
 		tickets[i] = queue_for(dl, "a.example");
 		clock_advance(MS);
 	}
-	/* A turn puts the group's queue behind all three. */
+
+	struct child stopped = start_waiters("a.example", 1);
+
+	child_stop(&stopped);
+	/* A turn puts the group's queue behind all four. */
 	queue_for(dl, "b.example");
 	clock_advance(MS);
 	assert_ok(domlock_release(dl, permit));
@@ -348,6 +352,7 @@ TEST(resumed_waiters_rest_in_the_line_of_their_busy_group)
 	await_keepers_asleep();
 	assert_ok(domlock_resume(dl, SITE("a.example")));
 	await_keepers_asleep();
+	child_kill(&stopped);
 	for (int i = 0; i < 3; i++) {
 		assert_ok(domlock_release(dl, permit));
 		permit = outcome(dl, tickets[i], DOMLOCK_FOREVER).permit;

@@ -18,13 +18,6 @@ static int lower_to_two(struct party *self)
 	return domlock_rules_set(self->dl, "* limit=2");
 }
 
-/* The neighbour's last permit is in the key's only block. */
-#define HOLD_ONLY_IN_THE_BLOCK \
-	{RIVAL, take_three}, {NEIGHBOUR, take}, {RIVAL, give_up_all}, \
-	{ \
-		RIVAL, lower_to_two \
-	}
-
 static int take_three(struct party *self)
 {
 	return take(self) || take(self) || take(self);
@@ -38,31 +31,51 @@ static void regrow(const struct trial *trial)
 
 static const struct meddling raise_limit = {"raised the limit and took the key", regrow};
 
-SCENARIO(acquire_that_drops_a_block, .rules = "* limit=5",
-         .before = {HOLD_ONLY_IN_THE_BLOCK, {NEIGHBOUR, give_back}}, .operation = take, .stake = 1,
-         .meddlings = {KEY_MEDDLINGS, &raise_limit})
+SCENARIO(
+	acquire_that_drops_a_block, .rules = "* limit=5",
+	.before = {{RIVAL, take_three}, {RIVAL, take}, {RIVAL, give_up_all}, {RIVAL, lower_to_two}},
+	.operation = take, .stake = 1, .meddlings = {KEY_MEDDLINGS, &raise_limit})
+
+static size_t holders_at_the_change;
 
 static void rest_in_the_block(const struct trial *trial)
 {
 	(void)trial;
 	EXPECT_OK(domlock_rules_set(rival()->dl, "* gap=1h"));
 	EXPECT_OK(act(NEIGHBOUR, give_back));
+	holders_at_the_change = key_info().holder_count;
 }
 
+/* The expired permit and the released one both rest, and the limit is 2. */
 static void block_is_kept(const struct trial *trial)
 {
 	(void)trial;
 	take(rival());
-	EXPECT(parties[VICTIM].count + rival()->count <= 1, "a resting permit was forgotten");
+	EXPECT((size_t)(parties[VICTIM].count + rival()->count) <= holders_at_the_change,
+	       "a resting permit was forgotten");
 	EXPECT_OK(domlock_rules_set(rival()->dl, "* gap=0"));
 }
 
 static const struct meddling add_gap = {"added a gap and released", rest_in_the_block,
                                         block_is_kept};
 
+static int leave_one_to_expire(struct party *self)
+{
+	return take_with_ttl(self) || take(self) || take(self);
+}
+
+static int give_back_two(struct party *self)
+{
+	return give_back(self) || give_back(self);
+}
+
+/* Ending the expired permit is a write between the victim's looks at the rules and the block. */
 SCENARIO(acquire_as_a_block_empties, .rules = "* limit=5",
-         .before = {HOLD_ONLY_IN_THE_BLOCK, {.time_ns = 2 * LONG_TIME}}, .operation = take,
-         .stake = 1, .meddlings = {&add_gap})
+         .before = {{DOOMED, leave_one_to_expire},
+                    {NEIGHBOUR, take},
+                    {DOOMED, give_back_two},
+                    {RIVAL, lower_to_two, .time_ns = TTL}},
+         .operation = take, .stake = 1, .meddlings = {&add_gap})
 
 static void try_once(const struct trial *trial)
 {
