@@ -3,9 +3,11 @@
 
 #include "table/member.h"
 
+/* A member of the first edition leaves the word as the slot's last occupant had it. */
 static bool wants_lease(const struct table *table, uint32_t member)
 {
-	return atomic_load(&table->members[member].wants_lease) && member_is_alive(table, member);
+	return atomic_load(&table->members[member].wants_lease) && member_is_alive(table, member) &&
+	       !member_is_first_edition(table, member);
 }
 
 /* Only one, or all would search for the same lease. One that is stopped does not wake. */

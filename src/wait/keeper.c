@@ -3,7 +3,6 @@
 
 #include "permit/lease_search.h"
 #include "permit/rules_copy.h"
-#include "permit/shortage.h"
 #include "permit/sweep.h"
 #include "table/health.h"
 #include "table/membership.h"
@@ -15,10 +14,12 @@
 /* How often to look for deaths where futex_waitv() is refused. */
 #define POLL_PERIOD (10 * MILLISECOND)
 
-/* For a punctual timer, the keeper asks to wake this much early, and spins for the rest. */
+/*
+ * For a punctual timer, the keeper asks to wake this much early and spins for the rest.
+ * It does so at most once a period, which is a tenth of a core.
+ */
 #define SPIN_SPAN (80 * MICROSECOND)
-#define SPIN_PERIOD \
-	(10 * SPIN_SPAN) /* no more often, so spinning takes a tenth of a core at most */
+#define SPIN_PERIOD (10 * SPIN_SPAN)
 
 /* The queues that one patrol tries, unless the census shows that a ring may have been lost. */
 enum { PATROL_LENGTH = 256 };
@@ -170,7 +171,6 @@ static void do_chores(struct keeper *keeper, struct round *round)
 		sweep(&limiter->table, NULL);
 	else if (round->wants_expiries)
 		sweep_leases(&limiter->table, &ignored);
-	shortage_listen(&limiter->table, round->lacks_lease);
 	if (round->lacks_lease && lease_recover(limiter) == 0)
 		round->sleep_until = 0;
 }

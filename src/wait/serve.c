@@ -2,6 +2,7 @@
 #include "wait/serve.h"
 
 #include "permit/line.h"
+#include "permit/shortage.h"
 #include "table/health.h"
 
 #include <urcu/compiler.h>
@@ -270,6 +271,13 @@ void serve_slice(struct server *server)
 	for (start = now; next_step_time(server) <= now && now - start < SLICE;
 	     now = table_now(table))
 		serve_step(server, now);
+}
+
+void serve_show_want(struct server *server)
+{
+	if (!agenda_first_due(&server->queues.agenda))
+		server->lacks_lease = false;
+	shortage_listen(&server->limiter->table, server->lacks_lease);
 }
 
 int64_t serve_next_time(const struct server *server)

@@ -34,6 +34,12 @@ void serve_new_rules(struct server *server);
 /* Does some of what is due, and stops after about a millisecond even if more is. */
 void serve_slice(struct server *server);
 
+/*
+ * Shows in the table whether the member waits for a lease. It comes before each unlock, so
+ * that a caller whose wait has ended is not then refused a lease on its own account.
+ */
+void serve_show_want(struct server *server);
+
 /* When serve_slice() next has something to do, short of a ring or a lease: 0, a time or NEVER. */
 int64_t serve_next_time(const struct server *server);
 

@@ -41,6 +41,8 @@ static void update_signal(struct wait_state *waits)
 
 void wait_state_unlock(struct wait_state *waits)
 {
+	serve_show_want(&waits->server);
+
 	bool must_wake =
 		waits->asleep_until && (wait_state_next_time(waits) < waits->asleep_until ||
 	                                awaited_has_grown(&waits->server.awaited));

@@ -186,6 +186,46 @@ def test_jobs_leave_an_operator_the_last_slot_of_the_releases_table(old, new):
         assert [job.wait(PATIENCE) for job in jobs] == [0] * job_count
 
 
+def queue(stack, ctl, observer, *words):
+    """Starts a `run`, and returns once it shows as one more waiter."""
+    waiting = observer.status()["waiting"]
+    job = stack.enter_context(ctl.start("run", *words))
+    stack.callback(job.kill)
+    until(observer.status, lambda status: status["waiting"] == waiting + 1)
+    return job
+
+
+def test_both_agree_on_the_order_of_a_line_with_priorities(old, new, tmp_path):
+    old("create", "--keys", "100", "--rules", "-", input=b"* limit=1")
+    old("pause", "example.com", "1h")
+    log = tmp_path / "log"
+    with ExitStack() as stack:
+        jobs = [
+            queue(stack, ctl, new, *priority, "--label", name, "example.com", "--",
+                  "sh", "-c", 'echo "$0" >>"$1"', name, log)
+            for name, ctl, priority in [("low", new, ["--priority", "low"]), ("normal", old, []),
+                                        ("high", new, ["--priority", "high"])]
+        ]
+        (key,) = new.status("example.com")["keys"]
+        order = [place["label"] for place in key["line"]]
+        old("resume", "example.com")
+        assert [job.wait(PATIENCE) for job in jobs] == [0, 0, 0]
+    assert log.read_text().split() == order == ["high", "normal", "low"]
+
+
+def test_the_release_in_the_slot_of_one_that_died_waiting_for_a_lease_is_owed_none(old, new):
+    old("create", "--keys", "100", "--leases", "1")
+    old("pause", "paused.example", "1h")
+    with ExitStack() as stack:
+        with old.hold("held.example"):
+            doomed = queue(stack, new, new, "--wait-for-room", "example.com", "--", "true")
+            until(new.status, lambda status: status["counters"]["full"])
+            doomed.kill()
+            doomed.wait()
+            queue(stack, old, new, "paused.example", "--", "true")
+        new.tries("example.com")
+
+
 def test_the_releases_rule_dump_loads_whole(old, new):
     old("create", "--keys", "100", "--rules", "-", input=RULES.encode())
     dump, was = old("rules", "dump"), rules_in_force(old)

@@ -152,6 +152,25 @@ TEST(free_lease_is_owed_to_a_waiter_until_that_falls_silent)
 }
 END_TEST
 
+TEST(lease_is_owed_to_nobody_once_the_wait_for_it_has_ended)
+{
+	domlock *dl = OPEN(.max_leases = 1);
+
+	for (int i = 0; i < 200; i++) {
+		domlock_permit permit = take(dl, "a.example");
+		domlock_ticket ticket = queue_request(dl, REQUEST(SITE("b.example"), FOR_ROOM));
+
+		assert_pending(dl, ticket);
+		if (i % 2)
+			assert_ok(domlock_cancel(dl, ticket));
+		assert_ok(domlock_release(dl, permit));
+		permit = outcome(dl, ticket, DOMLOCK_FOREVER).permit;
+		assert_code(domlock_release(dl, permit), i % 2 ? -ESTALE : 0);
+	}
+	finish(dl);
+}
+END_TEST
+
 TEST(stopped_member_does_not_swallow_the_news_of_a_free_lease)
 {
 	domlock *dl = OPEN(.max_leases = 1);
