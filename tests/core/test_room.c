@@ -310,7 +310,7 @@ TEST(batch_with_more_keys_than_places_waits_for_them_all)
 	domlock_ticket ticket = queue_request(dl, &request);
 
 	ck_assert(stats_of(dl).places.used == 2 && stats_of(dl).full == 1);
-	while (key_state(dl, batch[placeless].data).waiting)
+	while (placeless < 2 && key_state(dl, batch[placeless].data).waiting)
 		placeless++;
 	assert_ok(domlock_release(dl, permits[placeless]));
 	clock_advance(20 * MS);

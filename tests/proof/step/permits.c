@@ -18,9 +18,18 @@ static int lower_to_two(struct party *self)
 	return domlock_rules_set(self->dl, "* limit=2");
 }
 
-static int take_three(struct party *self)
+static int repeat(verb *what, int count, struct party *self)
 {
-	return take(self) || take(self) || take(self);
+	int status = 0;
+
+	while (count-- && !status)
+		status = what(self);
+	return status;
+}
+
+static int take_four(struct party *self)
+{
+	return repeat(take, 4, self);
 }
 
 static void regrow(const struct trial *trial)
@@ -31,10 +40,9 @@ static void regrow(const struct trial *trial)
 
 static const struct meddling raise_limit = {"raised the limit and took the key", regrow};
 
-SCENARIO(
-	acquire_that_drops_a_block, .rules = "* limit=5",
-	.before = {{RIVAL, take_three}, {RIVAL, take}, {RIVAL, give_up_all}, {RIVAL, lower_to_two}},
-	.operation = take, .stake = 1, .meddlings = {KEY_MEDDLINGS, &raise_limit})
+SCENARIO(acquire_that_drops_a_block, .rules = "* limit=5",
+         .before = {{RIVAL, take_four}, {RIVAL, give_up_all}, {RIVAL, lower_to_two}},
+         .operation = take, .stake = 1, .meddlings = {KEY_MEDDLINGS, &raise_limit})
 
 static size_t holders_at_the_change;
 
@@ -61,12 +69,12 @@ static const struct meddling add_gap = {"added a gap and released", rest_in_the_
 
 static int leave_one_to_expire(struct party *self)
 {
-	return take_with_ttl(self) || take(self) || take(self);
+	return take_with_ttl(self) || repeat(take, 2, self);
 }
 
 static int give_back_two(struct party *self)
 {
-	return give_back(self) || give_back(self);
+	return repeat(give_back, 2, self);
 }
 
 /* Ending the expired permit is a write between the victim's looks at the rules and the block. */
