@@ -2,6 +2,7 @@
 /* The members and the statistics. Nothing here writes to the table. */
 #include "api/handle.h"
 #include "permit/counters.h"
+#include "permit/place.h"
 #include "permit/rules_copy.h"
 #include "table/cell.h"
 
@@ -40,7 +41,8 @@ int domlock_get_stats(domlock *dl, struct domlock_stats *out)
 		.max_keys = constants->max_keys,
 		.members = {0, members_max(table)},
 		.leases = {pool_used(&table->leases), table->leases.count},
-		.places = {pool_used(&table->places), table->places.count},
+		.places = {(uint32_t)earlier(pool_used(&table->places), places_max(table)),
+	                   places_max(table)},
 		.rules = {ruleset_count(rules->set), constants->max_rules},
 		.values = {cells_named(table), constants->max_values},
 	};

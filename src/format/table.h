@@ -91,8 +91,10 @@ struct shm_constants {
 	int64_t created_unix_ns;
 	uint64_t suffixes_checksum;
 	uint32_t max_keys, max_rules, max_values;
-	uint32_t spare_members; /* the last slots, which are kept for operators; 1.0 ignores it */
-	uint32_t reserved[10];
+	/* Release 1.0 ignores these two. */
+	uint32_t spare_members; /* the last slots, which are kept for operators */
+	uint32_t spare_places;  /* the last places, which are kept for members with few */
+	uint32_t reserved[9];
 	struct shm_extent sections[SECTIONS_MAX];
 	uint64_t checksum; /* XXH3 of all before it */
 };
@@ -254,6 +256,8 @@ SHM_SIZE(struct shm_lease, 64);
  */
 #define HEARTBEAT_DOZING (UINT64_C(1) << 63)
 #define LINE_DOZE (450 * MILLISECOND)
+
+#define PLACES_PER_SPARE 64 /* in a new table */
 
 #define LINE_BUCKETS 64 /* the bits of shm_member.rung */
 

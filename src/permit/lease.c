@@ -81,9 +81,9 @@ bool lease_end(struct table *table, shm_word *word, const struct holder *holder)
 	              word_of_time(table_now(table), holder->ending)))
 		return false;
 
-	line_ring(table, entry);
 	table_count(table, COUNT_ENDED + holder->ending);
 	shortage_relieve(table); /* after the count, which tells a waiter to sweep */
+	line_ring(table, entry);
 	announce(table, types[holder->ending], &name, &who, 0);
 	return true;
 }

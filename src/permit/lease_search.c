@@ -116,15 +116,13 @@ static bool was_found_empty(struct limiter *limiter)
 int lease_search(struct limiter *limiter, enum asker asker, struct record_ref *out)
 {
 	struct table *table = &limiter->table;
-	struct pool *leases = &table->leases;
 
 	for (;;) {
 		/* Or a thread that releases and asks again would always beat a keeper's wake. */
 		bool is_owed = asker != ASKER_KEEPER && shortage_has_waiters(table);
 
 		if (!is_owed && !was_found_empty(limiter) &&
-		    (pool_take_last_freed(leases, table->self, out) ||
-		     pool_search(leases, table->self, out)))
+		    pool_search(&table->leases, table->self, out))
 			return 0;
 
 		int error = asker == ASKER_NEWCOMER ? lease_recover(limiter) : -EAGAIN;

@@ -6,7 +6,7 @@
 /* Finding a block and following its words costs as much as reading this many records in a row. */
 enum { RECORDS_PER_BLOCK = 64 };
 
-enum { CROWDED_MEMBERS = 256, CROWDED_BLOCKS = 32, FAR_BACK = 32 };
+enum { CROWDED_MEMBERS = 256, CROWDED_BLOCKS = 32, FAR_BACK = 32, PLACES_SAMPLED = 32 };
 
 struct line_iter line_begin(const struct table *table, const struct entry_ref *ref)
 {
@@ -124,6 +124,19 @@ int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
 		if (place_holds_up_newcomer(out, priority, *now))
 			return -EAGAIN;
 	return iter.words.result;
+}
+
+bool line_has_first_edition_backlog(const struct table *table, const struct entry_ref *ref,
+                                    int64_t now)
+{
+	struct line_iter iter = line_begin(table, ref);
+	struct place place;
+
+	for (int seen = 0; seen < PLACES_SAMPLED && line_next(&iter, NEVER, &place); seen++)
+		if (place.waiting > 1 && member_is_first_edition(table, place.member) &&
+		    !place_is_silent(&place, now))
+			return true;
+	return false;
 }
 
 bool line_is_crowded(const struct table *table, const struct entry_ref *ref)

@@ -84,6 +84,10 @@ int line_check_waiter(const struct table *table, const struct entry_ref *ref, in
 int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
                         enum domlock_priority priority, int64_t *now, struct place *out);
 
+/* Whether a running member of the first edition has several waiters there. It only samples. */
+bool line_has_first_edition_backlog(const struct table *table, const struct entry_ref *ref,
+                                    int64_t now);
+
 /*
  * Whether its members may doze. Thousands of heartbeats would take all of a machine,
  * but a table of the default size never has so many.

@@ -99,19 +99,20 @@ static void show(struct own_place *place, struct standing standing)
 	/* The lag is ours alone, but a ringer may be setting the bit beside it. */
 	if (change)
 		atomic_fetch_xor(&shm->notes, change);
-	if (standing.waiting != atomic_load(&shm->waiting))
-		shm_put(&shm->waiting, standing.waiting);
 	/* Pairs with a ringer, which frees a permit and then reads the ranks. */
 	if ((uint64_t)standing.rank != atomic_load(&shm->rank))
 		atomic_store(&shm->rank, (uint64_t)standing.rank);
+	if (standing.waiting != atomic_load(&shm->waiting))
+		shm_put(&shm->waiting, standing.waiting);
 	place->shown = standing;
 }
 
-bool place_new(struct table *table, struct own_place *place)
+bool place_new(struct table *table, bool may_be_spare, struct own_place *place)
 {
 	*place = (struct own_place){0};
-	return pool_take_last_freed(&table->places, table->self, &place->record) ||
-	       pool_search(&table->places, table->self, &place->record);
+	return pool_search_below(&table->places,
+	                         may_be_spare ? table->places.count : places_max(table),
+	                         table->self, &place->record);
 }
 
 int place_stand(struct limiter *limiter, const struct name *name, struct standing standing,

@@ -19,8 +19,14 @@ struct own_place {
 	struct standing shown;
 };
 
+/* How many places the table was made for. */
+static inline uint32_t places_max(const struct table *table)
+{
+	return table->places.count - table->constants.spare_places;
+}
+
 /* Takes a record for it, if one is free without a sweep. */
-bool place_new(struct table *table, struct own_place *place);
+bool place_new(struct table *table, bool may_be_spare, struct own_place *place);
 
 /*
  * Puts a new place in line, or frees it and gives an error. -ENOSPC is for want

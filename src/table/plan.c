@@ -83,10 +83,12 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 			return error_from_errno("get", "random bytes");
 
 	uint32_t spare_members = (uint32_t)earlier(MEMBERS_SPARE, MEMBERS_MAX - room.max_members);
+	uint32_t spare_places = (uint32_t)earlier(room.max_places / PLACES_PER_SPARE,
+	                                          RECORDS_MAX - room.max_places);
 	const uint32_t counts[SECTIONS_KNOWN] = {
 		[SECTION_MEMBERS] = room.max_members + spare_members,
 		[SECTION_LEASES] = room.max_leases,
-		[SECTION_PLACES] = room.max_places,
+		[SECTION_PLACES] = room.max_places + spare_places,
 		[SECTION_KEYS] = entries_for(room.max_keys),
 		[SECTION_NAMES] = entries_for(room.max_values + CELLS_SPARE),
 		[SECTION_CELLS] = room.max_values + CELLS_SPARE,
@@ -109,6 +111,7 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		.max_rules = room.max_rules,
 		.max_values = room.max_values,
 		.spare_members = spare_members,
+		.spare_places = spare_places,
 	};
 	memcpy(out->magic, SHM_MAGIC, sizeof(out->magic));
 	for (int i = 0; i < SECTIONS_KNOWN; i++) {
@@ -143,6 +146,7 @@ bool plan_is_sound(const struct shm_constants *constants)
 	return end <= constants->size && constants->checksum == checksum(constants) &&
 	       constants->max_keys <= constants->sections[SECTION_KEYS].count &&
 	       constants->spare_members < constants->sections[SECTION_MEMBERS].count &&
+	       constants->spare_places < constants->sections[SECTION_PLACES].count &&
 	       is_prime(constants->sections[SECTION_KEYS].count) &&
 	       is_prime(constants->sections[SECTION_NAMES].count);
 }

@@ -2,16 +2,20 @@
 #include "table/pool.h"
 
 /* Low records are preferred, which keeps the mark down and the scans short. */
-bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out)
+bool pool_search_below(struct pool *pool, uint32_t end, uint32_t owner, struct record_ref *out)
 {
-	uint32_t index = atomic_load_explicit(&pool->lowest_free, memory_order_relaxed);
+	uint32_t index = atomic_load_explicit(&pool->last_freed, memory_order_relaxed);
 
-	for (uint32_t tried = 0; tried < pool->count; tried++) {
+	if (index < end && pool_take_at(pool, index, owner, out))
+		return true;
+	index = atomic_load_explicit(&pool->lowest_free, memory_order_relaxed);
+	for (uint32_t tried = 0; tried < end; tried++, index++) {
+		if (index >= end)
+			index = 0;
 		if (pool_take_at(pool, index, owner, out)) {
 			atomic_store_explicit(&pool->lowest_free, index, memory_order_relaxed);
 			return true;
 		}
-		index = index + 1 < pool->count ? index + 1 : 0;
 	}
 	return false;
 }

@@ -66,14 +66,19 @@ static inline bool pool_take_at(struct pool *pool, uint32_t index, uint32_t owne
 	return shm_swap(&record.shm->state, record.state, taken);
 }
 
-/* Each takes a free record, as RECORD_BUSY. The first tries only the likeliest, the second all. */
+/* Each takes a free record, as RECORD_BUSY. The first tries only the likeliest. */
 static inline bool pool_take_last_freed(struct pool *pool, uint32_t owner, struct record_ref *out)
 {
 	return pool_take_at(pool, atomic_load_explicit(&pool->last_freed, memory_order_relaxed),
 	                    owner, out);
 }
 
-bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out);
+bool pool_search_below(struct pool *pool, uint32_t end, uint32_t owner, struct record_ref *out);
+
+static inline bool pool_search(struct pool *pool, uint32_t owner, struct record_ref *out)
+{
+	return pool_search_below(pool, pool->count, owner, out);
+}
 
 static inline void pool_note_free(struct pool *pool, uint32_t index)
 {

@@ -82,7 +82,7 @@ static int take_cell(struct table *table, struct record_ref *out)
 {
 	struct pool *cells = &table->cells;
 
-	if (pool_take_last_freed(cells, table->self, out) || pool_search(cells, table->self, out))
+	if (pool_search(cells, table->self, out))
 		return 0;
 
 	int error = sweep(table, NULL);

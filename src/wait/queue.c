@@ -6,7 +6,10 @@
 
 #include <stdlib.h>
 
-enum { CHAINS_LEAST = 64, DOZING_QUEUES_MOST = 16 };
+enum { CHAINS_LEAST = 64 };
+
+/* A member with no more queues than this may doze, and may take the table's spare places. */
+enum { FEW_QUEUES = 16 };
 
 void queues_init(struct queues *queues, struct limiter *limiter)
 {
@@ -166,7 +169,7 @@ int queues_stand(struct queues *queues, struct queue *queue)
 	}
 	if (queues->lacks_places && !queues->places_freed)
 		return 0;
-	if (!place_new(table, &queue->place)) {
+	if (!place_new(table, queues->agenda.count <= FEW_QUEUES, &queue->place)) {
 		queues->lacks_places = true;
 		queues->places_freed = 0;
 		return 0;
@@ -226,7 +229,7 @@ void queues_doze(struct queues *queues, int64_t now)
 	const struct table *table = &queues->limiter->table;
 	const struct queue *queue;
 
-	if (!queues->agenda.count || queues->agenda.count > DOZING_QUEUES_MOST)
+	if (!queues->agenda.count || queues->agenda.count > FEW_QUEUES)
 		return;
 	cds_list_for_each_entry (queue, &queues->agenda.all, task.link)
 		if (!queue->may_doze)

@@ -16,7 +16,7 @@
 #define TIGHT_INTERVAL (2 * MILLISECOND)
 
 /* What a queue that must poll adds to the period: about ten times what its try costs. */
-#define POLL_SHARE_FOR_PLACE (4 * MICROSECOND)
+#define POLL_SHARE_FOR_PLACE (12 * MICROSECOND)
 #define POLL_SHARE_FOR_ENTRY (100 * MICROSECOND)
 
 void server_init(struct server *server, struct limiter *limiter)
@@ -137,6 +137,25 @@ static int change_line(struct server *server, struct waiter *waiter)
 	return error;
 }
 
+/*
+ * Sends the member to the back of the line. But a member of the first edition keeps the rank
+ * of its oldest request, so we would get one grant for its whole backlog. Beside such a one
+ * we go by arrival too.
+ */
+static void end_turn(struct server *server, const struct waiter *waiter, int64_t now)
+{
+	struct queue *queue = waiter->queue;
+
+	turns_note_grant(&queue->turns, waiter, now);
+	if (queue->turns.waiting == 1 || !queue->place.entry)
+		return;
+
+	struct entry_ref ref = entry_read(queue->place.entry);
+
+	if (line_has_first_edition_backlog(&server->limiter->table, &ref, now))
+		queue->turns.served = (struct grant_times){0};
+}
+
 static void finish(struct server *server, struct waiter *waiter, int status,
                    const struct grant_result *grant)
 {
@@ -144,7 +163,7 @@ static void finish(struct server *server, struct waiter *waiter, int status,
 	struct queue *queue = waiter->queue;
 
 	if (status == 0)
-		turns_note_grant(&queue->turns, waiter, request->since + grant->waited_ns);
+		end_turn(server, waiter, request->since + grant->waited_ns);
 	/* If it has more waiters it is due again, but behind the member's other queues. */
 	agenda_unplan(&server->queues.agenda, &queue->task);
 	agenda_make_due(&server->queues.agenda, &queue->task);

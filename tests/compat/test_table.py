@@ -4,6 +4,7 @@
 import json
 import os
 import subprocess
+import sys
 from contextlib import ExitStack
 from subprocess import PIPE
 
@@ -211,6 +212,39 @@ def test_both_agree_on_the_order_of_a_line_with_priorities(old, new, tmp_path):
         old("resume", "example.com")
         assert [job.wait(PATIENCE) for job in jobs] == [0, 0, 0]
     assert log.read_text().split() == order == ["high", "normal", "low"]
+
+
+# Takes a library, a label and a number of threads. Each keeps the permit that it gets.
+CRAWLER = """if True:
+    import os, sys, threading
+    os.environ["DOMLOCK_LIBRARY"], label, threads = sys.argv[1:]
+    import domlock
+    table, permits = domlock.open(label=label), []
+    for _ in range(int(threads)):
+        threading.Thread(target=lambda: permits.append(table.acquire("example.com"))).start()
+    sys.stdin.read()
+    """
+
+
+@pytest.mark.parametrize("backlog, order", [(1, ["old", "new"]), (2, ["new", "old"])])
+def test_today_gives_the_release_a_turn_but_does_not_go_behind_its_backlog(
+        backlog, order, old, new, release, todays_library):
+    def key():
+        return new.status("example.com")["keys"][0]
+
+    old("create", "--keys", "100", "--rules", "-", input=b"* limit=1")
+    old("pause", "example.com", "1h")
+    with ExitStack() as stack:
+        for library, label, threads in [(todays_library, "new", 2),
+                                        (release.library, "old", backlog)]:
+            waiting = key()["waiting"] + threads
+            command = [release.upgraded / "tests/python/environment.sh", sys.executable, "-c",
+                       CRAWLER, library, label, str(threads)]
+            stack.callback(stack.enter_context(subprocess.Popen(command, stdin=PIPE)).kill)
+            until(key, lambda found: found["waiting"] == waiting)
+        new("resume", "example.com")
+        until(key, lambda found: found["waiting"] == waiting - 1)
+        assert [place["label"] for place in key()["line"]] == order
 
 
 def test_the_release_in_the_slot_of_one_that_died_waiting_for_a_lease_is_owed_none(old, new):

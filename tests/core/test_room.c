@@ -341,6 +341,25 @@ TEST(waiter_without_a_place_gets_the_one_that_the_dead_leave)
 }
 END_TEST
 
+TEST(member_with_many_queues_leaves_places_for_those_with_few)
+{
+	enum { PLACES = 640 };
+	domlock *crawler = OPEN(.max_places = PLACES, .rules = "* limit=0"), *fetcher = OPEN();
+
+	for (int i = 0; i < 2 * PLACES; i++)
+		queue_for(crawler, numbered("%d.example", i));
+	ck_assert_int_eq(count_keys(crawler, 0), PLACES);
+	queue_for(fetcher, "feed.example");
+	ck_assert_uint_eq(key_state(fetcher, "feed.example").waiting, 1);
+
+	struct domlock_room places = stats_of(crawler).places;
+
+	ck_assert(places.used == PLACES && places.max == PLACES);
+	finish(fetcher);
+	finish(crawler);
+}
+END_TEST
+
 static int fill_entries(domlock *dl, domlock_permit *permits)
 {
 	int count = 0;

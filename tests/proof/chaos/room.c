@@ -31,10 +31,10 @@ static int hold_a_lease(domlock *dl, int number, void *permit)
 static int stand_in_line(domlock *dl, int number, void *ticket)
 {
 	const char *name = numbered("shut/%d", number);
+	int error = domlock_submit(dl, REQUEST(RAW(name), .timeout_ns = DOMLOCK_FOREVER), ticket);
 
-	assert_ok(domlock_submit(dl, REQUEST(RAW(name), .timeout_ns = DOMLOCK_FOREVER), ticket));
-	/* A request that finds no place waits without one. */
-	return stats_of(dl).places.used > (uint32_t)number ? 0 : -ENOSPC;
+	/* With no place left, release 1.0 refuses the request, and later ones wait without one. */
+	return error || stats_of(dl).places.used > (uint32_t)number ? error : -ENOSPC;
 }
 
 static int keep_a_value(domlock *dl, int number, void *version)

@@ -64,7 +64,7 @@ FAULTS = [
           "patrol", "agenda_patrol", "(void)0",
           "release_to_a_waiter", "a waiter is kept from a free permit"),
     Fault("grant_keeps_the_turn",
-          "finish", "turns_note_grant", "(void)0",
+          "end_turn", "turns_note_grant", "(void)0",
           "keeper_passes_the_turn_on", "the turn did not pass on"),
     Fault("turn_passes_without_a_ring",
           "place_update", "line_ring_front", "(void)0",
