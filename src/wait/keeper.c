@@ -21,8 +21,8 @@
 #define SPIN_SPAN (80 * MICROSECOND)
 #define SPIN_PERIOD (10 * SPIN_SPAN)
 
-/* The queues that one patrol tries, unless the census shows that a ring may have been lost. */
-enum { PATROL_LENGTH = 256 };
+/* Unless the census shows cause for more, a patrol tries one queue in 16, within these bounds. */
+enum { PATROL_SHARE = 16, PATROL_LEAST = 16, PATROL_MOST = 256 };
 
 struct launch {
 	struct keeper *keeper;
@@ -66,6 +66,13 @@ static void prepare(struct keeper *keeper, struct round *round)
 		rules_get(limiter, &rules);
 }
 
+static size_t patrol_length(size_t queue_count)
+{
+	size_t share = queue_count / PATROL_SHARE;
+
+	return share < PATROL_LEAST ? PATROL_LEAST : share < PATROL_MOST ? share : PATROL_MOST;
+}
+
 /* Whether a member has died or fallen silent since this was last asked. */
 static bool may_have_lost_rings(struct keeper *keeper, int64_t now)
 {
@@ -92,8 +99,8 @@ static void patrol(struct keeper *keeper, struct round *round)
 
 	keeper->patrolled_at = round->now;
 	keeper->silences.next = NEVER;
-	agenda_patrol(&queues->agenda, PATROL_LENGTH);
-	if (queues->agenda.count > PATROL_LENGTH && may_have_lost_rings(keeper, round->now))
+	agenda_patrol(&queues->agenda, patrol_length(queues->agenda.count));
+	if (queues->agenda.count > PATROL_LEAST && may_have_lost_rings(keeper, round->now))
 		agenda_patrol(&queues->agenda, SIZE_MAX);
 	round->wants_sweep = queues->lacks_places && members_mark_the_dead(table);
 	queues->lacks_places = false;

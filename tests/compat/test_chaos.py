@@ -23,4 +23,5 @@ def test_both_share_a_table_made_by(maker, release, todays_library, build):
         env=dict(os.environ, LD_PRELOAD=own, CHAOS_OTHER_LIBRARY=other, CHAOS_KILLS=str(KILLS)))
     print(done.stdout)
     assert done.returncode == 0
-    assert [Path(path) for path in re.findall(r"grants by (.*)", done.stdout)] == [own, other] * STORMS
+    libraries = [Path(path) for path in re.findall(r"grants by (.*)", done.stdout)]
+    assert libraries == [own, other] * STORMS
