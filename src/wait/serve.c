@@ -125,16 +125,23 @@ static void plan_retry(struct server *server, struct waiter *waiter, int status,
 	agenda_plan(&server->queues.agenda, &queue->task, look_at, poll_share_ns, now);
 }
 
-/* Moves a waiter between its group's line and its key's own. It is tried there next. */
+/* Puts a waiter in the line where it now belongs, at once, so that it is not overtaken there. */
+static int refile(struct server *server, struct waiter *waiter)
+{
+	const struct queue *former = waiter->queue;
+	int error = queues_join(&server->queues, waiter);
+
+	if (error || waiter->queue == former)
+		return error;
+	agenda_make_due(&server->queues.agenda, &waiter->queue->task);
+	return queues_stand(&server->queues, waiter->queue);
+}
+
+/* Moves a waiter between its group's line and its key's own. Its queue is tried again next. */
 static int change_line(struct server *server, struct waiter *waiter)
 {
 	waiter->is_in_own_line = !waiter->is_in_own_line;
-
-	int error = queues_join(&server->queues, waiter);
-
-	if (!error)
-		agenda_make_due(&server->queues.agenda, &waiter->queue->task);
-	return error;
+	return refile(server, waiter);
 }
 
 /*
@@ -248,7 +255,7 @@ static void refile_one(struct server *server)
 
 	server->is_refiling = request != NULL;
 	for (size_t i = 0; request_is_pending(request) && i < request->count; i++) {
-		int error = queues_join(&server->queues, &request->waiters[i]);
+		int error = refile(server, &request->waiters[i]);
 
 		if (error)
 			requests_finish(&server->requests, request, error);
