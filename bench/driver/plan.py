@@ -114,8 +114,8 @@ PARTS: dict[str, Part] = {
     ),
     "once-held": contest(*sized("{0}", "pairs", 5, 0.1, "--once-held {0}", 1, 102, 1023)),
     "paced": contest(
-        ours("quiet-1ms", "paced", 3, 0.3, f"{GREEDY} --interval 1ms"),
-        ours("busy-1ms", "paced", 3, 0.3, f"{GREEDY} --interval 1ms --busy"),
+        ours("quiet-1ms", "paced", 5, 0.6, f"{GREEDY} --interval 1ms"),
+        ours("busy-1ms", "paced", 5, 0.6, f"{GREEDY} --interval 1ms --busy"),
         ours("quiet-10ms", "paced", 2, 1, f"{GREEDY} --interval 10ms"),
         ours("busy-10ms", "paced", 2, 1, f"{GREEDY} --interval 10ms --busy"),
     ),

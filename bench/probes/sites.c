@@ -45,12 +45,22 @@ static void timed_member(size_t index)
 	serve_timers(index, DOMLOCK_FOREVER);
 }
 
+/*
+ * On one CPU. A wake across two can cost twice as much, and where the scheduler happens to put
+ * the threads would then decide the ratio between sizes.
+ */
+static void measure_on_one_cpu(void (*member)(size_t index), size_t count)
+{
+	pin_to_cpu(0);
+	table_create_roomy();
+	team_start(member, count);
+	team_report_cost(team_measure());
+}
+
 static void timers_round(void)
 {
 	settings.interval_ns = (int64_t)settings.names.count * STEP_NS;
-	table_create_roomy();
-	team_start(timed_member, 1);
-	team_report_cost(team_measure());
+	measure_on_one_cpu(timed_member, 1);
 }
 
 const struct scenario scenario_timers = {.name = "timers", .isolated = true, .round = timers_round};
@@ -101,9 +111,7 @@ static void trading_member(size_t index)
 
 static void releases_round(void)
 {
-	table_create_roomy();
-	team_start(trading_member, 2);
-	team_report_cost(team_measure());
+	measure_on_one_cpu(trading_member, 2);
 }
 
 const struct scenario scenario_releases = {

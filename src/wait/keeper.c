@@ -22,7 +22,7 @@
 #define SPIN_PERIOD (10 * SPIN_SPAN)
 
 /* Unless the census shows cause for more, a patrol tries one queue in 16, within these bounds. */
-enum { PATROL_SHARE = 16, PATROL_LEAST = 16, PATROL_MOST = 256 };
+enum { PATROL_SHARE = 16, PATROL_LEAST = 16, PATROL_MOST = 64 };
 
 struct launch {
 	struct keeper *keeper;
@@ -111,6 +111,14 @@ static int64_t patrol_time(const struct keeper *keeper)
 	return earlier(keeper->patrolled_at + LINE_HEARTBEAT, keeper->silences.next);
 }
 
+/* A short patrol comes early if the keeper is awake anyway: it costs less than another wake. */
+static bool is_time_to_patrol(const struct keeper *keeper, int64_t now)
+{
+	return now >= patrol_time(keeper) ||
+	       (keeper->waits->server.queues.agenda.count <= PATROL_LEAST &&
+	        now - keeper->patrolled_at >= LINE_HEARTBEAT / 2);
+}
+
 static void plan_sleep(struct keeper *keeper, struct round *round)
 {
 	struct wait_state *waits = keeper->waits;
@@ -153,9 +161,7 @@ static void keeper_round(struct keeper *keeper, struct round *round)
 	if (generation != keeper->rules_generation)
 		serve_new_rules(server);
 	keeper->rules_generation = generation;
-	/* Early if the keeper is awake anyway, which spares it a wake. */
-	if (agenda->count && (has_noticed_death || round->now >= keeper->silences.next ||
-	                      round->now - keeper->patrolled_at >= LINE_HEARTBEAT / 2))
+	if (agenda->count && (has_noticed_death || is_time_to_patrol(keeper, round->now)))
 		patrol(keeper, round);
 	queues_show_heartbeat(&server->queues, round->now);
 
