@@ -49,11 +49,11 @@ static void timed_member(size_t index)
  * On one CPU. A wake across two can cost twice as much, and where the scheduler happens to put
  * the threads would then decide the ratio between sizes.
  */
-static void measure_on_one_cpu(void (*member)(size_t index), size_t count)
+static void measure_on_one_cpu(void (*body)(size_t index), size_t count)
 {
 	pin_to_cpu(0);
 	table_create_roomy();
-	team_start(member, count);
+	team_start(body, count);
 	team_report_cost(team_measure());
 }
 
