@@ -8,6 +8,8 @@
 
 #include "core/fixture.h"
 
+#include <pthread.h>
+
 #define HOST "substack.com" /* limit 1 */
 
 enum { SITES = 2000, CROWD = 300 };
@@ -155,9 +157,16 @@ TEST(waiter_behind_one_that_may_have_stopped_is_rung_too)
 }
 END_TEST
 
-static domlock *open_for_a_crowd(void)
+/* Hundreds of the usual stacks and tables would not fit in a 32-bit process. */
+static domlock *open_for_members(uint32_t max_members)
 {
-	return OPEN(.max_members = 2 * CROWD);
+	pthread_attr_t attributes;
+
+	assert_ok(pthread_attr_init(&attributes));
+	assert_ok(pthread_attr_setstacksize(&attributes, 2 << 20));
+	assert_ok(pthread_setattr_default_np(&attributes));
+	assert_ok(pthread_attr_destroy(&attributes));
+	return OPEN(.max_members = max_members, .max_leases = 16, .max_rules = 16, .max_values = 1);
 }
 
 static bool is_dozing(domlock *dl)
@@ -171,7 +180,7 @@ TEST(crowd_is_served_in_order_although_it_dozes)
 {
 	static domlock *members[CROWD];
 	static domlock_ticket tickets[CROWD];
-	domlock *dl = open_for_a_crowd();
+	domlock *dl = open_for_members(2 * CROWD);
 	domlock_permit permit = take(dl, HOST);
 
 	for (int i = 0; i < CROWD; i++) {
@@ -213,7 +222,7 @@ static void be_a_crowd(int line, void *argument)
 
 static void pass_a_stopped_crowd(bool is_released_at_once)
 {
-	domlock *dl = open_for_a_crowd();
+	domlock *dl = open_for_members(2 * CROWD);
 	domlock_permit permit = take(dl, HOST);
 	struct child crowd = child_start(be_a_crowd, NULL);
 
@@ -249,7 +258,7 @@ END_TEST
 TEST(nobody_dozes_in_a_table_of_the_default_size)
 {
 	static domlock *members[255];
-	domlock *dl = OPEN();
+	domlock *dl = open_for_members(0);
 
 	take(dl, HOST);
 	for (int i = 0; i < 255; i++) {
