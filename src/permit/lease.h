@@ -62,10 +62,9 @@ int lease_judge(const struct table *table, const shm_word *word, uint64_t value,
  */
 bool lease_end(struct table *table, shm_word *word, const struct holder *holder);
 
-/* Whether the record's word names it now. */
 static inline bool lease_is_named(const struct table *table, const struct record_ref *lease)
 {
-	return atomic_load(record_word(table, lease)) == word_of_record(TAG_LEASE, lease);
+	return record_is_named(table, TAG_LEASE, lease);
 }
 
 /*

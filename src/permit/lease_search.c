@@ -25,6 +25,14 @@ struct survey {
 	int64_t first_expiry; /* or NEVER */
 };
 
+static void survey_owner(const struct table *table, uint32_t owner, struct survey *survey)
+{
+	if (owner >= table->member_count || !member_is_alive(table, owner))
+		survey->has_dead_owner = true;
+	else if (member_is_first_edition(table, owner))
+		survey->has_first_edition_owner = true;
+}
+
 static struct survey survey_leases(struct table *table)
 {
 	struct survey survey = {.first_expiry = NEVER};
@@ -39,11 +47,8 @@ static struct survey survey_leases(struct table *table)
 			survey.has_free = true;
 			break;
 		}
-		if (owner != last_owner &&
-		    (owner >= table->member_count || !member_is_alive(table, owner)))
-			survey.has_dead_owner = true;
-		else if (owner != last_owner && member_is_first_edition(table, owner))
-			survey.has_first_edition_owner = true;
+		if (owner != last_owner)
+			survey_owner(table, owner, &survey);
 		last_owner = owner;
 		survey.has_busy |= record_phase(lease.state) == RECORD_BUSY;
 		survey.first_expiry =

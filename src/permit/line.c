@@ -44,8 +44,7 @@ static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
 		struct record_ref record = pool_read(&table->places, index);
 
 		if (record_phase(record.state) != RECORD_FREE &&
-		    atomic_load(record_word(table, &record)) ==
-		            word_of_record(TAG_PLACE, &record)) {
+		    record_is_named(table, TAG_PLACE, &record)) {
 			iter->next = index + 1;
 			return record_word(table, &record);
 		}

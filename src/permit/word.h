@@ -124,6 +124,13 @@ static inline shm_word *record_word(const struct table *table, const struct reco
 	return (void *)((char *)table->keys.entries + (is_inside ? offset : 0));
 }
 
+/* Whether the record's word names it now. */
+static inline bool record_is_named(const struct table *table, enum word_tag tag,
+                                   const struct record_ref *record)
+{
+	return atomic_load(record_word(table, record)) == word_of_record(tag, record);
+}
+
 /* Makes a word vacant if it still holds `value`. */
 static inline bool word_clear(const struct table *table, shm_word *word, uint64_t value)
 {
