@@ -12,6 +12,8 @@
  *    pthread_exit(), that thread keeps the process alive until the close.
  *  - A permit belongs to the member, not to a thread. It comes back when it is
  *    released, or when the process closes the handle, execs or dies.
+ *  - A table of format 1, which release 1.0 can share, has no room for scopes,
+ *    quotas or grants of several keys. It refuses them with -EINVAL.
  *  - Truncating a table's file kills its members with SIGBUS. Otherwise the
  *    library never prints, exits, forks or installs a signal handler.
  *
@@ -51,8 +53,14 @@ extern "C" {
 #define DOMLOCK_VALUE_MAX 4096
 #define DOMLOCK_RULES_MAX 16777216 /* a rule file */
 
-#define DOMLOCK_LIMIT_MAX 1024 /* holders of one key */
-#define DOMLOCK_BATCH_MAX 4096 /* targets in one request */
+#define DOMLOCK_LIMIT_MAX 1024      /* holders of one key */
+#define DOMLOCK_BATCH_MAX 4096      /* targets in one request */
+#define DOMLOCK_ALL_MAX 8           /* the same with DOMLOCK_ALL */
+#define DOMLOCK_WINDOWS_MAX 3       /* in one rate */
+#define DOMLOCK_COST_MAX 1000000000 /* a request's cost, a window's count */
+
+/* The limit of a scope whose rules state none. */
+#define DOMLOCK_NO_LIMIT 0xffffffffU
 
 typedef struct domlock domlock;  /* a member of a table */
 typedef uint64_t domlock_permit; /* a plain value; 0 is never a permit */
@@ -123,13 +131,14 @@ struct domlock_options {
 	uint32_t group;
 	uint32_t max_keys;    /* in use at once; default 100,000 */
 	uint32_t max_members; /* default 256 */
-	uint32_t max_leases;  /* permits held at once; default 16,384 */
+	uint32_t max_leases;  /* one for each key of each permit held; default 16,384 */
 	uint32_t max_places;  /* in line: one per member and key waited for; default 16,384 */
 	uint32_t max_rules;   /* default 10,000 */
 	uint32_t max_values;  /* default 256 */
 
 	uint64_t priority;       /* of this member's requests: enum domlock_priority */
 	int64_t slot_timeout_ns; /* how long to wait for a member slot, or DOMLOCK_FOREVER */
+	uint64_t format;         /* of a table that this call creates: 1 or 2; default 2 */
 };
 
 /*
@@ -173,6 +182,14 @@ enum domlock_kind {
 	DOMLOCK_RAW = 1,      /* 1 to DOMLOCK_RAW_MAX bytes, taken as given */
 	DOMLOCK_GROUP = 2,    /* the name of a rule group */
 	DOMLOCK_PREPARED = 3, /* set by domlock_prepare() alone */
+
+	/*
+	 * Scopes. A request for a site also needs those of them that the rules cover.
+	 * To acquire, pause or delay one that they do not cover is -EINVAL.
+	 */
+	DOMLOCK_HOST = 4,    /* the exact host of a URL or a name */
+	DOMLOCK_ADDRESS = 5, /* an IPv4 or IPv6 address, as text */
+	DOMLOCK_TOTAL = 6,   /* "*", the table's one key for all sites */
 };
 
 /* Comes in arrays, so it never grows. `data` needs no closing NUL. */
@@ -189,11 +206,18 @@ struct domlock_target {
  */
 int domlock_prepare(domlock *dl, const struct domlock_target *target, struct domlock_target **out);
 
+/* One window of a quota. They come shortest first, and those not in use are all zero. */
+struct domlock_window {
+	int64_t span_ns;
+	uint64_t max;  /* the costs granted in any such span add up to at most this */
+	uint64_t used; /* what counts against it now; 0 in a description */
+};
+
 struct domlock_description {
 	size_t size;
 	int64_t gap_ns;
 	int64_t interval_ns;
-	uint64_t limit;
+	uint64_t limit;                    /* may be DOMLOCK_NO_LIMIT */
 	char key[DOMLOCK_NAME_MAX + 1];    /* "" for a raw key, which is the target itself */
 	char group[DOMLOCK_LABEL_MAX + 1]; /* "" for none */
 	/* The pattern that each setting came from; "" where it is the default. */
@@ -201,17 +225,30 @@ struct domlock_description {
 	char gap_rule[DOMLOCK_NAME_MAX + 1];
 	char interval_rule[DOMLOCK_NAME_MAX + 1];
 	char group_rule[DOMLOCK_NAME_MAX + 1];
+	char rate_rule[DOMLOCK_NAME_MAX + 1];
+	struct domlock_window rate[DOMLOCK_WINDOWS_MAX];
+	uint64_t kind; /* of the key: enum domlock_kind */
 };
 
 /* A target's key and the settings that the rules give it. Read-only. */
 int domlock_describe(domlock *dl, const struct domlock_target *target,
                      struct domlock_description *out);
 
+/* A visitor that returns anything but 0 ends the listing, which returns the same. */
+typedef int domlock_need_visitor(const struct domlock_description *key, void *context);
+
+/*
+ * Describes each key that a request for the target needs: its own, and then any
+ * host, address and total. `address` may be NULL; see domlock_request. Read-only.
+ */
+int domlock_list_needs(domlock *dl, const struct domlock_target *target, const char *address,
+                       domlock_need_visitor *visit, void *context);
+
 /*
  * Which of `count` nodes owns the target's key, or its group if it has one, by
  * rendezvous hashing. The answer does not depend on the list's order, the
- * machine or the release. No nodes, or an empty or repeated name: -EINVAL.
- * Read-only.
+ * machine or the release. No nodes, an empty or repeated name, or a scope for
+ * a target: -EINVAL. Read-only.
  */
 int domlock_shard(domlock *dl, const struct domlock_target *target, const char *const *nodes,
                   size_t count, size_t *out_index);
@@ -259,6 +296,7 @@ enum domlock_request_flags {
 	DOMLOCK_TOKEN = 1 << 0,         /* the grant carries a fencing token */
 	DOMLOCK_BY_TICKET = 1 << 1,     /* domlock_submit(): the result goes to domlock_wait() */
 	DOMLOCK_WAIT_FOR_ROOM = 1 << 2, /* with a timeout, it waits where it would give -ENOSPC */
+	DOMLOCK_ALL = 1 << 3,           /* one permit for all of the targets, or nothing */
 };
 
 struct domlock_request {
@@ -270,12 +308,15 @@ struct domlock_request {
 	uint64_t flags;     /* enum domlock_request_flags */
 	uint64_t user_data; /* returned in the result */
 	uint64_t priority;  /* enum domlock_priority */
+	uint64_t cost;      /* to each quota; default 1; -EINVAL if above a window's count */
+	/* NULL, or for each target NULL or the address at which that site will be reached. */
+	const char *const *addresses;
 };
 
 enum domlock_reason {
 	DOMLOCK_READY = 0,
 	DOMLOCK_BUSY = 1,    /* at its limit, or it is another's turn */
-	DOMLOCK_RESTING = 2, /* a gap, an interval or a learnt delay */
+	DOMLOCK_RESTING = 2, /* a gap, an interval, a learnt delay or a quota */
 	DOMLOCK_PAUSED = 3,
 	DOMLOCK_BLOCKED = 4, /* limit=0 */
 	DOMLOCK_FULL = 5, /* the table had no room; without DOMLOCK_WAIT_FOR_ROOM, DOMLOCK_BUSY */
@@ -298,9 +339,12 @@ struct domlock_result {
 	int64_t waited_ns; /* time in line */
 	int64_t retry_ns;  /* refused or timed out: no use trying sooner; -1 if unknown */
 	int32_t status;    /* 0, or an error of domlock_acquire() */
-	uint32_t index;    /* the target granted, or the one that `reason` is about */
+	uint32_t index;    /* the target granted, or the one that `reason` or `previous` is about */
 	uint32_t reason;   /* refused or timed out: enum domlock_reason */
 	uint32_t previous; /* granted: enum domlock_ending */
+	/* Refused or timed out by this scope of that target (enum domlock_kind), or else 0. */
+	uint64_t scope;
+	int64_t window_ns; /* and by this window of a quota; else 0 */
 };
 
 /* domlock_acquire() with every option. Blocks likewise, and returns out->status. */
@@ -326,7 +370,8 @@ int domlock_holds(domlock *dl, domlock_permit permit, int64_t *left_ns);
 
 /*
  * Take back the permits that a key (or its group) or a member has now, but not
- * those that waiters get in their place. `count` may be NULL.
+ * those that waiters get in their place. A permit for several keys goes whole.
+ * `count` may be NULL.
  */
 int domlock_revoke(domlock *dl, const struct domlock_target *target, size_t *count);
 int domlock_revoke_member(domlock *dl, uint64_t member, size_t *count); /* -ESRCH */
@@ -381,10 +426,10 @@ int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t paus
 int domlock_resume(domlock *dl, const struct domlock_target *target);
 
 /*
- * Pauses the permit's key (or its group) and releases, with no grant between. One
- * already lost pauses nothing. -ENOSPC: the rules have moved the key since the
- * grant, and there is no room for it. After that, -ENOMEM or -EUCLEAN, the permit
- * is released but nothing is paused.
+ * Pauses the permit's key (or its group) and releases, with no grant between. Of
+ * several keys it is the first target's. A permit already lost pauses nothing.
+ * -ENOSPC: the rules have moved the key since the grant, and there is no room for
+ * it. After that, -ENOMEM or -EUCLEAN, the permit is released but nothing is paused.
  */
 int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_ns);
 
@@ -395,6 +440,15 @@ int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_
  */
 int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_t delay_ns,
                         int64_t keep_ns);
+
+/*
+ * Adds to every quota that the request needs, for work that cost more than it
+ * asked for. It is never refused, so a quota may be overdrawn, and it needs no
+ * permit, so the cost still counts after an expiry. Only the request's targets and
+ * addresses matter: give one, or several with DOMLOCK_ALL. -ENOSPC: there is no room
+ * for one of the quotas, but the others were charged.
+ */
+int domlock_charge(domlock *dl, const struct domlock_request *request, uint64_t cost);
 
 /* ---- Rules ---- */
 
@@ -461,6 +515,8 @@ enum domlock_event_type {
 	DOMLOCK_EVENT_RESUMED = 1 << 9,
 	DOMLOCK_EVENT_VALUE = 1 << 10, /* `number` is its version, or 0 if it is gone */
 	DOMLOCK_EVENT_ALL = (1 << 11) - 1,
+	DOMLOCK_WATCH_SCOPES =
+		1 << 29, /* not a type: also those about hosts, addresses and the total */
 };
 
 struct domlock_event {
@@ -519,9 +575,9 @@ struct domlock_key_info {
 	size_t name_length; /* a listing knows only the first 32 bytes of a key over 48 */
 	size_t full_length;
 	uint64_t id;     /* a hash of the whole key, the same for the life of the table */
-	uint32_t kind;   /* DOMLOCK_SITE, DOMLOCK_RAW or DOMLOCK_GROUP */
+	uint32_t kind;   /* enum domlock_kind; a scope only if it was asked for */
 	uint32_t reason; /* what a try would be told: enum domlock_reason */
-	uint32_t limit;
+	uint32_t limit;  /* may be DOMLOCK_NO_LIMIT */
 	uint32_t waiting;
 	int64_t gap_ns;
 	int64_t interval_ns;
@@ -534,7 +590,8 @@ struct domlock_key_info {
 	const struct domlock_holder_info *const *holders; /* oldest first */
 	size_t place_count;
 	const struct domlock_place_info *const *places; /* in order of the line */
-	uint64_t entries; /* 1, or more once many held it or waited; a table has 2 * max_keys */
+	uint64_t entries; /* 1, or more for a crowd or a quota; a table has 2 * max_keys */
+	struct domlock_window rate[DOMLOCK_WINDOWS_MAX];
 };
 
 struct domlock_value_info {
@@ -545,19 +602,20 @@ struct domlock_value_info {
 	uint64_t owner; /* an ephemeral value's member, else 0 */
 };
 
-/* A visitor that returns anything but 0 ends the listing, which returns the same. */
+/* As with domlock_need_visitor, anything but 0 ends the listing. */
 typedef int domlock_key_visitor(const struct domlock_key_info *key, void *context);
 typedef int domlock_member_visitor(const struct domlock_member_info *member, void *context);
 typedef int domlock_value_visitor(const struct domlock_value_info *value, void *context);
 
 enum domlock_list_flags {
-	DOMLOCK_IDLE_TOO = 1 << 0, /* also idle keys that have not been recycled yet */
+	DOMLOCK_IDLE_TOO = 1 << 0,   /* also idle keys that have not been recycled yet */
+	DOMLOCK_SCOPES_TOO = 1 << 1, /* also hosts, addresses and the total */
 };
 
 /*
- * Visits the keys in use: held, waited on, resting, paused or with a learnt
- * delay. Given a target, it visits just that key (or its group), in use or not,
- * which also tells who leads an election.
+ * Visits the keys in use: held, waited on, resting, paused, with a learnt delay or
+ * with some quota used. Given a target, it visits just that key (or its group), in
+ * use or not, which also tells who leads an election.
  *
  * Two things are exact only by target. A key that a listing knows only in part
  * gets the limit of its latest grant, and the slowest pacing of the rules that

@@ -6,11 +6,14 @@ core_sources = \
 	$(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
 	src/open.c \
 	src/api/acquire.c \
+	src/api/batch.c \
+	src/api/batch.h \
 	src/api/check.c \
 	src/api/collect.c \
 	src/api/control.c \
 	src/api/create.c \
 	src/api/create.h \
+	src/api/describe.c \
 	src/api/handle.h \
 	src/api/hold.c \
 	src/api/inspect.c \
@@ -34,6 +37,8 @@ core_sources = \
 	src/wait/request.h \
 	src/wait/serve.c \
 	src/wait/serve.h \
+	src/wait/shuttle.c \
+	src/wait/shuttle.h \
 	src/wait/state.c \
 	src/wait/state.h \
 	src/wait/tickets.c \
@@ -51,6 +56,12 @@ core_sources = \
 	src/permit/admission.h \
 	src/permit/array.c \
 	src/permit/array.h \
+	src/permit/block.c \
+	src/permit/block.h \
+	src/permit/bundle.c \
+	src/permit/bundle.h \
+	src/permit/charge.c \
+	src/permit/charge.h \
 	src/permit/counters.c \
 	src/permit/counters.h \
 	src/permit/entry.c \
@@ -59,6 +70,7 @@ core_sources = \
 	src/permit/grant.h \
 	src/permit/held_keys.c \
 	src/permit/held_keys.h \
+	src/permit/key.c \
 	src/permit/key.h \
 	src/permit/key_state.c \
 	src/permit/key_state.h \
@@ -77,6 +89,8 @@ core_sources = \
 	src/permit/place.h \
 	src/permit/policy.c \
 	src/permit/policy.h \
+	src/permit/quota.c \
+	src/permit/quota.h \
 	src/permit/revoke.c \
 	src/permit/revoke.h \
 	src/permit/ring.c \
@@ -91,6 +105,8 @@ core_sources = \
 	src/permit/straggler.h \
 	src/permit/sweep.c \
 	src/permit/sweep.h \
+	src/permit/tie.c \
+	src/permit/tie.h \
 	src/permit/word.h \
 	src/table/cell.c \
 	src/table/cell.h \
@@ -148,7 +164,7 @@ libdomlock_la_SOURCES = src/sys/clock.c
 libdomlock_la_CPPFLAGS = $(core_cppflags)
 libdomlock_la_CFLAGS = $(core_cflags)
 libdomlock_la_LIBADD = src/libcore.la
-libdomlock_la_LDFLAGS = -version-info 0:1:0 -Wl,-z,nodelete \
+libdomlock_la_LDFLAGS = -version-info 1:0:1 -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/domlock.map
 EXTRA_libdomlock_la_DEPENDENCIES = src/domlock.map
 EXTRA_DIST += src/domlock.map

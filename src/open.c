@@ -32,6 +32,8 @@ static int check_options(const struct domlock_options *options)
 		                 "DOMLOCK_EXCLUSIVE conflicts with a flag that never creates");
 	if (options->label && strlen(options->label) > DOMLOCK_LABEL_MAX)
 		return error_set(-EINVAL, "a label has at most %d bytes", DOMLOCK_LABEL_MAX);
+	if (options->format > FORMAT_LATEST)
+		return error_set(-EINVAL, "a table's format is 1 or 2");
 
 	int error = check_priority(options->priority);
 

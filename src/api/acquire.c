@@ -1,19 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Every way of asking for a permit: try first, and only then stand in line. */
-#include "api/handle.h"
+#include "api/batch.h"
+#include "permit/bundle.h"
 #include "sys/digest.h"
 #include "wait/calls.h"
-
-enum { REQUEST_FLAGS = DOMLOCK_TOKEN | DOMLOCK_BY_TICKET | DOMLOCK_WAIT_FOR_ROOM };
-
-/* Room for the keys of a request and their policies. One key needs no allocation. */
-struct batch {
-	struct key *keys;
-	struct policy *policies;
-	size_t key_count;
-	struct scratch one_key;
-	struct policy one_policy;
-};
 
 static inline int check_may_ask(domlock *dl, int64_t timeout_ns, int64_t *out_coarse_now)
 {
@@ -24,58 +14,6 @@ static inline int check_may_ask(domlock *dl, int64_t timeout_ns, int64_t *out_co
 	*out_coarse_now = table_coarse_now(&dl->limiter.table);
 	return atomic_load(&dl->waits.is_shut) ? -ECANCELED
 	                                       : health_check(&dl->limiter.table, *out_coarse_now);
-}
-
-static int check_terms(const struct domlock_request *terms)
-{
-	if (!terms->targets || !terms->count || terms->count > DOMLOCK_BATCH_MAX)
-		return error_set(-EINVAL, "a request has 1 to %d targets", DOMLOCK_BATCH_MAX);
-	if (terms->ttl_ns < 0)
-		return error_set(-EINVAL, "a time to live is not negative");
-	if (terms->flags & ~(uint64_t)REQUEST_FLAGS)
-		return error_set(-EINVAL, "unknown flags in the request");
-	return check_priority(terms->priority);
-}
-
-/* Turns the targets into keys. Their policies are left for the first try to find. */
-static int batch_fill(domlock *dl, struct batch *batch, struct first_try *first)
-{
-	const struct domlock_request *terms = &first->terms;
-
-	if (terms->count == 1) {
-		batch->one_policy.is_known = false;
-		first->policies = &batch->one_policy;
-		return target_key(dl, terms->targets, &batch->one_key, &first->keys);
-	}
-
-	first->keys = batch->keys = malloc(terms->count * sizeof(*batch->keys));
-	first->policies = batch->policies = calloc(terms->count, sizeof(*batch->policies));
-	if (!batch->keys || !batch->policies)
-		return error_plain(-ENOMEM);
-	for (uint32_t i = 0; i < terms->count; i++, batch->key_count++) {
-		const struct key *key;
-		int error = target_key(dl, &terms->targets[i], &batch->one_key, &key);
-
-		if (error || (error = key_copy(&batch->keys[i], key))) {
-			first->result.index = i;
-			return error_set(error, "target %u: %s", i, domlock_explain(error));
-		}
-	}
-	return 0;
-}
-
-static void batch_free(struct batch *batch)
-{
-	for (size_t i = 0; i < batch->key_count; i++)
-		key_drop(&batch->keys[i]);
-	free(batch->keys);
-	free(batch->policies);
-}
-
-/* How soon a refusal might lapse: a busy key at any moment, a blocked one not by itself. */
-static int64_t earliest_retry(const struct refusal *refusal)
-{
-	return refusal->reason == DOMLOCK_BLOCKED ? NEVER : refusal->retry_at;
 }
 
 /*
@@ -103,9 +41,9 @@ static int try_each(domlock *dl, struct first_try *first, const struct grant_ter
 		status = grant_try(&dl->limiter, &first->keys[index], &first->policies[index],
 		                   terms, &grant);
 		if (status != -EAGAIN || left == count ||
-		    earliest_retry(&grant.refusal) < earliest_retry(&out->refusal)) {
+		    refusal_earliest_end(&grant.refusal) < refusal_earliest_end(&out->refusal)) {
 			*out = grant;
-			first->result.index = (uint32_t)index;
+			first->choice = (uint32_t)index;
 		}
 		order[pick] = order[left - 1];
 	}
@@ -117,7 +55,9 @@ static int try_each(domlock *dl, struct first_try *first, const struct grant_ter
 static int note_try(domlock *dl, struct first_try *first, int status,
                     const struct grant_result *grant)
 {
-	result_note(&dl->limiter.table, &first->result, status, grant);
+	result_note(&dl->limiter.table, &first->result, first->choice, status, grant);
+	if (status == -EAGAIN)
+		first->line = grant->refusal.line;
 	if (status == -EAGAIN && first->terms.timeout_ns == 0)
 		table_count(&dl->limiter.table, COUNT_REFUSED + grant->refusal.reason);
 	return first->result.status = table_count_if_full(&dl->limiter.table, status);
@@ -132,25 +72,33 @@ static int try_request(domlock *dl, const struct domlock_request *request, struc
 	int status;
 
 	out->result = (struct domlock_result){.retry_ns = -1};
-	batch->keys = NULL;
-	batch->policies = NULL;
-	batch->key_count = 0;
+	out->choice = 0;
+	out->line = (struct line_id){0};
+	batch_init(batch);
 	if ((status = sized_read(&out->terms, sizeof(out->terms), request)) ||
 	    (status = require(request)))
 		return status;
 	out->result.user_data = out->terms.user_data;
 	if ((status = check_may_ask(dl, out->terms.timeout_ns, &terms.coarse_now)) ||
-	    (status = check_terms(&out->terms)) || (status = batch_fill(dl, batch, out)))
+	    (status = batch_fill(dl, &out->terms, batch))) {
+		out->result.index = batch->at_fault;
 		return status;
+	}
 
+	out->keys = batch->keys;
+	out->policies = batch->policies;
 	if (!out->terms.priority)
 		out->terms.priority = dl->priority;
 	terms.caller.priority = out->terms.priority;
+	terms.caller.cost = (uint32_t)out->terms.cost;
 	terms.ttl_ns = out->terms.ttl_ns;
 	terms.wants_token = out->terms.flags & DOMLOCK_TOKEN;
-	status = out->terms.count == 1
-	                 ? grant_try(&dl->limiter, out->keys, out->policies, &terms, &grant)
-	                 : try_each(dl, out, &terms, &grant);
+	if (out->terms.count == 1)
+		status = grant_try(&dl->limiter, out->keys, out->policies, &terms, &grant);
+	else if (out->terms.flags & DOMLOCK_ALL)
+		status = grant_try_all(&dl->limiter, out->keys, out->terms.count, &terms, &grant);
+	else
+		status = try_each(dl, out, &terms, &grant);
 	return note_try(dl, out, status, &grant);
 }
 
@@ -268,8 +216,8 @@ int domlock_peek(domlock *dl, const struct domlock_target *target, struct domloc
 	const struct caller caller = {.priority = dl->priority,
 	                              .is_read_only = !dl->limiter.table.me};
 
-	result.status = admission_peek(&dl->limiter, key, &caller, &grant.refusal);
-	result_note(&dl->limiter.table, &result, result.status, &grant);
+	result.status = bundle_peek(&dl->limiter, key, 1, &caller, &grant.refusal);
+	result_note(&dl->limiter.table, &result, 0, result.status, &grant);
 	if (out)
 		sized_write(out, &result, sizeof(result));
 	return result.status;

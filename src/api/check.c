@@ -119,18 +119,34 @@ static bool word_is_sound(const struct table *table, const struct entry_ref *ref
 	       atomic_load(word) != value;
 }
 
+enum { PERMIT = 1 << TAG_LEASE | 1 << TAG_TIME, PLACE = 1 << TAG_PLACE };
+
+static unsigned block_tags(const struct entry_ref *block)
+{
+	switch (atomic_load(&block->entry->name[BLOCK_ROLE])) {
+	case ROLE_ARRAY:
+		return PERMIT | PLACE;
+	case ROLE_ANNEX:
+		return 1 << TAG_TIME;
+	case ROLE_WINDOW:
+		return 1 << TAG_SUM;
+	default:
+		return 0;
+	}
+}
+
 static const char *find_key_fault(const struct table *table, const struct entry_ref *ref)
 {
-	enum { PERMIT = 1 << TAG_LEASE | 1 << TAG_TIME, PLACE = 1 << TAG_PLACE };
 	static const unsigned tags[ENTRY_WORDS] = {
 		PERMIT, PERMIT, PERMIT, PLACE, 1 << TAG_TIME, 1 << TAG_TIME, 1 << TAG_DELAY};
 	bool is_block = shape_kind(ref->identity) == KIND_BLOCK;
 
-	if (!is_block && shape_kind(ref->identity) > DOMLOCK_GROUP)
+	if (shape_kind(ref->identity) == KIND_VALUE ||
+	    (!table->ties && kind_is_scope(shape_key_kind(ref->identity))))
 		return "is of no known kind";
 	for (int i = 0; i < ENTRY_WORDS; i++)
 		if (!word_is_sound(table, ref, &ref->entry->words[i],
-		                   is_block ? PERMIT | PLACE : tags[i]))
+		                   is_block ? block_tags(ref) : tags[i]))
 			return "has a bad word";
 	for (enum array array = ARRAY_PERMITS; array <= ARRAY_LINE; array++) {
 		struct array_iter iter = array_begin(table, ref, array);

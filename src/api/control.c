@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Stepping in: pauses, learnt delays, revoking and sweeping. */
-#include "api/handle.h"
+/* Stepping in: pauses, learnt delays, charges, revoking and sweeping. */
+#include "api/batch.h"
+#include "permit/charge.h"
 #include "permit/pacing.h"
 #include "permit/revoke.h"
 #include "permit/sweep.h"
@@ -40,6 +41,26 @@ int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_
 	if (keep_ns < 0 || keep_ns > PAUSE_MAX)
 		return error_set(-EINVAL, "a learnt delay is kept for 0 to 366 days");
 	error = pacing_learn(&dl->limiter, key, delay_ns, keep_ns);
+	return table_count_if_full(&dl->limiter.table, error);
+}
+
+int domlock_charge(domlock *dl, const struct domlock_request *request, uint64_t cost)
+{
+	struct domlock_request terms;
+	struct batch batch;
+	int error;
+
+	if ((error = handle_check(dl, NEED_ALL)) || (error = require(request)) ||
+	    (error = sized_read(&terms, sizeof(terms), request)) ||
+	    (error = table_require_extended(&dl->limiter.table, "a quota")) ||
+	    (error = check_cost(&dl->limiter.table, cost)))
+		return error;
+	if (terms.count > 1 && !(terms.flags & DOMLOCK_ALL))
+		return error_set(-EINVAL, "only one of these targets was granted; charge that one");
+	batch_init(&batch);
+	if (!(error = batch_fill(dl, &terms, &batch)))
+		error = charge_keys(&dl->limiter, batch.keys, terms.count, (uint32_t)cost);
+	batch_free(&batch);
 	return table_count_if_full(&dl->limiter.table, error);
 }
 

@@ -3,6 +3,7 @@
 #ifndef DOMLOCK_HANDLE_H
 #define DOMLOCK_HANDLE_H
 
+#include "keys/address.h"
 #include "permit/policy.h"
 #include "table/health.h"
 #include "wait/keeper.h"
@@ -59,6 +60,7 @@ static inline int check_priority(uint64_t priority)
 struct scratch {
 	struct key key;
 	struct site site;
+	char address[ADDRESS_SIZE];
 };
 
 struct prepared {
@@ -86,6 +88,10 @@ static inline int target_key(domlock *dl, const struct domlock_target *target,
 	*out = &scratch->key;
 	return target_resolve(dl, target, scratch);
 }
+
+/* The same for a site that will be reached at `address`, unless that is NULL. */
+int target_key_at(domlock *dl, const struct domlock_target *target, const char *address,
+                  struct scratch *scratch, const struct key **out);
 
 /* handle_check(), then target_key(). */
 int handle_key(domlock *dl, enum need need, const struct domlock_target *target,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Listing keys with their holders and waiters. Nothing here writes to the table. */
 #include "api/handle.h"
-#include "permit/admission.h"
+#include "permit/bundle.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
 #include "permit/line.h"
@@ -17,8 +17,7 @@ struct listed_place {
 	int64_t rank;
 };
 
-/* What a visitor is shown of one key. It has room for the largest; only the pages that are used
- * cost anything. */
+/* What a visitor is shown of one key. It has room for the largest, but unused pages are free. */
 struct key_report {
 	const struct table *table;
 	struct caller onlooker; /* whose try `reason` is about */
@@ -138,13 +137,30 @@ static void report_settings(const struct name *name, const void *bytes, size_t l
 		.name_length = length,
 		.full_length = name_length(name),
 		.id = name->hash,
-		.kind = shape_kind(name->shape),
-		.limit = settings->limit,
+		.kind = shape_key_kind(name->shape),
+		.limit = limit_as_shown(settings->limit),
 		.gap_ns = settings->gap_ns,
 		.interval_ns = settings->interval_ns,
 		.holders = report->holder_order,
 		.places = report->place_order,
 	};
+	rate_describe(&settings->rate, report->info.rate);
+}
+
+/* Returns whether the key is kept for what has been charged to it, under these rules or earlier. */
+static bool report_quota(const struct entry_ref *ref, const struct rate *rate,
+                         struct key_state *state, struct key_report *report)
+{
+	struct quota quota;
+
+	quota_read(report->table, ref, rate, 1, &quota);
+	admission_apply_quota(&quota, state);
+	for (int i = 0; i < rate_windows(rate); i++) {
+		report->info.rate[i].used = quota.used[i];
+		report->info.entries += WINDOW_BLOCKS * !quota.lacks_blocks;
+	}
+	report->info.entries += entry_may_have_annex(ref);
+	return annex_kept_until(report->table, ref) > report->now;
 }
 
 /* A key may change while it is read. Only one that was recycled meanwhile gives RETRY. */
@@ -159,17 +175,20 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 
 	if (result)
 		return result;
+	info->entries = array_entries(table, ref);
+
+	bool has_charges = report_quota(ref, &settings->rate, &state, report);
+
 	info->reason = state.reason;
 	info->delay_ns = state.delay_ns;
 	info->delay_left_ns = later(state.delay_until - now, 0);
 	info->pause_left_ns = later(state.paused_until - now, 0);
 	info->rest_left_ns = later(state.rest_until - now, 0);
 	info->grants = atomic_load(&ref->entry->grants);
-	info->entries = array_entries(table, ref);
 	if ((result = report_holders(ref, report)) || (result = report_places(ref, report)))
 		return result;
 	*out_is_in_use = info->holder_count || info->place_count || state.resting ||
-	                 state.rest_until || state.paused_until || state.delay_ns;
+	                 state.rest_until || state.paused_until || state.delay_ns || has_charges;
 	return entry_has_same_name(ref) ? 0 : RETRY;
 }
 
@@ -206,23 +225,24 @@ static int report_target(domlock *dl, const struct domlock_target *target,
 			                                 report_straggler, report);
 	} while (result == RETRY);
 
-	if (!result && admission_peek(&dl->limiter, key, &report->onlooker, &refusal) == -EAGAIN)
+	if (!result && bundle_peek(&dl->limiter, key, 1, &report->onlooker, &refusal) == -EAGAIN)
 		report->info.reason = refusal.reason;
 	return result;
 }
 
 /* RETRY: there is nothing to show. */
-static int report_entry(struct limiter *limiter, struct shm_entry *entry, bool shows_idle,
+static int report_entry(struct limiter *limiter, struct shm_entry *entry, uint64_t flags,
                         struct key_report *report)
 {
 	struct table *table = &limiter->table;
 	struct entry_ref ref = entry_read(entry);
 	struct settings settings;
 	struct name name;
-	bool is_in_use = false;
+	bool is_in_use = false, shows_idle = flags & DOMLOCK_IDLE_TOO;
 	int result;
 
-	if (control_state(ref.control) != ENTRY_LIVE || shape_kind(ref.identity) > DOMLOCK_GROUP ||
+	if (control_state(ref.control) != ENTRY_LIVE || !shape_is_key(ref.identity) ||
+	    (kind_is_scope(shape_key_kind(ref.identity)) && !(flags & DOMLOCK_SCOPES_TOO)) ||
 	    (!shows_idle && entry_is_blank(&ref)))
 		return RETRY;
 	name_read(table, entry, &name);
@@ -251,7 +271,7 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
 
 	if ((result = handle_check(dl, NEED_HEALTH)) || (result = require(visit)))
 		return result;
-	if (flags & ~(uint64_t)DOMLOCK_IDLE_TOO)
+	if (flags & ~(uint64_t)(DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO))
 		return error_set(-EINVAL, "unknown flags for listing keys");
 
 	struct key_report *report = malloc(sizeof(*report));

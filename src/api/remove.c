@@ -11,8 +11,7 @@ static int remove_file(struct table *table, uint64_t flags)
 	if (error)
 		return error;
 
-	/* A damaged table may go. One of an unknown format may keep its members' locks elsewhere.
-	 */
+	/* A damaged table may go. One of an unknown format may keep its locks elsewhere. */
 	int fault = table_attach(table);
 
 	if (fault == -EPROTO && (!table_has_magic(file) || !(flags & DOMLOCK_FORCE)))

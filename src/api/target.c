@@ -2,57 +2,120 @@
 /* From targets to keys. */
 #include "api/handle.h"
 
-#include "keys/shard.h"
-#include "permit/rules_copy.h"
 #include "text/span.h"
 
-static int group_key(const struct domlock_target *target, struct scratch *scratch)
+static int group_key(struct span text, struct scratch *scratch, struct span *out)
 {
-	char *name = scratch->site.host;
+	size_t length = span_length(text);
 
-	if (!target->length || target->length > DOMLOCK_LABEL_MAX)
+	if (!length || length > DOMLOCK_LABEL_MAX)
 		return error_set(-EINVAL, "a group's name has 1 to %d bytes", DOMLOCK_LABEL_MAX);
-	for (size_t i = 0; i < target->length; i++)
-		name[i] = ascii_lower(((const char *)target->data)[i]);
-	scratch->key.bytes = name;
+	for (size_t i = 0; i < length; i++)
+		scratch->site.host[i] = ascii_lower(text.at[i]);
+	*out = span_of(scratch->site.host, length);
 	return 0;
 }
 
-/* Sets the key's bytes, for any kind of target but a site. */
-NOINLINE static int other_key(const struct domlock_target *target, struct scratch *scratch)
+static int host_key(struct span text, struct scratch *scratch, struct span *out)
 {
-	scratch->key.bytes = target->data;
-	scratch->key.length = target->length;
-	if (target->kind == DOMLOCK_GROUP)
-		return group_key(target, scratch);
-	if (target->kind == DOMLOCK_PREPARED)
-		return error_set(-EINVAL, "the target was prepared for another table");
-	if (target->kind != DOMLOCK_RAW)
-		return error_set(-EINVAL, "%u is not a kind of target", target->kind);
-	if (!target->length || target->length > DOMLOCK_RAW_MAX)
-		return error_set(-EINVAL, "a raw key has 1 to %d bytes, not %zu", DOMLOCK_RAW_MAX,
-		                 target->length);
+	bool is_address;
+	int error = host_parse(text.at, span_length(text), &scratch->site, &is_address);
+
+	if (!error)
+		*out = span_of(scratch->site.key, scratch->site.length);
+	return error;
+}
+
+static int address_key(struct span text, struct scratch *scratch, struct span *out)
+{
+	struct address address;
+
+	if (!address_parse(text, &address))
+		return error_set(-EINVAL,
+		                 "\"%.*s\" is not an IP address; give one like 192.0.2.7 or "
+		                 "2001:db8::7, with no port or range",
+		                 QUOTE(text));
+	*out = span_of(scratch->address, address_format(&address, scratch->address));
 	return 0;
+}
+
+/* The key's bytes, for any kind of target but a site. */
+static int other_key(const struct domlock_target *target, struct scratch *scratch, struct span *out)
+{
+	struct span text = *out = span_of(target->data, target->length);
+
+	switch (target->kind) {
+	case DOMLOCK_RAW:
+		if (!target->length || target->length > DOMLOCK_RAW_MAX)
+			return error_set(-EINVAL, "a raw key has 1 to %d bytes, not %zu",
+			                 DOMLOCK_RAW_MAX, target->length);
+		return 0;
+	case DOMLOCK_GROUP:
+		return group_key(text, scratch, out);
+	case DOMLOCK_PREPARED:
+		return error_set(-EINVAL, "the target was prepared for another table");
+	case DOMLOCK_HOST:
+		return host_key(text, scratch, out);
+	case DOMLOCK_ADDRESS:
+		return address_key(text, scratch, out);
+	case DOMLOCK_TOTAL:
+		if (target->length != 1 || *text.at != '*')
+			return error_set(-EINVAL, "there is one total, and its key is total:*");
+		return 0;
+	default:
+		return error_set(-EINVAL, "%u is not a kind of target", target->kind);
+	}
+}
+
+NOINLINE static int resolve_other(const struct table *table, const struct domlock_target *target,
+                                  struct scratch *scratch)
+{
+	struct span bytes;
+	int error = other_key(target, scratch, &bytes);
+
+	if (!error && kind_is_scope(target->kind))
+		error = table_require_extended(table, "the key of a host, an address or the total");
+	if (!error)
+		key_make(table, target->kind, bytes.at, span_length(bytes), &scratch->key);
+	return error;
 }
 
 int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch)
 {
-	struct key *key = &scratch->key;
-	int error;
+	struct site *site = &scratch->site;
 
 	if (!target || !target->data)
 		return error_set(-EINVAL, "the target is NULL");
-	if (target->kind != DOMLOCK_SITE) {
-		error = other_key(target, scratch);
-	} else if (!(error = sites_key(dl->sites, target->data, target->length, &scratch->site))) {
-		key->bytes = scratch->site.key;
-		key->length = scratch->site.length;
-	}
+	if (target->kind != DOMLOCK_SITE)
+		return resolve_other(&dl->limiter.table, target, scratch);
+
+	int error = sites_key(dl->sites, target->data, target->length, site);
+
 	if (error)
 		return error;
-	key->kind = target->kind;
-	key->memo = NULL;
-	name_make(&dl->limiter.table, key->kind, key->bytes, key->length, &key->name);
+	key_make(&dl->limiter.table, DOMLOCK_SITE, site->key, site->length, &scratch->key);
+	scratch->key.subdomain_length = (uint32_t)(site->key - site->host);
+	return 0;
+}
+
+int target_key_at(domlock *dl, const struct domlock_target *target, const char *address,
+                  struct scratch *scratch, const struct key **out)
+{
+	struct span canonical;
+	int error = target_key(dl, target, scratch, out);
+
+	if (error || !address)
+		return error;
+	if ((*out)->kind != DOMLOCK_SITE)
+		return error_set(-EINVAL, "only a site can be given an address");
+	if ((error = table_require_extended(&dl->limiter.table, "the key of an address")) ||
+	    (error = address_key(span_of(address, strlen(address)), scratch, &canonical)))
+		return error;
+	if (*out != &scratch->key)
+		scratch->key = **out;
+	scratch->key.address = canonical.at;
+	scratch->key.memo = NULL; /* that is of the site without an address */
+	*out = &scratch->key;
 	return 0;
 }
 
@@ -74,7 +137,8 @@ int domlock_prepare(domlock *dl, const struct domlock_target *target, struct dom
 	    (error = handle_key(dl, NEED_NOTHING, target, &scratch, &key)))
 		return error;
 
-	struct prepared *prepared = malloc(sizeof(*prepared) + key->length);
+	size_t host_length = key->subdomain_length + key->length;
+	struct prepared *prepared = malloc(sizeof(*prepared) + host_length);
 
 	if (!prepared)
 		return error_plain(-ENOMEM);
@@ -82,7 +146,8 @@ int domlock_prepare(domlock *dl, const struct domlock_target *target, struct dom
 	prepared->table_checksum = dl->limiter.table.constants.checksum;
 	atomic_init(&prepared->memo, 0);
 	prepared->key = *key;
-	prepared->key.bytes = memcpy(prepared->bytes, key->bytes, key->length);
+	memcpy(prepared->bytes, key->bytes - key->subdomain_length, host_length);
+	prepared->key.bytes = prepared->bytes + key->subdomain_length;
 	prepared->key.memo = &prepared->memo;
 	*out = &prepared->target;
 	return 0;
@@ -91,46 +156,4 @@ int domlock_prepare(domlock *dl, const struct domlock_target *target, struct dom
 void domlock_free(void *memory)
 {
 	free(memory);
-}
-
-int domlock_describe(domlock *dl, const struct domlock_target *target,
-                     struct domlock_description *out)
-{
-	struct domlock_description description = {0};
-	const struct rules_copy *rules;
-	struct scratch scratch;
-	const struct key *key;
-	int error;
-
-	if ((error = sized_check(out, SIZED_LEAST)) ||
-	    (error = handle_key(dl, NEED_HEALTH, target, &scratch, &key)) ||
-	    (error = rules_get(&dl->limiter, &rules)))
-		return error;
-	ruleset_describe(rules->set, key->kind, key->bytes, key->length, &description);
-	if (key->kind != DOMLOCK_RAW)
-		memcpy(description.key, key->bytes, key->length);
-	sized_write(out, &description, sizeof(description));
-	return 0;
-}
-
-int domlock_shard(domlock *dl, const struct domlock_target *target, const char *const *nodes,
-                  size_t count, size_t *out_index)
-{
-	const struct rules_copy *rules;
-	struct settings settings;
-	struct scratch scratch;
-	const struct key *key;
-	int error;
-
-	if ((error = require(out_index)) ||
-	    (error = handle_key(dl, NEED_HEALTH, target, &scratch, &key)) ||
-	    (error = rules_get(&dl->limiter, &rules)))
-		return error;
-	ruleset_match(rules->set, key->kind, key->bytes, key->length, &settings);
-	if (settings.group)
-		error = shard_pick(DOMLOCK_GROUP, settings.group, strlen(settings.group), nodes,
-		                   count, out_index);
-	else
-		error = shard_pick(key->kind, key->bytes, key->length, nodes, count, out_index);
-	return error;
 }

@@ -2,7 +2,7 @@
 /*
  * The bytes of a compiled rule set:
  *
- *	struct ruleset | compiled rules | buckets | names
+ *	struct ruleset | compiled rules | buckets | names | extension | columns
  *
  * There is a compiled rule for each pattern and each group, sorted by kind and
  * then by name. "*" and "raw:*" always have one, even if no line is about them.
@@ -10,12 +10,19 @@
  * that matches a key holds all its settings.
  *
  * The buckets are a hash table of the rules that have a name: see ruleset_hash.h.
+ * A scope's rule is there even if its name is empty.
+ *
+ * A set that release 1.0 could have made has version 1, and ends with its names. Any
+ * other has version 2. A setting after `group` has a column there if any rule states
+ * it: a cell for each compiled rule, then the default, then each value that is stated.
+ * So a new setting needs only a number, and takes no room in a set that does not use it.
  */
 #ifndef DOMLOCK_FORMAT_RULESET_H
 #define DOMLOCK_FORMAT_RULESET_H
 
 #include <assert.h>
 #include <domlock.h>
+#include <stdbool.h>
 
 enum pattern_kind {
 	PATTERN_SUFFIX = 0,     /* "*.edu" has the name "edu", and "*" an empty one */
@@ -23,7 +30,15 @@ enum pattern_kind {
 	PATTERN_RAW_PREFIX = 2, /* "raw:job-*" has the name "job-" */
 	PATTERN_RAW = 3,        /* "raw:job" */
 	PATTERN_GROUP = 4,      /* a group, by its name; no rule file can spell this kind */
-	PATTERN_KINDS
+
+	/* The scopes. */
+	PATTERN_HOST_SUFFIX = 5, /* "host:*.edu" has the name "edu", and "host:*" an empty one */
+	PATTERN_HOST = 6,        /* "host:api.example.com" */
+	PATTERN_RANGE = 7, /* "4" or "6", then each leading bit as a digit; "ip:*" has no name */
+	PATTERN_TOTAL = 8, /* "total:*", with no name */
+	PATTERN_KINDS,
+	FIRST_SCOPE_PATTERN = PATTERN_HOST_SUFFIX,
+	PATTERN_KINDS_ROOM = 16,
 };
 
 #define PATTERN_SIZE (DOMLOCK_NAME_MAX + 1)
@@ -34,17 +49,20 @@ enum setting {
 	SETTING_GAP = 1,
 	SETTING_INTERVAL = 2,
 	SETTING_GROUP = 3,
-	SETTINGS
+	SETTING_RATE = 4,
+	SETTINGS,
+	SETTINGS_ROOM = 32,
 };
 
 #define SETTING_BIT(setting) (1U << (setting))
 
 enum {
-	RULESET_VERSION = 1,
+	RULESET_FIRST = 1,
+	RULESET_EXTENDED = 2,
 	COMPILED_NUMBERS = 3, /* a compiled rule has room for the settings below this */
 	BUCKETS_PER_RULE = 3,
-	ALL_SITES_RULE = 0, /* the index of "*", which sorts first */
-	KEY_KINDS = DOMLOCK_GROUP + 1,
+	ALL_SITES_RULE = 0,                 /* the index of "*", which sorts first */
+	LIMIT_NONE = DOMLOCK_LIMIT_MAX + 1, /* a scope's, until a rule states one */
 };
 
 #define NO_RULE UINT32_MAX
@@ -54,8 +72,16 @@ enum {
 #define BUCKET_INDEX_MASK ((UINT32_C(1) << BUCKET_INDEX_BITS) - 1)
 #define COMPILED_RULES_MAX BUCKET_INDEX_MASK
 
-/* What a table sets aside: a rule takes 61 bytes and its pattern, and so does a group. */
-#define RULESET_ROOM(max_rules) (4096 + (size_t)(max_rules)*96)
+/* What a table sets aside. A rule or a group takes 61 bytes, its pattern, and its columns. */
+enum { RULESET_ROOM_FIXED = 4096, RULE_ROOM_FIRST = 96, RULE_ROOM_EXTENDED = 112 };
+
+/* The windows of a quota, shortest first. Those not in use are zero. */
+struct rate {
+	int64_t spans_ns[DOMLOCK_WINDOWS_MAX];
+	uint32_t counts[DOMLOCK_WINDOWS_MAX];
+	uint32_t reserved;
+};
+static_assert(sizeof(struct rate) == 40, "this changes the table format");
 
 struct compiled_rule {
 	/* Both by enum setting. A number that the rule states is the one in force. */
@@ -66,12 +92,10 @@ struct compiled_rule {
 	uint32_t name; /* from the start of the set; the name has a closing NUL */
 	uint8_t name_length;
 	uint8_t kind;   /* enum pattern_kind */
-	uint8_t stated; /* a SETTING_BIT for each setting that its own lines have */
+	uint8_t stated; /* a SETTING_BIT for each that its own lines have, up to `group` */
 	uint8_t reserved;
 };
 static_assert(sizeof(struct compiled_rule) == 48, "this changes the table format");
-static_assert(SETTINGS == SETTING_GROUP + 1 || (SETTINGS <= (int)COMPILED_NUMBERS && SETTINGS <= 8),
-              "a setting after `group` needs room in `numbers`, `sources` and `stated`");
 
 struct ruleset {
 	uint64_t checksum; /* see ruleset_checksum() */
@@ -80,17 +104,51 @@ struct ruleset {
 	uint32_t compiled_count;
 	uint32_t stated_count; /* rules that state something */
 	uint32_t all_raw_rule; /* the index of "raw:*" */
-	uint32_t kinds;        /* bit K: some rule of kind K has a name */
+	uint32_t kinds;        /* bit K: some rule of kind K is in the buckets */
 	/* Bit N: some name of this kind has N bytes. Most misses end here, with nothing hashed. */
-	uint64_t lengths[PATTERN_KINDS][PATTERN_SIZE / 64];
+	uint64_t lengths[FIRST_SCOPE_PATTERN][PATTERN_SIZE / 64];
 	/* The longest of any rule, for each kind of key. Release 1.0 paces long keys by these. */
 	struct {
 		int64_t gap_ns, interval_ns;
-	} slowest[KEY_KINDS];
-	uint64_t reserved[2]; /* written as zeros, ignored when read */
+	} slowest[DOMLOCK_GROUP + 1];
+	uint32_t extension;   /* from the start of the set, in version 2 */
+	uint32_t reserved[3]; /* written as zeros, ignored when read */
 	struct compiled_rule rules[];
 };
 static_assert(sizeof(struct ruleset) == 256, "this changes the table format");
+
+struct ruleset_extension {
+	uint64_t lengths[PATTERN_KINDS_ROOM - FIRST_SCOPE_PATTERN][PATTERN_SIZE / 64];
+	uint32_t columns[SETTINGS_ROOM]; /* by enum setting, from the start of the set; or 0 */
+};
+static_assert(sizeof(struct ruleset_extension) == 480, "this changes the table format");
+
+struct column_cell {
+	uint32_t source; /* the rule that stated the value in force, or NO_RULE for the default */
+	uint32_t own;    /* from the start of the set: what this rule states, or else the default */
+};
+static_assert(sizeof(struct column_cell) == 8, "this changes the table format");
+
+/* The extension and each column start at a multiple of this. */
+enum { RULESET_ALIGNMENT = 8 };
+
+static inline struct ruleset_extension *ruleset_extension(const struct ruleset *set)
+{
+	return (void *)((char *)set + set->extension);
+}
+
+static inline bool ruleset_has_kind(const struct ruleset *set, enum pattern_kind kind)
+{
+	return set->kinds >> kind & 1;
+}
+
+/* Only for a kind that the set has, or that version 1 has. */
+static inline uint64_t *ruleset_lengths(const struct ruleset *set, enum pattern_kind kind)
+{
+	return kind < FIRST_SCOPE_PATTERN
+	               ? (uint64_t *)set->lengths[kind]
+	               : ruleset_extension(set)->lengths[kind - FIRST_SCOPE_PATTERN];
+}
 
 static inline uint32_t ruleset_bucket_count(const struct ruleset *set)
 {

@@ -51,7 +51,12 @@ static inline bool shm_swap(shm_word *word, uint64_t expected, uint64_t desired)
 /* ---- The header ---- */
 
 #define SHM_MAGIC "domlock\n"
-#define SHM_FORMAT 1
+
+/*
+ * Format 2 is format 1 and more: SECTION_TIES, the keys of scopes, the blocks that
+ * have a role, and rule sets of version 2. What a key does not use costs it nothing.
+ */
+enum shm_format { FORMAT_FIRST = 1, FORMAT_EXTENDED = 2, FORMAT_LATEST = FORMAT_EXTENDED };
 
 /* A reader refuses a table that has a feature it does not know. */
 enum shm_feature {
@@ -70,6 +75,7 @@ enum shm_section {
 	SECTION_EVENTS,
 	SECTION_RULES,    /* two buffers, each a size word and a compiled set */
 	SECTION_SUFFIXES, /* the Public Suffix List, as libpsl loads it */
+	SECTION_TIES,     /* one for each lease; from here on, not in format 1 */
 	SECTIONS_KNOWN,
 	SECTIONS_MAX = 24,
 };
@@ -232,9 +238,13 @@ enum { DEADLINE_UNIT_SHIFT = 10, DEADLINE_TAG_BITS = 14 };
 /* A lease's terms: rules generation << 1 | whether those rules want the time of its return. */
 enum { TERMS_TIMES_RETURN = 1, TERMS_GENERATION_SHIFT = 1 };
 
+/* The top bits of a lease's `since`. */
+#define LEASE_IS_TIED (UINT64_C(1) << 63)      /* its permit has other leases too */
+#define LEASE_OF_FIRST_KEY (UINT64_C(1) << 62) /* of those, this is the first target's */
+
 struct shm_lease {
 	struct shm_record record;
-	shm_word since; /* by the coarse clock */
+	shm_word since; /* by the coarse clock, below TAG_SHIFT */
 	shm_word deadline;
 	shm_word token;
 	_Atomic uint32_t key_hash; /* of the key itself, also when it is in a group */
@@ -244,6 +254,20 @@ struct shm_lease {
 	shm_word instant_releases;
 };
 SHM_SIZE(struct shm_lease, 64);
+
+/*
+ * A permit for several keys has a lease for each. The first is the lead: it has the
+ * deadline, and the others stand for as long as it does. Both fields are as a permit
+ * word would name a lease, and mean something only with LEASE_IS_TIED.
+ */
+struct shm_tie {
+	shm_word lead;
+	shm_word next; /* or 0 */
+};
+SHM_SIZE(struct shm_tie, 16);
+
+/* The most leases of one permit: each target's key, host and address, and the total. */
+#define TIED_MAX (3 * DOMLOCK_ALL_MAX + 1)
 
 /* Newcomers may overtake a waiter for this long. */
 #define LINE_GRACE MILLISECOND
@@ -317,10 +341,31 @@ enum {
 enum { IDENTITY_KIND_SHIFT = 13, IDENTITY_BIRTH_SHIFT = 16 };
 
 /* Kinds of entry beyond enum domlock_kind's first three. */
-enum { KIND_VALUE = 4, KIND_BLOCK = 5 };
+enum { KIND_HOST = 3, KIND_VALUE = 4, KIND_BLOCK = 5, KIND_ADDRESS = 6, KIND_TOTAL = 7 };
 
-/* The words of a block's name: its key's index and birth, then number << 1 | 1 for a line's. */
-enum { BLOCK_ENTRY, BLOCK_BIRTH, BLOCK_NUMBER, BLOCK_WORDS };
+/*
+ * The words of a block's name: its key's index and birth, a number and a role. A block
+ * of permits or places has no role word, and its number is count << 1 | 1 for a line's.
+ */
+enum { BLOCK_ENTRY, BLOCK_BIRTH, BLOCK_NUMBER, BLOCK_ROLE, BLOCK_WORDS };
+
+enum block_role {
+	ROLE_ARRAY,
+	ROLE_ANNEX,  /* further words of its key, numbered from 0 */
+	ROLE_WINDOW, /* half a window of a quota; its number is the span << 1 | which half */
+};
+
+/* The words of annex 0. The rest of them, and all other annexes, are spare. */
+enum annex_word {
+	ANNEX_KEPT_UNTIL, /* a time: the key's windows hold nothing after it */
+};
+
+/*
+ * The words of a window's two blocks. Its sum is of all costs so far, modulo
+ * 2^SUM_BITS. Time is cut into slices, WINDOW_SLICES to the span, rounded up. Slice
+ * S has mark S % WINDOW_MARKS: what the sum was before that slice's first charge.
+ */
+enum { WINDOW_SUM, WINDOW_FIRST_MARK, WINDOW_MARKS = 13, WINDOW_SLICES = WINDOW_MARKS - 1 };
 
 /* A name over NAME_BYTES is kept as its first NAME_PREFIX bytes and a digest. */
 enum { NAME_WORDS = 6, NAME_BYTES = 48, NAME_PREFIX = 32 };
@@ -346,12 +391,15 @@ enum word_tag {
 	TAG_PLACE,  /* the same */
 	TAG_TIME,   /* time << 2 | how a permit ended then */
 	TAG_DELAY,  /* (until >> 25) << 27 | milliseconds */
+	TAG_SUM,    /* stamp << 34 | sum; the stamp is a mark's slice, or else its key's birth */
 };
 
 enum { TAG_SHIFT = 61, ENDING_BITS = 2, DELAY_UNIT_SHIFT = 25, DELAY_MS_BITS = 27 };
+enum { SUM_BITS = 34, STAMP_BITS = TAG_SHIFT - SUM_BITS };
 
 enum entry_hint {
 	HINT_HAS_SHRUNK = 1 << 0, /* it may have blocks that its control word does not count */
+	HINT_HAS_ANNEX = 1 << 1,  /* set before anything in an annex is committed */
 };
 
 struct shm_entry {

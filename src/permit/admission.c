@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/admission.h"
 
-#include "permit/key_state.h"
 #include "permit/lease.h"
 #include "permit/ring.h"
 
@@ -12,10 +11,30 @@ static int refuse(struct refusal *out, enum domlock_reason reason, int64_t retry
 	return -EAGAIN;
 }
 
-/* Gives way to whoever's turn it is (G6). `rank` is the caller's in this line, if it waits. */
-static int check_line(struct table *table, const struct entry_ref *ref, const struct caller *caller,
-                      int64_t rank, int64_t *now, struct refusal *refusal)
+int admission_check_terms(const struct key *key, const struct policy *policy,
+                          const struct caller *caller)
 {
+	const struct rate *rate = &policy->settings.rate;
+	char text[KEY_TEXT_SIZE], span[DURATION_TEXT_SIZE];
+
+	for (int i = 0; i < DOMLOCK_WINDOWS_MAX && rate->spans_ns[i]; i++) {
+		if (caller->cost <= rate->counts[i])
+			continue;
+		duration_format(rate->spans_ns[i], span);
+		return error_set(
+			-EINVAL,
+			"a cost of %u never fits the quota of %s, which is %u/%s; split the "
+			"work, or raise the rate",
+			caller->cost, key_format(key, text), rate->counts[i], span);
+	}
+	return policy->is_uncovered ? policy_require_cover(policy, key) : 0;
+}
+
+/* Gives way to whoever's turn it is (G6). */
+static int check_line(struct table *table, const struct entry_ref *ref, const struct name *name,
+                      const struct caller *caller, int64_t *now, struct refusal *refusal)
+{
+	int64_t rank = caller->waiting ? caller->waiting->rank_in(caller->waiting, name) : 0;
 	struct place ahead;
 	int result = rank ? line_check_waiter(table, ref, rank, now, &ahead)
 	                  : line_check_newcomer(table, ref, caller->priority, now, &ahead);
@@ -81,12 +100,11 @@ static int check_own_entry(struct table *table, const struct key *key, const str
 
 	int64_t until = word_time(atomic_load(&own.entry->words[WORD_PAUSED]));
 	int64_t now = table_now(table);
-	int result =
-		until > now ? refuse(refusal, DOMLOCK_PAUSED, until, until)
-			    : check_line(table, &own, caller, caller->own_line_rank, &now, refusal);
+	int result = until > now ? refuse(refusal, DOMLOCK_PAUSED, until, until)
+	                         : check_line(table, &own, &key->name, caller, &now, refusal);
 
 	if (result == -EAGAIN)
-		refusal->binds_key_alone = true;
+		refusal->line.is_own = true;
 	return entry_has_same_name(&own) ? result : RETRY;
 }
 
@@ -110,7 +128,7 @@ int admission_check_key(struct limiter *limiter, const struct key *key, const st
 	if (out->count < limit)
 		return 0;
 	refuse(refusal, DOMLOCK_BUSY, 0, out->first_expiry);
-	refusal->binds_key_alone = count.shared < limit;
+	refusal->line.is_own = policy->is_grouped && count.shared < limit;
 	return -EAGAIN;
 }
 
@@ -125,12 +143,20 @@ static int refuse_for_state(const struct key_state *state, const struct held_els
 	              earlier(first_expiry, is_timed ? retry_at : NEVER));
 }
 
-int admission_check_entry(struct table *table, const struct entry_ref *ref,
+void admission_apply_quota(const struct quota *quota, struct key_state *state)
+{
+	state->rest_until = later(state->rest_until, quota->free_at);
+	if (quota->free_at && (state->reason == DOMLOCK_READY || state->reason == DOMLOCK_BUSY))
+		state->reason = DOMLOCK_RESTING;
+}
+
+int admission_check_entry(struct table *table, const struct entry_ref *ref, const struct key *key,
                           const struct policy *policy, const struct caller *caller,
-                          const struct held_elsewhere *elsewhere, struct opening *opening,
-                          struct refusal *refusal)
+                          const struct held_elsewhere *elsewhere, struct quota *room,
+                          struct opening *opening, struct refusal *refusal)
 {
 	struct settings settings = policy->settings;
+	struct quota *quota = settings_get(&settings, SETTING_RATE) ? room : NULL;
 	struct key_state state;
 
 	state.may_write = !caller->is_read_only;
@@ -140,10 +166,19 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref,
 
 	int result = key_state_read(table, ref, &settings, &state);
 
-	if (result == 0 && state.reason != DOMLOCK_READY)
+	if (result == 0 && quota) {
+		quota_read(table, ref, &settings.rate, caller_cost(caller), quota);
+		admission_apply_quota(quota, &state);
+	}
+	if (result == 0 && state.reason != DOMLOCK_READY) {
 		result = refuse_for_state(&state, elsewhere, refusal);
+		refusal->interval_ns = settings.interval_ns;
+		if (quota && quota->free_at == refusal->retry_at)
+			refusal->window_ns = quota->window_ns;
+	}
 	if (result == 0 && line_may_have_places(ref))
-		result = check_line(table, ref, caller, caller->rank, &state.now, refusal);
+		result = check_line(table, ref, policy_name(policy, key), caller, &state.now,
+		                    refusal);
 	if (result == 0)
 		*opening = (struct opening){
 			.ref = *ref,
@@ -152,27 +187,7 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref,
 			.granted_value = state.granted_value,
 			.is_timed = state.delay_ns || settings_lookback(&settings, SINCE_GRANT),
 			.surplus_blocks = state.surplus_blocks,
+			.quota = quota,
 		};
 	return entry_is_current(ref) ? result : RETRY;
-}
-
-int admission_peek(struct limiter *limiter, const struct key *key, const struct caller *caller,
-                   struct refusal *refusal)
-{
-	struct table *table = &limiter->table;
-	struct held_elsewhere elsewhere;
-	struct opening opening;
-	struct entry_ref ref;
-	struct policy policy;
-	int result;
-
-	do {
-		if (!(result = policy_get(limiter, key, &policy)) &&
-		    !(result = admission_check_key(limiter, key, &policy, caller, &elsewhere,
-		                                   refusal)) &&
-		    index_find(&table->keys, policy_name(&policy, key), &ref))
-			result = admission_check_entry(table, &ref, &policy, caller, &elsewhere,
-			                               &opening, refusal);
-	} while (result == RETRY);
-	return result;
 }

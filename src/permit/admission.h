@@ -3,27 +3,55 @@
 #ifndef DOMLOCK_ADMISSION_H
 #define DOMLOCK_ADMISSION_H
 
+#include "permit/key_state.h"
 #include "permit/policy.h"
-#include "table/index.h"
+#include "permit/quota.h"
 #include "table/member.h"
 
-/* Who asks. For a member's call that has not waited, all but the priority is zero. */
+/* One of the lines that a request can wait in, named so that a change of rules leaves it good. */
+struct line_id {
+	uint8_t target; /* among the request's */
+	uint8_t scope;  /* of that target: enum domlock_kind, or 0 for its own key */
+	bool is_own;    /* the key's own line, although the key is in a group */
+};
+
+/* A caller that waits, as its member's queues know it. */
+struct waiting {
+	struct line_id line; /* where it stands */
+	/* Its member's rank in a line, as it is or would be with this caller there. */
+	int64_t (*rank_in)(const struct waiting *waiting, const struct name *line);
+};
+
+/* Who asks. For a member's plain call that has not waited, all but the priority is zero. */
 struct caller {
 	enum domlock_priority priority;
-	bool is_read_only;          /* it ends no lost lease and rings nobody */
-	int64_t since;              /* when it began to wait */
-	int64_t rank;               /* its member's, in the line where it stands */
-	int64_t own_line_rank;      /* the same in its key's own line, if the key is in a group */
+	bool is_read_only; /* it ends no lost lease and rings nobody */
+	uint32_t cost;     /* see caller_cost() */
+	int64_t since;     /* when it began to wait */
+	const struct waiting *waiting;
 	struct member_set *awaited; /* if not NULL, gains the members whose death would help it */
 };
 
+static inline uint32_t caller_cost(const struct caller *caller)
+{
+	return caller->cost ? caller->cost : 1;
+}
+
 struct refusal {
 	enum domlock_reason reason;
-	int64_t retry_at;     /* no grant is possible before this time; 0 if that is unknown */
-	int64_t look_at;      /* when the refusal may lapse with nobody ringing, or NEVER */
-	bool binds_key_alone; /* the other keys of its group may still go */
-	bool lacks_lease;     /* all else allows the grant; it is also set after -ENOSPC */
+	struct line_id line;   /* where to wait; also after -ENOSPC, for a grant of several keys */
+	uint8_t leases_wanted; /* if all else allows the grant; it is also set after -ENOSPC */
+	int64_t retry_at;      /* no grant is possible before this time; 0 if that is unknown */
+	int64_t look_at;       /* when the refusal may lapse with nobody ringing, or NEVER */
+	int64_t window_ns;     /* if it is a quota's */
+	int64_t interval_ns;   /* of the key that refused, if its entry did */
 };
+
+/* How soon it might lapse: for a busy key at any moment, for a blocked one not by itself. */
+static inline int64_t refusal_earliest_end(const struct refusal *refusal)
+{
+	return refusal->reason == DOMLOCK_BLOCKED ? NEVER : refusal->retry_at;
+}
 
 /* The stragglers that count against a key. */
 struct held_elsewhere {
@@ -39,7 +67,23 @@ struct opening {
 	uint64_t granted_value;  /* of WORD_GRANTED */
 	bool is_timed;           /* a grant must write its time there */
 	uint32_t surplus_blocks; /* see key_state.h */
+	struct quota *quota;     /* the caller's room for it; NULL if the key has no rate */
 };
+
+/* With nothing but a limit in force, a blank entry has nothing to check. */
+static inline struct opening opening_of_blank(const struct entry_ref *ref)
+{
+	return (struct opening){.ref = *ref,
+	                        .word = &ref->entry->words[WORD_PERMITS],
+	                        .value = word_vacant(ref->identity)};
+}
+
+/* -EINVAL if no wait would help: the key is uncovered, or the cost is above a window's count. */
+int admission_check_terms(const struct key *key, const struct policy *policy,
+                          const struct caller *caller);
+
+/* A spent quota outranks a busy key, because it can say for how long. */
+void admission_apply_quota(const struct quota *quota, struct key_state *state);
 
 /*
  * The two halves of the decision: what holds before the entry is looked at, and
@@ -49,13 +93,9 @@ struct opening {
 int admission_check_key(struct limiter *limiter, const struct key *key, const struct policy *policy,
                         const struct caller *caller, struct held_elsewhere *out,
                         struct refusal *refusal);
-int admission_check_entry(struct table *table, const struct entry_ref *ref,
+int admission_check_entry(struct table *table, const struct entry_ref *ref, const struct key *key,
                           const struct policy *policy, const struct caller *caller,
-                          const struct held_elsewhere *elsewhere, struct opening *opening,
-                          struct refusal *refusal);
-
-/* Both halves: 0, -EAGAIN or an error. It makes no entry. */
-int admission_peek(struct limiter *limiter, const struct key *key, const struct caller *caller,
-                   struct refusal *refusal);
+                          const struct held_elsewhere *elsewhere, struct quota *room,
+                          struct opening *opening, struct refusal *refusal);
 
 #endif

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A key has two arrays of words: its permits and its line. Each starts in the
- * key's own entry and goes on in blocks, which are ordinary entries named after
- * the key's entry, its birth and their number. Changes commit on the key's own
- * entry, and a block is recycled only after that entry is.
+ * key's own entry and goes on in blocks, which its control word counts.
  */
 #ifndef DOMLOCK_ARRAY_H
 #define DOMLOCK_ARRAY_H
 
-#include "permit/word.h"
+#include "permit/block.h"
 
 enum array { ARRAY_PERMITS, ARRAY_LINE };
 
@@ -73,10 +71,10 @@ static inline shm_word *array_next(struct array_iter *iter)
 /* The entries that a key has: its own, and its blocks, which stay after it stops using them. */
 uint32_t array_entries(const struct table *table, const struct entry_ref *ref);
 
-void block_name(const struct table *table, const struct entry_ref *ref, enum array array,
-                uint32_t number, struct name *out);
-
-/* The key that a block belongs to. False if it has been recycled. */
-bool block_owner(const struct table *table, const struct entry_ref *block, struct entry_ref *out);
+static inline void array_block_name(const struct table *table, const struct entry_ref *ref,
+                                    enum array array, uint32_t number, struct name *out)
+{
+	block_name(table, ref, ROLE_ARRAY, (uint64_t)number << 1 | array, out);
+}
 
 #endif

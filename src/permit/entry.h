@@ -5,26 +5,46 @@
 
 #include "permit/array.h"
 #include "permit/limiter.h"
+#include "rules/rate.h"
+
+/*
+ * The entries that a caller needs together. To make room for one it must not recycle
+ * another, or in a table with no room for them all it would go round for ever.
+ */
+struct spared {
+	const struct shm_entry *entries[TIED_MAX];
+	size_t count;
+};
 
 /* The rest of entry_get(), for when a quick look has failed. */
-int entry_find_or_insert(struct limiter *limiter, const struct name *name, struct entry_ref *out);
+int entry_find_or_insert(struct limiter *limiter, const struct name *name,
+                         const struct spared *spared, struct entry_ref *out);
 
-/* The key's entry, made if need be. It may be recycled until the caller commits on it. */
-static inline int entry_get(struct limiter *limiter, const struct name *name, struct entry_ref *out)
+/*
+ * The key's entry, made if need be. It may be recycled until the caller commits on it.
+ * Here and below, `spared` may be NULL.
+ */
+static inline int entry_get(struct limiter *limiter, const struct name *name,
+                            const struct spared *spared, struct entry_ref *out)
 {
 	struct entry_ref elsewhere; /* so that *out can stay in registers */
 
 	if (index_find_quickly(&limiter->table.keys, name, out))
 		return 0;
 
-	int error = entry_find_or_insert(limiter, name, &elsewhere);
+	int error = entry_find_or_insert(limiter, name, spared, &elsewhere);
 
 	*out = elsewhere;
 	return error;
 }
 
 /* Adds a block to an array: RETRY, or an error. */
-int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array array);
+int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array array,
+               const struct spared *spared);
+
+/* Adds the annex, and the blocks of each window that has none: RETRY, or an error. */
+int entry_add_quota(struct limiter *limiter, const struct entry_ref *ref, const struct rate *rate,
+                    const struct spared *spared);
 
 /*
  * Stops counting an array's last blocks, which were seen empty at this version, so

@@ -8,147 +8,277 @@
  * that it read before counting. If anything else committed first, it aborts: it
  * puts the word back and starts again. Someone always makes progress, and a caller
  * that stops half-way costs the others only the permit that it was about to get.
+ *
+ * A grant of several keys reserves a word in each entry, and then commits on each.
+ * A commit records nothing but a version, so all can be aborted until the last has
+ * succeeded (G11). Every member takes entries in one order, or two could make each
+ * other abort for ever. What cannot be taken back comes after all that.
  */
 #include "permit/grant.h"
 
+#include "permit/bundle.h"
 #include "permit/counters.h"
-#include "permit/entry.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
 #include "permit/permit.h"
 #include "permit/ring.h"
+#include "permit/tie.h"
 
-/* A permit word that names our lease, but is not ours to keep until the commit. */
+/* Permit words that name our leases, but are not ours to keep until the commit. */
 struct reservation {
-	const struct opening *opening;
-	struct record_ref lease;
+	const struct part *const *parts; /* those that take a word */
+	struct record_ref *leases;       /* one for each; the first is the lead */
+	size_t count, reserved;
 };
 
-static void fill_lease(struct table *table, const struct record_ref *lease, const struct key *key,
-                       const struct policy *policy, const struct grant_terms *terms)
+static void fill_leases(struct table *table, const struct reservation *reservation,
+                        const struct shm_entry *first_key, const struct grant_terms *terms)
 {
-	struct shm_lease *shm = lease_of(lease);
-	bool times_return = settings_lookback(&policy->settings, SINCE_RETURN) != 0;
+	/* Drawn between reading the control words and committing, so tokens rise with commits. */
+	uint64_t token =
+		terms->wants_token ? atomic_fetch_add(&table->header->last_token, 1) + 1 : 0;
+	bool is_tied = reservation->count > 1;
 
-	/* Drawn between reading the control word and committing, so tokens rise with commits. */
-	shm_put(&shm->token,
-	        terms->wants_token ? atomic_fetch_add(&table->header->last_token, 1) + 1 : 0);
-	shm_put(&shm->since, (uint64_t)terms->coarse_now);
-	shm_put(&shm->deadline,
-	        terms->ttl_ns ? deadline_make(lease->state, table_now(table), terms->ttl_ns) : 0);
-	shm_put(&shm->key_hash, (uint32_t)key->name.hash);
-	shm_put(&shm->terms, terms_make(policy->generation, times_return));
+	for (size_t i = 0; i < reservation->count; i++) {
+		const struct record_ref *lease = &reservation->leases[i];
+		const struct part *part = reservation->parts[i];
+		struct shm_lease *shm = lease_of(lease);
+		bool times_return = settings_lookback(&part->policy->settings, SINCE_RETURN) != 0;
+		bool is_first = is_tied && part->opening.ref.entry == first_key;
+		int64_t ttl_ns = i ? 0 : terms->ttl_ns;
+
+		record_locate(table, lease, part->opening.ref.entry, part->opening.word);
+		shm_put(&shm->token, token);
+		shm_put(&shm->since, (uint64_t)terms->coarse_now | (is_tied ? LEASE_IS_TIED : 0) |
+		                             (is_first ? LEASE_OF_FIRST_KEY : 0));
+		shm_put(&shm->deadline,
+		        ttl_ns ? deadline_make(lease->state, table_now(table), ttl_ns) : 0);
+		shm_put(&shm->key_hash, (uint32_t)part->key->name.hash);
+		shm_put(&shm->terms, terms_make(part->policy->generation, times_return));
+	}
+	if (is_tied)
+		ties_make(table, reservation->leases, reservation->count);
 }
 
 /*
- * Puts the lease in the opening's word: 0, RETRY or an error. Dying from here
- * until the grant is complete leaves a dead member's lease, for whoever finds it.
+ * Puts each lease in its opening's word: 0, RETRY or an error. Dying from here until
+ * the grant is complete leaves a dead member's leases, for whoever finds them.
  */
-static int reserve(struct limiter *limiter, const struct key *key, const struct policy *policy,
-                   const struct grant_terms *terms, struct reservation *reservation)
+static int reserve(struct limiter *limiter, struct reservation *reservation)
 {
-	const struct opening *opening = reservation->opening;
-	struct record_ref *lease = &reservation->lease;
-	struct table *table = &limiter->table;
-	int result = 0;
+	for (size_t i = 0; i < reservation->count; i++, reservation->reserved++) {
+		const struct part *part = reservation->parts[i];
+		const struct record_ref *lease = &reservation->leases[i];
+		const struct key *key = part->key;
+		int error = 0;
 
-	record_locate(table, lease, opening->ref.entry, opening->word);
-	fill_lease(table, lease, key, policy, terms);
-	if (policy->is_grouped || key->kind == DOMLOCK_GROUP || !name_is_whole(&key->name))
-		result = held_keys_note(&limiter->held_keys, &table->leases, lease->index, key);
-	if (!result && !shm_swap(opening->word, opening->value, word_of_record(TAG_LEASE, lease)))
-		result = RETRY;
-	if (result)
-		lease_give_back(table, lease);
-	return result;
+		if (part->policy->is_grouped || key->kind == DOMLOCK_GROUP ||
+		    !name_is_whole(&key->name))
+			error = held_keys_note(&limiter->held_keys, &limiter->table.leases,
+			                       lease->index, key);
+		if (error)
+			return error;
+		if (!shm_swap(part->opening.word, part->opening.value,
+		              word_of_record(TAG_LEASE, lease)))
+			return RETRY;
+	}
+	return 0;
 }
 
-/* False if the entry or the rules have changed since they were read; then abort. */
-static bool commit(struct table *table, const struct policy *policy,
-                   const struct reservation *reservation)
+/* False if an entry or the rules have changed since they were read; then abort. */
+static bool commit(const struct table *table, const struct reservation *reservation)
 {
-	const struct opening *opening = reservation->opening;
-
-	if (!entry_commit(&opening->ref))
-		return false;
+	for (size_t i = 0; i < reservation->count; i++)
+		if (!entry_commit(&reservation->parts[i]->opening.ref))
+			return false;
 	/* The rules again, or a caller that was stopped could outlast limit=0. */
-	if (rules_generation(table) != policy->generation)
+	return rules_generation(table) == reservation->parts[0]->policy->generation;
+}
+
+static bool stamp(const struct opening *opening, bool has_word, int64_t time)
+{
+	if (!shm_swap(&opening->ref.entry->words[WORD_GRANTED], opening->granted_value,
+	              word_of_time(time, DOMLOCK_RELEASED)))
 		return false;
-	/* Last, because an abort cannot take the time back. */
-	return !opening->is_timed ||
-	       shm_swap(&opening->ref.entry->words[WORD_GRANTED], opening->granted_value,
-	                word_of_time(table_now(table), DOMLOCK_RELEASED));
+	/* With no word of ours to keep the entry, a recycler may have judged it idle. */
+	return has_word || entry_touch(&opening->ref);
+}
+
+/*
+ * Writes the grant's one time into each key that has an interval, and then charges each
+ * quota at that time. Unless it gives 0, abort. A lost race or a death leaves the earlier
+ * ones spent with no grant, which errs on the strict side.
+ */
+static int spend(const struct table *table, const struct lineup *lineup, uint32_t cost)
+{
+	int64_t now = 0;
+	int result = 0;
+
+	for (size_t i = 0; i < lineup->count; i++) {
+		const struct opening *opening = &lineup->parts[i]->opening;
+
+		if (opening->is_timed &&
+		    !stamp(opening, i >= lineup->without_words, table_now_once(table, &now)))
+			return RETRY;
+	}
+	for (size_t i = 0; i < lineup->count && !result; i++) {
+		const struct part *part = lineup->parts[i];
+		const struct entry_ref ref = part->opening.ref;
+
+		if (part->opening.quota)
+			result = quota_take(table, &ref, &part->policy->settings.rate,
+			                    part->opening.quota, cost, table_now_once(table, &now));
+	}
+	return result;
 }
 
 static void abort_reservation(struct table *table, const struct reservation *reservation)
 {
-	const struct opening *opening = reservation->opening;
+	/* The lead last, or the others would be taken for revoked. */
+	for (size_t i = reservation->reserved; i--;) {
+		const struct opening *opening = &reservation->parts[i]->opening;
 
-	shm_swap(opening->word, word_of_record(TAG_LEASE, &reservation->lease), opening->value);
-	lease_give_back(table, &reservation->lease);
-	/* A waiter may have counted the word as held, and gone to sleep. */
-	line_ring(table, opening->ref.entry);
+		shm_swap(opening->word, word_of_record(TAG_LEASE, &reservation->leases[i]),
+		         opening->value);
+	}
+	for (size_t i = 0; i < reservation->count; i++)
+		lease_give_back(table, &reservation->leases[i]);
+	/* A waiter may have counted a word as held, and gone to sleep. */
+	for (size_t i = 0; i < reservation->reserved; i++)
+		line_ring(table, reservation->parts[i]->opening.ref.entry);
+}
+
+/* A scope's last holder was at work on some other site, so its loss is no news to this one. */
+static void note_loss(const struct part *part, struct grant_result *out)
+{
+	enum domlock_ending ending = word_ending(part->opening.value);
+
+	if (ending != DOMLOCK_RELEASED && !part->id.scope &&
+	    (out->previous == DOMLOCK_RELEASED || part->id.target < out->target)) {
+		out->previous = ending;
+		out->target = part->id.target;
+	}
 }
 
 /* Counts a committed grant, and hands its permit to the caller. */
-static void complete(struct table *table, const struct policy *policy, const struct caller *caller,
-                     struct reservation *reservation, struct grant_result *out)
+static void complete(struct table *table, const struct lineup *lineup,
+                     const struct reservation *reservation, const struct caller *caller,
+                     struct grant_result *out)
 {
-	struct shm_entry *entry = reservation->opening->ref.entry;
-	struct record_ref *lease = &reservation->lease;
+	const struct record_ref *lead = &reservation->leases[0];
 
-	out->permit = permit_of_word(table, word_of_record(TAG_LEASE, lease));
-	out->token = atomic_load(&lease_of(lease)->token);
-	out->previous = word_ending(reservation->opening->value);
+	out->permit = permit_of_word(table, word_of_record(TAG_LEASE, lead));
+	out->token = atomic_load(&lease_of(lead)->token);
+	out->previous = DOMLOCK_RELEASED;
+	out->target = 0;
 	out->waited_ns = caller->since ? table_now(table) - caller->since : 0;
 	if (caller->since)
 		counters_add_time(table, COUNT_WAITS, out->waited_ns);
 	else
-		counters_add_own(&lease_of(lease)->instant_grants);
-	shm_put(&entry->grants, atomic_load(&entry->grants) + 1);
-	shm_put(&entry->last_limit, (uint16_t)policy->settings.limit);
-	pool_set(lease);
+		counters_add_own(&lease_of(lead)->instant_grants);
+	for (size_t i = 0; i < lineup->count; i++) {
+		const struct part *part = lineup->parts[i];
+		struct shm_entry *entry = part->opening.ref.entry;
+
+		note_loss(part, out);
+		shm_put(&entry->grants, atomic_load(&entry->grants) + 1);
+		shm_put(&entry->last_limit, (uint16_t)part->policy->settings.limit);
+	}
+	for (size_t i = reservation->count; i--;)
+		pool_set(&reservation->leases[i]);
 }
 
-static int refuse_for_lease(const struct entry_ref *ref, int error, struct refusal *refusal)
+static int refuse_for_leases(const struct reservation *reservation, int error,
+                             struct refusal *refusal)
 {
 	/* If a rival took the last lease for this very permit, the key is just busy. */
-	if (!entry_is_current(ref))
-		return RETRY;
-	*refusal = (struct refusal){.reason = DOMLOCK_BUSY, .look_at = NEVER, .lacks_lease = true};
+	for (size_t i = 0; i < reservation->count; i++)
+		if (!entry_is_current(&reservation->parts[i]->opening.ref))
+			return RETRY;
+	*refusal = (struct refusal){.reason = DOMLOCK_BUSY,
+	                            .look_at = NEVER,
+	                            .leases_wanted = (uint8_t)reservation->count};
 	return error;
 }
 
-static int take(struct limiter *limiter, const struct key *key, const struct policy *policy,
-                const struct grant_terms *terms, const struct opening *opening,
-                struct grant_result *out)
+/* `leases` is room for as many as take a word. */
+static int take(struct limiter *limiter, const struct lineup *lineup, struct record_ref *leases,
+                const struct grant_terms *terms, struct grant_result *out)
 {
 	struct table *table = &limiter->table;
-	struct reservation reservation = {.opening = opening};
-	int result = lease_take(limiter, terms->asker, &reservation.lease);
+	struct reservation reservation = {.parts = lineup->parts + lineup->without_words,
+	                                  .leases = leases,
+	                                  .count = lineup->count - lineup->without_words};
+	int result = reservation.count == 1
+	                     ? lease_take(limiter, terms->asker, leases)
+	                     : lease_search(limiter, terms->asker, reservation.count, leases);
 
 	if (result)
-		return refuse_for_lease(&opening->ref, result, &out->refusal);
-	if ((result = reserve(limiter, key, policy, terms, &reservation)))
-		return result;
-	if (!commit(table, policy, &reservation)) {
+		return refuse_for_leases(&reservation, result, &out->refusal);
+	fill_leases(table, &reservation, lineup->first_key, terms);
+	if (!(result = reserve(limiter, &reservation)))
+		result = commit(table, &reservation)
+		                 ? spend(table, lineup, caller_cost(&terms->caller))
+		                 : RETRY;
+	if (result)
 		abort_reservation(table, &reservation);
+	else
+		complete(table, lineup, &reservation, &terms->caller, out);
+	return result;
+}
+
+static int take_alone(struct limiter *limiter, const struct part *part,
+                      const struct grant_terms *terms, struct grant_result *out)
+{
+	const struct lineup lineup = {.parts = &part, .count = 1};
+	struct record_ref lease;
+
+	return take(limiter, &lineup, &lease, terms, out);
+}
+
+/* Gives an admitted part the blocks that it needs, and no more: 0 if it has, RETRY or an error. */
+static int fit_blocks(struct limiter *limiter, const struct part *part, bool takes_word,
+                      const struct spared *spared)
+{
+	const struct opening *opening = &part->opening;
+	const struct entry_ref ref = opening->ref;
+
+	if (opening->surplus_blocks) {
+		/* The rules again: a permit that has come back since may rest under newer ones. */
+		if (rules_generation(&limiter->table) == part->policy->generation)
+			entry_shrink(&ref, ARRAY_PERMITS, opening->surplus_blocks);
 		return RETRY;
 	}
-	complete(table, policy, &terms->caller, &reservation, out);
+	if (takes_word && !opening->word)
+		return entry_grow(limiter, &ref, ARRAY_PERMITS, spared);
+	if (opening->quota && opening->quota->lacks_blocks)
+		return entry_add_quota(limiter, &ref, &part->policy->settings.rate, spared);
 	return 0;
 }
 
-/* With nothing but a limit in force, a blank entry has nothing to check. */
-static int take_first_word(struct limiter *limiter, const struct key *key,
-                           const struct policy *policy, const struct grant_terms *terms,
-                           const struct entry_ref *ref, struct grant_result *out)
+HOT NOINLINE static int attempt_bundle(struct limiter *limiter, const struct key *keys,
+                                       size_t count, const struct policy *known,
+                                       const struct grant_terms *terms, struct grant_result *out)
 {
-	const struct opening opening = {.ref = *ref,
-	                                .word = &ref->entry->words[WORD_PERMITS],
-	                                .value = word_vacant(ref->identity)};
+	const struct part *order[TIED_MAX];
+	struct record_ref leases[TIED_MAX];
+	struct lineup lineup;
+	struct bundle bundle;
+	int result;
 
-	return take(limiter, key, policy, terms, &opening, out);
+	if ((result = bundle_make(limiter, keys, count, known, &bundle)) ||
+	    (result = bundle_admit(limiter, &bundle, &terms->caller, &out->refusal)))
+		return result;
+	if (!bundle_line_up(&bundle, order, &lineup))
+		return RETRY;
+	for (size_t i = 0; i < lineup.count; i++) {
+		result = fit_blocks(limiter, order[i], i >= lineup.without_words, &bundle.spared);
+		if (result) {
+			out->refusal.line = order[i]->id;
+			return result;
+		}
+	}
+	return take(limiter, &lineup, leases, terms, out);
 }
 
 HOT NOINLINE static int check_and_take(struct limiter *limiter, const struct key *key,
@@ -156,22 +286,20 @@ HOT NOINLINE static int check_and_take(struct limiter *limiter, const struct key
                                        const struct held_elsewhere *elsewhere, struct entry_ref ref,
                                        struct grant_result *out)
 {
-	struct opening opening;
-	int result = admission_check_entry(&limiter->table, &ref, policy, &terms->caller, elsewhere,
-	                                   &opening, &out->refusal);
+	struct part part;
+	struct quota quota;
+	int result = admission_check_entry(&limiter->table, &ref, key, policy, &terms->caller,
+	                                   elsewhere, &quota, &part.opening, &out->refusal);
 
-	if (result)
+	part.key = key;
+	part.policy = policy;
+	part.id = (struct line_id){0};
+	if (result || (result = fit_blocks(limiter, &part, true, NULL)))
 		return result;
-	if (opening.surplus_blocks) {
-		/* The rules again: a permit that has come back since may rest under newer ones. */
-		if (rules_generation(&limiter->table) == policy->generation)
-			entry_shrink(&ref, ARRAY_PERMITS, opening.surplus_blocks);
-		return RETRY;
-	}
-	return opening.word ? take(limiter, key, policy, terms, &opening, out)
-	                    : entry_grow(limiter, &ref, ARRAY_PERMITS);
+	return take_alone(limiter, &part, terms, out);
 }
 
+/* The same as attempt_bundle(), but a key that needs no other is spared the making of one. */
 static int attempt(struct limiter *limiter, const struct key *key, struct policy *policy,
                    const struct grant_terms *terms, struct grant_result *out)
 {
@@ -181,13 +309,22 @@ static int attempt(struct limiter *limiter, const struct key *key, struct policy
 
 	if (result)
 		return result;
-	if (!policy->is_plain && (result = admission_check_key(limiter, key, policy, &terms->caller,
-	                                                       &elsewhere, &out->refusal)))
+	if (!policy->is_plain) {
+		if (policy->has_scopes)
+			return attempt_bundle(limiter, key, 1, policy, terms, out);
+		if ((result = admission_check_terms(key, policy, &terms->caller)) ||
+		    (result = admission_check_key(limiter, key, policy, &terms->caller, &elsewhere,
+		                                  &out->refusal)))
+			return result;
+	}
+	if ((result = entry_get(limiter, policy_name(policy, key), NULL, &ref)))
 		return result;
-	if ((result = entry_get(limiter, policy_name(policy, key), &ref)))
-		return result;
-	if ((policy->is_plain || settings_are_plain(&policy->settings)) && entry_is_blank(&ref))
-		return take_first_word(limiter, key, policy, terms, &ref, out);
+	if ((policy->is_plain || settings_are_plain(&policy->settings)) && entry_is_blank(&ref)) {
+		const struct part part = {
+			.key = key, .policy = policy, .opening = opening_of_blank(&ref)};
+
+		return take_alone(limiter, &part, terms, out);
+	}
 	return check_and_take(limiter, key, policy, terms, &elsewhere, ref, out);
 }
 
@@ -198,6 +335,17 @@ HOT int grant_try(struct limiter *limiter, const struct key *key, struct policy 
 
 	do
 		result = attempt(limiter, key, policy, terms, out);
+	while (result == RETRY);
+	return result;
+}
+
+int grant_try_all(struct limiter *limiter, const struct key *keys, size_t count,
+                  const struct grant_terms *terms, struct grant_result *out)
+{
+	int result;
+
+	do
+		result = attempt_bundle(limiter, keys, count, NULL, terms, out);
 	while (result == RETRY);
 	return result;
 }

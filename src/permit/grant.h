@@ -19,6 +19,7 @@ struct grant_result {
 	uint64_t token;
 	int64_t waited_ns;
 	enum domlock_ending previous;
+	uint8_t target;         /* the one that `previous` is about */
 	struct refusal refusal; /* after -EAGAIN, when the fields above are not set */
 };
 
@@ -28,5 +29,9 @@ struct grant_result {
  */
 int grant_try(struct limiter *limiter, const struct key *key, struct policy *policy,
               const struct grant_terms *terms, struct grant_result *out);
+
+/* The same for one permit for all of the keys. */
+int grant_try_all(struct limiter *limiter, const struct key *keys, size_t count,
+                  const struct grant_terms *terms, struct grant_result *out);
 
 #endif

@@ -20,8 +20,11 @@ int held_keys_note(struct held_keys *held, const struct pool *leases, uint32_t i
 		return 0;
 	mark_raise(&held->mark, index);
 
-	struct key former = keys[index];
-	int error = key_copy(&keys[index], key);
+	struct key former = keys[index], bare = *key;
+
+	key_begin(&bare, key->kind, key->bytes, key->length);
+
+	int error = key_copy(&keys[index], &bare);
 
 	if (!error)
 		key_drop(&former);

@@ -40,7 +40,7 @@ static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
 			*value = word_of_time(earliest_loss(&holder), holder.ending);
 			break;
 		}
-		lease_end(table, word, &holder);
+		lease_end(table, &holder);
 	}
 	return 0;
 }

@@ -53,7 +53,8 @@ static inline int key_state_read_all(struct table *table, const struct entry_ref
 /* Whether nobody holds or waits and no time is on record, so there is no state to read. */
 static inline bool entry_is_blank(const struct entry_ref *ref)
 {
-	uint64_t vacant = word_vacant(ref->identity), difference = control_detail(ref->control);
+	uint64_t vacant = word_vacant(ref->identity),
+		 difference = control_detail(ref->control) | entry_may_have_annex(ref);
 
 #pragma GCC unroll 7
 	for (int i = 0; i < ENTRY_WORDS; i++)

@@ -9,8 +9,9 @@
 /* A lease that a permit word names, as lease_judge() found it. */
 struct holder {
 	struct record_ref lease;
-	int64_t since;              /* see lease_since() */
-	uint64_t deadline;          /* as read */
+	int64_t since;     /* see lease_since() */
+	uint64_t deadline; /* as read; of a tied lease, its lead's */
+	bool is_tied;
 	enum domlock_ending ending; /* DOMLOCK_RELEASED while the lease stands */
 };
 
@@ -30,6 +31,12 @@ static inline void lease_give_back(struct table *table, const struct record_ref 
 static inline int64_t lease_since(const struct record_ref *lease)
 {
 	return (int64_t)(atomic_load(&lease_of(lease)->since) & BITS(TAG_SHIFT));
+}
+
+/* LEASE_IS_TIED or LEASE_OF_FIRST_KEY. */
+static inline bool lease_has_flag(const struct record_ref *lease, uint64_t flag)
+{
+	return atomic_load(&lease_of(lease)->since) & flag;
 }
 
 static inline uint32_t terms_make(uint64_t rules_generation, bool times_return)
@@ -57,10 +64,10 @@ int lease_judge(const struct table *table, const shm_word *word, uint64_t value,
                 struct holder *out);
 
 /*
- * Takes the permit from its holder for holder->ending, and starts its gap. The
- * record stays its owner's. False if the holder released or renewed it first.
+ * Takes the permit from its holder for holder->ending, and starts the gap of each of
+ * its keys. The records stay their owner's. False if the holder released or renewed it first.
  */
-bool lease_end(struct table *table, shm_word *word, const struct holder *holder);
+bool lease_end(struct table *table, const struct holder *holder);
 
 static inline bool lease_is_named(const struct table *table, const struct record_ref *lease)
 {

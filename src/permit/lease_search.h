@@ -15,16 +15,19 @@ enum asker {
 };
 
 /*
- * Makes a lease free if a sweep can, and returns 0 if one may be free now.
- * -ENOSPC: all are held. -EAGAIN: none is free, but a grant or a release is under
- * way that may leave one so. In both cases the shortage has been declared.
+ * Makes leases free if a sweep can, and returns 0 if `wanted` may be free now.
+ * -ENOSPC: too many are held. -EAGAIN: too few are free, but a grant or a release is
+ * under way that may change that. In both cases the shortage has been declared.
  */
-int lease_recover(struct limiter *limiter);
+int lease_recover(struct limiter *limiter, size_t wanted);
 
-/* The rest of lease_take(). */
-int lease_search(struct limiter *limiter, enum asker asker, struct record_ref *out);
+/*
+ * Takes `wanted` leases, or none. It fails as lease_recover() does. -EAGAIN can
+ * also mean that the leases are owed to keepers.
+ */
+int lease_search(struct limiter *limiter, enum asker asker, size_t wanted, struct record_ref *out);
 
-/* Fails as lease_recover() does. -EAGAIN can also mean that the leases are owed to keepers. */
+/* The same for one. */
 static inline int lease_take(struct limiter *limiter, enum asker asker, struct record_ref *out)
 {
 	struct table *table = &limiter->table;
@@ -34,7 +37,7 @@ static inline int lease_take(struct limiter *limiter, enum asker asker, struct r
 	    pool_take_last_freed(&table->leases, table->self, out))
 		return 0;
 
-	int error = lease_search(limiter, asker, &found);
+	int error = lease_search(limiter, asker, 1, &found);
 
 	*out = found;
 	return error;

@@ -7,10 +7,11 @@
 
 #include <pthread.h>
 
-/* What a handle learnt when it last found no free lease; see lease_search.c. */
+/* What a handle learnt when it last found too few leases free; see lease_search.c. */
 struct lease_memo {
-	uint64_t shortage;       /* the header's word while all were held, or 0 */
-	int64_t until;           /* the first of their deadlines */
+	uint64_t shortage; /* the header's word while that was so, or 0 */
+	size_t free;
+	int64_t until;           /* the first deadline of the rest */
 	uint64_t deaths, losses; /* the census before its latest sweep */
 };
 

@@ -34,10 +34,10 @@ int pacing_pause(struct limiter *limiter, const struct key *key, int64_t pause_n
 	struct entry_ref ref;
 	int error = policy_get(limiter, key, &policy);
 
-	if (error || !pause_ns)
+	if (error || (error = policy_require_cover(&policy, key)) || !pause_ns)
 		return error;
 	do
-		error = entry_get(limiter, policy_name(&policy, key), &ref);
+		error = entry_get(limiter, policy_name(&policy, key), NULL, &ref);
 	while (!error && !extend_pause(&ref, until));
 
 	if (!error)
@@ -145,8 +145,10 @@ int pacing_learn(struct limiter *limiter, const struct key *key, int64_t delay_n
 	struct entry_ref ref;
 	int error = policy_get(limiter, key, &policy);
 
+	if (!error && word_delay_ns(wanted))
+		error = policy_require_cover(&policy, key);
 	while (!error) {
-		error = entry_get(limiter, policy_name(&policy, key), &ref);
+		error = entry_get(limiter, policy_name(&policy, key), NULL, &ref);
 		if (!error && word_delay_ns(wanted) &&
 		    !settings_lookback(&policy.settings, SINCE_GRANT))
 			error = time_latest_grant(table, &ref, &untimed);

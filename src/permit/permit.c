@@ -5,6 +5,7 @@
 #include "permit/lease.h"
 #include "permit/pacing.h"
 #include "permit/ring.h"
+#include "permit/tie.h"
 
 static inline bool find_own(const struct table *table, domlock_permit permit,
                             struct record_ref *out)
@@ -15,6 +16,14 @@ static inline bool find_own(const struct table *table, domlock_permit permit,
 		return false;
 	*out = pool_read(&table->leases, word_record_index(value));
 	return out->state == record_state(word_generation(value), RECORD_SET, table->self);
+}
+
+/* Of two threads that release one lease, this lets one through. */
+static bool make_busy(const struct table *table, const struct record_ref *lease)
+{
+	return shm_swap(&lease->shm->state,
+	                record_state(record_generation(lease->state), RECORD_SET, table->self),
+	                record_with_phase(lease->state, RECORD_BUSY));
 }
 
 /* An expiry that nobody has noticed yet counts too. */
@@ -109,17 +118,79 @@ static int free_word(struct limiter *limiter, struct record_ref lease, struct re
 	               : -ESTALE;
 }
 
+static void count_hold(const struct table *table, const struct record_ref *lease)
+{
+	int64_t held_ns = table_coarse_now(table) - lease_since(lease);
+
+	if (held_ns)
+		counters_add_time(table, COUNT_HOLDS, held_ns);
+	else
+		counters_add_own(&lease_of(lease)->instant_releases);
+}
+
+/* The lead goes last. Dying on the way leaves it standing, with fewer keys, for a dead member. */
+static int free_tied_words(struct limiter *limiter, const struct tied *tied,
+                           struct release_terms terms)
+{
+	int error = 0;
+
+	for (size_t i = tied->count; i--;) {
+		struct release_terms own = terms;
+
+		if (!lease_has_flag(&tied->leases[i], LEASE_OF_FIRST_KEY))
+			own.pause_ns = 0;
+
+		int result = free_word(limiter, tied->leases[i], own);
+
+		if (result && error != -ESTALE)
+			error = result;
+	}
+	return error;
+}
+
+HOT NOINLINE static int release_tied(struct limiter *limiter, struct record_ref lead,
+                                     struct release_terms terms)
+{
+	struct table *table = &limiter->table;
+	struct shm_entry *entries[TIED_MAX];
+	struct tied tied;
+	size_t busy = 1;
+
+	/* Any that is missing was swept, after the permit was lost. */
+	ties_gather(table, &lead, &tied);
+	for (size_t i = 1; i < tied.count; i++)
+		if (make_busy(table, &tied.leases[i]))
+			tied.leases[busy++] = tied.leases[i];
+	tied.count = busy;
+
+	int error = still_stands(table, lead) ? free_tied_words(limiter, &tied, terms) : -ESTALE;
+
+	if (error != -ESTALE)
+		count_hold(table, &lead);
+	for (size_t i = 0; i < tied.count; i++) {
+		/* Whoever ended the lead may not have got this far. */
+		if (error == -ESTALE)
+			lease_end_if_lost(table, &tied.leases[i], DOMLOCK_REVOKED);
+		entries[i] = record_entry(table, &tied.leases[i]);
+		lease_give_back(table, &tied.leases[i]);
+	}
+	/* Only now, so that a waiter for several of the keys finds them all free. */
+	for (size_t i = 0; i < tied.count; i++)
+		line_ring(table, entries[i]);
+	return error;
+}
+
 HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct release_terms terms)
 {
 	struct table *table = &limiter->table;
 	struct record_ref lease;
 
-	/* Of two threads that release one permit, this lets one through. */
-	if (!find_own(table, permit, &lease) ||
-	    !shm_swap(&lease.shm->state, lease.state, record_with_phase(lease.state, RECORD_BUSY)))
+	if (!find_own(table, permit, &lease) || !make_busy(table, &lease))
 		return -ESTALE;
 	/* So that nobody who finds the permit free still believes that every lease is held. */
 	shortage_relieve(table);
+	if (lease_has_flag(&lease, LEASE_IS_TIED))
+		return release_tied(limiter, lease, terms);
 
 	int error = free_word(limiter, lease, terms);
 
@@ -129,12 +200,8 @@ HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct re
 	}
 
 	struct shm_entry *entry = record_entry(table, &lease);
-	int64_t held_ns = table_coarse_now(table) - lease_since(&lease);
 
-	if (held_ns)
-		counters_add_time(table, COUNT_HOLDS, held_ns);
-	else
-		counters_add_own(&lease_of(&lease)->instant_releases);
+	count_hold(table, &lease);
 	/* Before the ring, since the waiter may need this very lease. */
 	lease_give_back(table, &lease);
 	/* Dying here loses only the wake; waiters look again on a timer (G5). */
@@ -142,17 +209,36 @@ HOT int permit_release(struct limiter *limiter, domlock_permit permit, struct re
 	return error;
 }
 
+static bool is_led(const struct table *table, const struct record_ref *lease)
+{
+	struct record_ref lead;
+
+	return lease_has_flag(lease, LEASE_IS_TIED) &&
+	       !(tie_find_lead(table, lease, &lead) && lead.index == lease->index);
+}
+
 void permit_release_all(struct limiter *limiter)
 {
-	const struct table *table = &limiter->table;
+	struct table *table = &limiter->table;
+	uint32_t end = pool_end(&table->leases);
 
-	for (uint32_t index = 0, end = pool_end(&table->leases); index < end; index++) {
+	for (uint32_t index = 0; index < end; index++) {
 		struct record_ref lease = pool_read(&table->leases, index);
 
-		if (record_owner(lease.state) == table->self)
+		if (record_owner(lease.state) == table->self && !is_led(table, &lease))
 			permit_release(limiter,
 			               permit_of_word(table, word_of_record(TAG_LEASE, &lease)),
 			               (struct release_terms){0});
+	}
+	/* What is left belongs to lost permits, of which a sweep has freed only a part. */
+	for (uint32_t index = 0; index < end; index++) {
+		struct record_ref lease = pool_read(&table->leases, index);
+
+		if (record_owner(lease.state) == table->self &&
+		    record_phase(lease.state) == RECORD_SET && make_busy(table, &lease)) {
+			lease_end_if_lost(table, &lease, DOMLOCK_REVOKED);
+			lease_give_back(table, &lease);
+		}
 	}
 }
 
@@ -177,6 +263,18 @@ int permit_check(struct table *table, domlock_permit permit, int64_t *out_expiry
 	return error;
 }
 
+/* Tells the waiters that the permit will expire sooner than they saw. */
+static void ring_for_expiry(const struct table *table, const struct record_ref *lease)
+{
+	struct tied tied = {{*lease}, 1};
+
+	if (lease_has_flag(lease, LEASE_IS_TIED))
+		ties_gather(table, lease, &tied);
+	for (size_t i = 0; i < tied.count; i++)
+		line_ring(table, record_entry(table, &tied.leases[i]));
+	shortage_relieve(table);
+}
+
 int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns)
 {
 	for (;;) {
@@ -189,7 +287,6 @@ int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns)
 		if (!deadline)
 			return error_set(-EINVAL, "the permit has no time to live to renew");
 
-		struct shm_entry *entry = record_entry(table, &lease);
 		uint64_t renewed = deadline_make(lease.state, table_now(table), ttl_ns);
 
 		/*
@@ -197,10 +294,8 @@ int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns)
 		 * its mark: the lease stood after we read it.
 		 */
 		if (shm_swap(&lease_of(&lease)->deadline, deadline, renewed)) {
-			if (renewed < deadline) {
-				line_ring(table, entry);
-				shortage_relieve(table);
-			}
+			if (renewed < deadline)
+				ring_for_expiry(table, &lease);
 			return lease_is_named(table, &lease) ? 0 : -ESTALE;
 		}
 	}

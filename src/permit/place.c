@@ -67,7 +67,7 @@ static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
 		find_vacancy(table, ref, (uint64_t)(place->shown.since / MICROSECOND), &vacancy);
 
 	if (!vacancy.word)
-		return result ? result : entry_grow(limiter, ref, ARRAY_LINE);
+		return result ? result : entry_grow(limiter, ref, ARRAY_LINE, NULL);
 	record_locate(table, &place->record, ref->entry, vacancy.word);
 	if (!entry_is_current(ref) || !shm_swap(vacancy.word, vacancy.value, mine))
 		return RETRY;
@@ -123,7 +123,7 @@ int place_stand(struct limiter *limiter, const struct name *name, struct standin
 
 	show(place, standing);
 	do {
-		result = entry_get(limiter, name, &ref);
+		result = entry_get(limiter, name, NULL, &ref);
 		if (!result)
 			result = try_to_stand(limiter, &ref, place);
 	} while (result == RETRY);

@@ -23,23 +23,66 @@ NOINLINE static void match_groups(const struct table *table, const struct stragg
 		policy->is_plain = false;
 }
 
-HOT int policy_match(struct limiter *limiter, const struct key *key, struct policy *out)
+/* A range is left to be matched once, with its key. */
+NOINLINE static bool may_have_scopes(const struct ruleset *set, const struct key *key)
 {
-	const struct rules_copy *copy;
-	int error = rules_get(limiter, &copy);
+	struct span text;
 
-	if (error)
-		return error;
+	return key->kind == DOMLOCK_SITE &&
+	       (ruleset_has_kind(set, PATTERN_TOTAL) ||
+	        (ruleset_has_kind(set, PATTERN_RANGE) &&
+	         key_in_scope(key, DOMLOCK_ADDRESS, &text)) ||
+	        ruleset_covers_host(set, key->bytes - key->subdomain_length,
+	                            key->subdomain_length + key->length));
+}
+
+static void match(const struct table *table, const struct rules_copy *copy, const struct key *key,
+                  struct policy *out)
+{
 	policy_begin(out, copy->generation);
-	ruleset_match(copy->set, key->kind, key->bytes, key->length, &out->settings);
+	if (!ruleset_match(copy->set, key->kind, key->bytes, key->length, &out->settings)) {
+		out->is_uncovered = true;
+		out->is_plain = false;
+	} else if (ruleset_has_scopes(copy->set) && may_have_scopes(copy->set, key)) {
+		out->has_scopes = true;
+		out->is_plain = false;
+	}
 	if (out->settings.group || copy->stragglers.count)
-		match_groups(&limiter->table, &copy->stragglers, key, out);
+		match_groups(table, &copy->stragglers, key, out);
 
 	if (!out->settings.limit || !settings_are_plain(&out->settings))
 		out->is_plain = false;
 	else if (key->memo && out->is_plain)
 		atomic_store(key->memo, out->generation << MEMO_LIMIT_BITS | out->settings.limit);
-	return 0;
+}
+
+HOT void policy_match_in(const struct table *table, const struct rules_copy *copy,
+                         const struct key *key, struct policy *out)
+{
+	match(table, copy, key, out);
+}
+
+HOT int policy_match(struct limiter *limiter, const struct key *key, struct policy *out)
+{
+	const struct rules_copy *copy;
+	int error = rules_get(limiter, &copy);
+
+	if (!error)
+		match(&limiter->table, copy, key, out);
+	return error;
+}
+
+int policy_require_cover(const struct policy *policy, const struct key *key)
+{
+	char text[KEY_TEXT_SIZE];
+
+	if (!policy->is_uncovered)
+		return 0;
+	key_format(key, text);
+	return error_set(
+		-EINVAL,
+		"no rule covers %s, so no request needs it; add one, such as \"%s limit=4\"", text,
+		text);
 }
 
 static int visit_chain(const struct table *table, const struct stragglers *stragglers,
@@ -78,13 +121,13 @@ int policy_visit_stragglers(struct limiter *limiter, const struct key *key,
 
 int policy_settings(struct limiter *limiter, const struct name *name, struct settings *out)
 {
-	const struct partial_key key = {shape_kind(name->shape), (const char *)name->words,
+	const struct partial_key key = {shape_key_kind(name->shape), (const char *)name->words,
 	                                name_known_length(name), name_length(name)};
 	const struct rules_copy *copy;
 
 	*out = (struct settings){0};
 	/* Torn, or damaged. */
-	if (key.kind > DOMLOCK_GROUP || !key.length)
+	if (!shape_is_key(name->shape) || !key.length)
 		return 0;
 
 	int error = rules_get(limiter, &copy);
@@ -94,7 +137,7 @@ int policy_settings(struct limiter *limiter, const struct name *name, struct set
 	if (name_is_whole(name))
 		ruleset_match(copy->set, key.kind, key.start, key.length, out);
 	else
-		ruleset_slowest(copy->set, &copy->slowest_suffix, &key, out);
+		ruleset_slowest(copy->set, &copy->slowest_suffixes, &key, out);
 	out->group = NULL;
 	return 0;
 }

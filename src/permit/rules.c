@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/rules.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static shm_word *buffer_of(struct shm_header *header, const struct shm_constants *constants,
@@ -18,6 +19,12 @@ static size_t buffer_room(const struct shm_constants *constants)
 
 int rules_check_room(const struct shm_constants *constants, const struct ruleset *set)
 {
+	char rule[RULE_EXAMPLE_SIZE], what[sizeof("the rule \"\"") + RULE_EXAMPLE_SIZE];
+
+	if (constants->format == FORMAT_FIRST && ruleset_find_extended(set, rule)) {
+		snprintf(what, sizeof(what), "the rule \"%s\"", rule);
+		return format_refuse(what);
+	}
 	if (ruleset_count(set) > constants->max_rules)
 		return error_set(-ENOSPC, "%u rules do not fit in a table with room for %u; %s",
 		                 ruleset_count(set), constants->max_rules, room_cure(ROOM_RULES));
@@ -38,8 +45,7 @@ void rules_publish(struct shm_header *header, const struct shm_constants *consta
 	shm_write(buffer + 1, set, ruleset_size(set));
 	if (ruleset_has_groups(set))
 		atomic_store(&header->has_had_groups, true);
-	/* Commit. Pairs with a grant's second look at the rules. Dying before it changes nothing.
-	 */
+	/* Commit. Pairs with a grant's second look at the rules. Until now, nothing has changed. */
 	atomic_store(&header->rules_generation, generation);
 }
 

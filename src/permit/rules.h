@@ -20,7 +20,7 @@ static inline bool rules_have_had_groups(const struct table *table)
 /* A checked copy of the rules, for the caller to free(). */
 int rules_fetch(const struct table *table, struct ruleset **out, uint64_t *out_generation);
 
-/* -ENOSPC unless a table with these constants has room for the set. */
+/* -ENOSPC or -EINVAL, unless a table with these constants can hold the set. */
 int rules_check_room(const struct shm_constants *constants, const struct ruleset *set);
 
 /* Writes the set beside the one in force, and switches over. Hold LOCK_RULES. */

@@ -58,7 +58,7 @@ static int refresh(struct limiter *limiter)
 	urcu_ref_init(&copy->ref);
 	if (!(error = rules_fetch(table, &copy->set, &copy->generation)) &&
 	    !(error = stragglers_find(table, copy->set, copy->generation, &copy->stragglers))) {
-		ruleset_slowest_suffix(copy->set, &copy->slowest_suffix);
+		ruleset_slowest_suffixes(copy->set, &copy->slowest_suffixes);
 		pthread_mutex_lock(&limiter->rules_mutex);
 		copy = atomic_exchange(&limiter->rules, copy);
 		pthread_mutex_unlock(&limiter->rules_mutex);

@@ -16,7 +16,7 @@ struct rules_copy {
 	struct urcu_ref ref; /* one for its handle, and one for each thread that read it last */
 	uint64_t generation;
 	struct ruleset *set;
-	struct settings slowest_suffix;
+	struct slowest_suffixes slowest_suffixes;
 	struct stragglers stragglers;
 };
 

@@ -5,6 +5,8 @@
  */
 #include "rules/compile.h"
 
+#include "rules/column.h"
+#include "rules/layout.h"
 #include "rules/lookup.h"
 #include "sys/error.h"
 
@@ -49,88 +51,42 @@ static int add_implied(struct draft *draft)
 	return error;
 }
 
-static void add_to_buckets(struct ruleset *set, uint32_t index, struct pattern pattern)
-{
-	size_t length = span_length(pattern.name);
-	uint32_t *buckets = ruleset_buckets(set);
-	struct bucket_probe probe = ruleset_first_probe(set, pattern.kind, pattern.name.at, length);
-
-	while (buckets[probe.bucket])
-		ruleset_next_probe(set, &probe);
-	buckets[probe.bucket] = probe.tag | (index + 1);
-	set->lengths[pattern.kind][length / 64] |= UINT64_C(1) << length % 64;
-	set->kinds |= 1U << pattern.kind;
-}
-
-/* Makes a set whose compiled rules can be found, but have no settings yet. */
-static int lay_out(const struct draft *draft, struct ruleset **out)
-{
-	size_t name = ruleset_names_offset(draft->count);
-	uint64_t size = name;
-
-	for (size_t i = 0; i < draft->count; i++)
-		size += span_length(draft->rules[i]->pattern.name) + 1;
-	if (draft->count > COMPILED_RULES_MAX || size > UINT32_MAX)
-		return error_set(-ENOSPC, "there are too many rules for any table");
-
-	struct ruleset *set = *out = calloc(1, (size_t)size);
-
-	if (!set)
-		return error_plain(-ENOMEM);
-	set->version = RULESET_VERSION;
-	set->size = (uint32_t)size;
-	set->compiled_count = (uint32_t)draft->count;
-
-	for (uint32_t i = 0; i < set->compiled_count; i++) {
-		const struct rule *rule = draft->rules[i];
-		size_t length = span_length(rule->pattern.name);
-
-		set->rules[i] = (struct compiled_rule){
-			.group = rule->pattern.kind == PATTERN_GROUP ? i : NO_RULE,
-			.name = (uint32_t)name,
-			.name_length = (uint8_t)length,
-			.kind = (uint8_t)rule->pattern.kind,
-			.stated = (uint8_t)rule->stated,
-		};
-		memcpy((char *)set + name, rule->pattern.name.at, length);
-		name += length + 1;
-		set->stated_count += rule->stated != 0;
-		if (length)
-			add_to_buckets(set, i, rule->pattern);
-		else if (rule->pattern.kind == PATTERN_RAW_PREFIX)
-			set->all_raw_rule = i;
-	}
-	return 0;
-}
-
 /* What a number is until a rule states it. A group's only gets stricter, as rules join it. */
 static int64_t first_number(enum pattern_kind kind, enum setting setting)
 {
-	if (kind == PATTERN_GROUP)
-		return setting_laxest(setting);
+	if (kind == PATTERN_GROUP || kind >= FIRST_SCOPE_PATTERN)
+		return setting_descriptors[setting].laxest;
 	return key_kind(kind) == DOMLOCK_RAW ? setting_descriptors[setting].raw_default
 	                                     : setting_descriptors[setting].site_default;
+}
+
+static void put_number(struct ruleset *set, uint32_t index, enum setting setting, const void *value,
+                       uint32_t source)
+{
+	/* In a column, the value follows from its source. */
+	if (setting < (int)COMPILED_NUMBERS)
+		set->rules[index].numbers[setting] = *(const int64_t *)value;
+	*compiled_source(set, index, setting) = source;
 }
 
 /* Gives a compiled rule each number from the most specific pattern that states it. */
 static void inherit(const struct draft *draft, struct ruleset *set, uint32_t index)
 {
-	struct compiled_rule *compiled = &set->rules[index];
+	FOR_EACH_KEPT (set, setting) {
+		const union setting_room first =
+			setting_of_number(first_number(set->rules[index].kind, setting));
 
-	FOR_EACH_NUMBER (setting) {
-		compiled->numbers[setting] = first_number(compiled->kind, setting);
-		compiled->sources[setting] = NO_RULE;
+		put_number(set, index, setting, &first, NO_RULE);
 	}
 	for (uint32_t from = index; from != NO_RULE;
 	     from = lookup_broader(set, draft->rules[from]->pattern)) {
-		FOR_EACH_NUMBER (setting) {
-			if (compiled->sources[setting] == NO_RULE &&
-			    rule_states(draft->rules[from], setting)) {
-				compiled->numbers[setting] =
-					draft->rules[from]->values.numbers[setting];
-				compiled->sources[setting] = from;
-			}
-		}
+		const struct rule *rule = draft->rules[from];
+
+		FOR_EACH_KEPT (set, setting)
+			if (*compiled_source(set, index, setting) == NO_RULE &&
+			    rule_states(rule, setting))
+				put_number(set, index, setting,
+				           setting_value(&rule->values, setting), from);
 	}
 }
 
@@ -163,43 +119,57 @@ static int check_membership(const struct draft *draft, const struct ruleset *set
 }
 
 /* Whether a group's number was stated by one of its own rules, and not just inherited. */
-static bool is_stated_in_group(const struct ruleset *set, const struct compiled_rule *group,
-                               enum setting setting)
+static bool is_stated_in_group(const struct ruleset *set, uint32_t group, enum setting setting)
 {
-	uint32_t source = group->sources[setting];
+	uint32_t source = *compiled_source(set, group, setting);
 
-	return source != NO_RULE && set->rules[source].group == group->group;
+	return source != NO_RULE && set->rules[source].group == group;
 }
 
-static void copy_number(struct compiled_rule *to, const struct compiled_rule *from,
-                        enum setting setting)
+static void copy_number(struct ruleset *set, uint32_t to, uint32_t from, enum setting setting)
 {
-	to->numbers[setting] = from->numbers[setting];
-	to->sources[setting] = from->sources[setting];
+	put_number(set, to, setting, compiled_value(set, from, setting),
+	           *compiled_source(set, from, setting));
 }
 
 /* A group takes each number that one of its rules states, or else the strictest they inherit. */
 static int join_group(const struct draft *draft, struct ruleset *set, uint32_t index)
 {
 	const struct rule *rule = draft->rules[index];
-	const struct compiled_rule *joining = &set->rules[index];
-	struct compiled_rule *group = &set->rules[joining->group];
+	uint32_t group = set->rules[index].group;
 
-	FOR_EACH_NUMBER (setting) {
+	FOR_EACH_KEPT (set, setting) {
+		const void *joining = compiled_value(set, index, setting);
+		const void *so_far = compiled_value(set, group, setting);
+		uint32_t source = *compiled_source(set, group, setting);
+
 		if (is_stated_in_group(set, group, setting)) {
-			const struct rule *other = draft->rules[group->sources[setting]];
-
-			if (rules_conflict(other, rule, setting))
-				return draft_refuse_conflict(draft, other, rule, setting);
+			if (rules_conflict(draft->rules[source], rule, setting))
+				return draft_refuse_conflict(draft, draft->rules[source], rule,
+				                             setting);
 		} else if (rule_states(rule, setting) ||
-		           setting_is_stricter(setting, joining->numbers[setting],
-		                               group->numbers[setting]) ||
-		           (joining->numbers[setting] == group->numbers[setting] &&
-		            group->sources[setting] == NO_RULE)) {
-			copy_number(group, joining, setting);
+		           setting_is_stricter(setting, joining, so_far) ||
+		           (setting_equals(setting, joining, so_far) && source == NO_RULE)) {
+			copy_number(set, group, index, setting);
 		}
 	}
 	return 0;
+}
+
+/* Of two rates, neither need be the stricter in every window. */
+static int check_inherited_rate(const struct draft *draft, const struct ruleset *set,
+                                uint32_t index)
+{
+	const struct rule *rule = draft->rules[index];
+	uint32_t group = set->rules[index].group;
+	const struct rate *own = compiled_value(set, index, SETTING_RATE);
+
+	if (!rate_windows(own) || is_stated_in_group(set, group, SETTING_RATE) ||
+	    setting_equals(SETTING_RATE, own, compiled_value(set, group, SETTING_RATE)))
+		return 0;
+	error_record(-EINVAL, "the rules of the group %s inherit different rates; state one for it",
+	             rule->values.group);
+	return draft_locate_error(draft, rule->lines[SETTING_GROUP], -EINVAL);
 }
 
 static int resolve_groups(const struct draft *draft, struct ruleset *set)
@@ -215,11 +185,40 @@ static int resolve_groups(const struct draft *draft, struct ruleset *set)
 		error = is_in_group(draft->rules[i])
 		                ? join_group(draft, set, i)
 		                : check_membership(draft, set, draft->rules[i]);
-	for (uint32_t i = 0; i < set->compiled_count; i++)
-		FOR_EACH_NUMBER (setting)
-			if (is_in_group(draft->rules[i]) && !rule_states(draft->rules[i], setting))
-				copy_number(&rules[i], &rules[rules[i].group], setting);
+	for (uint32_t i = 0; i < set->compiled_count && !error; i++) {
+		if (!is_in_group(draft->rules[i]))
+			continue;
+		if (ruleset_keeps(set, SETTING_RATE))
+			error = check_inherited_rate(draft, set, i);
+		FOR_EACH_KEPT (set, setting)
+			if (!rule_states(draft->rules[i], setting))
+				copy_number(set, i, rules[i].group, setting);
+	}
 	return error;
+}
+
+/* Among permits without number, one that rests would hold up nobody. */
+static int check_gaps(const struct draft *draft, const struct ruleset *set)
+{
+	char pattern[PATTERN_SIZE];
+
+	for (uint32_t i = 0; i < set->compiled_count; i++) {
+		const struct compiled_rule *compiled = &set->rules[i];
+
+		if (compiled->numbers[SETTING_LIMIT] != LIMIT_NONE ||
+		    !compiled->numbers[SETTING_GAP])
+			continue;
+
+		const struct rule *rule = draft->rules[compiled->sources[SETTING_GAP]];
+
+		pattern_format(rule->pattern, pattern);
+		error_record(-EINVAL,
+		             "\"%.80s\" has a gap but no limit, so it would never wait; add a "
+		             "limit, or write interval",
+		             pattern);
+		return draft_locate_error(draft, rule->lines[SETTING_GAP], -EINVAL);
+	}
+	return 0;
 }
 
 /* Only release 1.0 reads these, so no later setting belongs here. */
@@ -238,11 +237,11 @@ int draft_compile(struct draft *draft, struct ruleset **out)
 	int error;
 
 	if ((error = add_implied(draft)) || (error = draft_merge(draft)) ||
-	    (error = lay_out(draft, &set)))
+	    (error = draft_lay_out(draft, &set)))
 		return error;
 	for (uint32_t i = 0; i < set->compiled_count; i++)
 		inherit(draft, set, i);
-	if ((error = resolve_groups(draft, set))) {
+	if ((error = resolve_groups(draft, set)) || (error = check_gaps(draft, set))) {
 		free(set);
 		return error;
 	}

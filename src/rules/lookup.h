@@ -21,11 +21,6 @@ static inline struct pattern compiled_pattern(const struct ruleset *set,
 	                        span_of((const char *)set + compiled->name, compiled->name_length)};
 }
 
-static inline bool ruleset_has_kind(const struct ruleset *set, enum pattern_kind kind)
-{
-	return set->kinds >> kind & 1;
-}
-
 static inline bool compiled_has_pattern(const struct ruleset *set, uint32_t index,
                                         enum pattern_kind kind, struct span name)
 {
@@ -56,41 +51,78 @@ static inline uint32_t lookup_exact(const struct ruleset *set, enum pattern_kind
 {
 	size_t length = span_length(name);
 
-	if (length >= PATTERN_SIZE || !(set->lengths[kind][length / 64] >> length % 64 & 1))
+	if (length >= PATTERN_SIZE || !(ruleset_lengths(set, kind)[length / 64] >> length % 64 & 1))
 		return NO_RULE;
 	return lookup_in_buckets(set, kind, name);
 }
 
-/* The longest suffix that follows a dot in the name, else "*". */
-static inline uint32_t lookup_suffix(const struct ruleset *set, struct span name)
+/* The longest suffix of this kind that follows a dot in the name. */
+static inline uint32_t lookup_after_dots(const struct ruleset *set, enum pattern_kind kind,
+                                         struct span name)
 {
-	if (!ruleset_has_kind(set, PATTERN_SUFFIX))
-		return ALL_SITES_RULE;
-	for (const char *dot; (dot = memchr(name.at, '.', span_length(name)));) {
+	uint32_t index = NO_RULE;
+
+	if (!ruleset_has_kind(set, kind))
+		return NO_RULE;
+	for (const char *dot;
+	     index == NO_RULE && (dot = memchr(name.at, '.', span_length(name)));) {
 		name.at = dot + 1;
-
-		uint32_t index = lookup_exact(set, PATTERN_SUFFIX, name);
-
-		if (index != NO_RULE)
-			return index;
+		index = lookup_exact(set, kind, name);
 	}
-	return ALL_SITES_RULE;
+	return index;
 }
 
-/* The longest prefix of the name, which may be all of it, else "raw:*". */
-LOOKUP_OUT_OF_LINE static uint32_t lookup_prefix(const struct ruleset *set, struct span name)
+/* The longest prefix of this kind, which may be all of the name but not none of it. */
+LOOKUP_OUT_OF_LINE static uint32_t lookup_start(const struct ruleset *set, enum pattern_kind kind,
+                                                struct span name)
 {
-	if (!ruleset_has_kind(set, PATTERN_RAW_PREFIX))
-		return set->all_raw_rule;
+	uint32_t index = NO_RULE;
+
+	if (!ruleset_has_kind(set, kind))
+		return NO_RULE;
 	if (span_length(name) > DOMLOCK_NAME_MAX)
 		name.end = name.at + DOMLOCK_NAME_MAX;
-	for (; !span_is_empty(name); name.end--) {
-		uint32_t index = lookup_exact(set, PATTERN_RAW_PREFIX, name);
+	for (; index == NO_RULE && !span_is_empty(name); name.end--)
+		index = lookup_exact(set, kind, name);
+	return index;
+}
 
-		if (index != NO_RULE)
-			return index;
-	}
-	return set->all_raw_rule;
+static inline uint32_t lookup_suffix(const struct ruleset *set, struct span name)
+{
+	uint32_t index = lookup_after_dots(set, PATTERN_SUFFIX, name);
+
+	return index == NO_RULE ? ALL_SITES_RULE : index;
+}
+
+static inline uint32_t lookup_prefix(const struct ruleset *set, struct span name)
+{
+	uint32_t index = lookup_start(set, PATTERN_RAW_PREFIX, name);
+
+	return index == NO_RULE ? set->all_raw_rule : index;
+}
+
+static inline uint32_t lookup_in_scope(const struct ruleset *set, enum pattern_kind kind,
+                                       struct span name)
+{
+	return ruleset_has_kind(set, kind) ? lookup_exact(set, kind, name) : NO_RULE;
+}
+
+/* The rule at `index`, or failing that the scope's rule for all its keys. */
+static inline uint32_t lookup_or_all(const struct ruleset *set, enum pattern_kind kind,
+                                     uint32_t index)
+{
+	return index == NO_RULE ? lookup_in_scope(set, kind, span_of("", 0)) : index;
+}
+
+static inline uint32_t lookup_host_suffix(const struct ruleset *set, struct span name)
+{
+	return lookup_or_all(set, PATTERN_HOST_SUFFIX,
+	                     lookup_after_dots(set, PATTERN_HOST_SUFFIX, name));
+}
+
+static inline uint32_t lookup_range(const struct ruleset *set, struct span name)
+{
+	return lookup_or_all(set, PATTERN_RANGE, lookup_start(set, PATTERN_RANGE, name));
 }
 
 LOOKUP_OUT_OF_LINE static uint32_t lookup_group(const struct ruleset *set, struct span name)
@@ -112,8 +144,11 @@ static inline uint32_t lookup_broader(const struct ruleset *set, struct pattern 
 		return NO_RULE;
 	if (pattern.kind == PATTERN_SITE || pattern.kind == PATTERN_SUFFIX)
 		return lookup_suffix(set, pattern.name);
-	pattern.name.end -= pattern.kind == PATTERN_RAW_PREFIX;
-	return lookup_prefix(set, pattern.name);
+	if (pattern.kind == PATTERN_HOST || pattern.kind == PATTERN_HOST_SUFFIX)
+		return lookup_host_suffix(set, pattern.name);
+	pattern.name.end -= pattern.kind != PATTERN_RAW;
+	return pattern.kind == PATTERN_RANGE ? lookup_range(set, pattern.name)
+	                                     : lookup_prefix(set, pattern.name);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "rules/pattern.h"
 
 #include "keys/host.h"
+#include "rules/range.h"
 #include "sys/error.h"
 
 #include <errno.h>
@@ -84,7 +85,8 @@ static int read_host(struct span word, struct site *host, bool *is_address)
 		return error;
 	if (*is_address)
 		return is_address_range(word)
-		               ? error_set(-EINVAL, "address ranges are not supported")
+		               ? error_set(-EINVAL,
+		                           "address ranges go after ip:, as in ip:192.0.2.0/24")
 		               : 0;
 	/* Browsers allow more, but in a rule it is a slip that would silently match nothing. */
 	for (const char *at = host->host; *at; at++) {
@@ -101,17 +103,22 @@ static int refuse_narrow(const char *key)
 	return error_set(-EINVAL, "it is narrower than its key; write %s", key);
 }
 
+static int read_suffix(struct span text, struct site *host)
+{
+	bool is_address;
+	int error = read_host(text, host, &is_address);
+
+	return !error && is_address ? error_set(-EINVAL, "an address has no subdomains") : error;
+}
+
 static int parse_suffix(struct sites *sites, struct span text, char *storage, struct pattern *out)
 {
 	char example[sizeof("a.") + DOMLOCK_NAME_MAX];
 	struct site host, site;
-	bool is_address;
-	int error = read_host(text, &host, &is_address);
+	int error = read_suffix(text, &host);
 
 	if (error)
 		return error;
-	if (is_address)
-		return error_set(-EINVAL, "an address has no subdomains");
 
 	snprintf(example, sizeof(example), "a.%s", host.host);
 	if ((error = sites_key(sites, example, strlen(example), &site)))
@@ -142,6 +149,56 @@ static int parse_site(struct sites *sites, struct span word, char *storage, stru
 	return 0;
 }
 
+static int parse_host(struct span text, char *storage, struct pattern *out)
+{
+	char canonical[PATTERN_SIZE];
+	struct site host;
+	bool is_address;
+	int error = 0;
+
+	out->kind = *text.at == '*' ? PATTERN_HOST_SUFFIX : PATTERN_HOST;
+	host.length = 0;
+	if (span_take(&text, "*."))
+		error = read_suffix(text, &host);
+	else if (span_take(&text, "."))
+		error = error_set(-EINVAL,
+		                  "a suffix is written with a star, as in host:*.example.com");
+	else if (!span_is(text, "*"))
+		error = read_host(text, &host, &is_address);
+	if (error)
+		return error;
+	out->name = span_of(memcpy(storage, host.host, host.length), host.length);
+	return pattern_format(*out, canonical)
+	               ? 0
+	               : error_set(-EINVAL, "it is longer than %d bytes", DOMLOCK_NAME_MAX);
+}
+
+/* Whether the word is in this scope, and not a host and port such as "ip:8080". */
+static bool take_scope(struct span *word, const char *prefix)
+{
+	struct span rest = *word;
+	struct site host;
+	bool is_address;
+
+	if (!span_take(&rest, prefix) || span_is_empty(rest) ||
+	    host_parse(word->at, span_length(*word), &host, &is_address) == 0)
+		return false;
+	*word = rest;
+	return true;
+}
+
+static int parse_range(struct span text, char *storage, struct pattern *out)
+{
+	*out = (struct pattern){PATTERN_RANGE, span_of(storage, 0)};
+	return span_is(text, "*") ? 0 : range_parse(text, storage, &out->name);
+}
+
+static int parse_total(struct span text, char *storage, struct pattern *out)
+{
+	*out = (struct pattern){PATTERN_TOTAL, span_of(storage, 0)};
+	return span_is(text, "*") ? 0 : error_set(-EINVAL, "the only total is total:*");
+}
+
 int pattern_parse(struct sites *sites, struct span word, char storage[static PATTERN_SIZE],
                   struct pattern *out)
 {
@@ -152,6 +209,12 @@ int pattern_parse(struct sites *sites, struct span word, char storage[static PAT
 		*out = (struct pattern){PATTERN_SUFFIX, span_of(storage, 0)};
 	else if (span_take(&rest, "raw:"))
 		error = parse_raw(rest, storage, out);
+	else if (take_scope(&rest, "host:"))
+		error = parse_host(rest, storage, out);
+	else if (take_scope(&rest, "ip:"))
+		error = parse_range(rest, storage, out);
+	else if (take_scope(&rest, "total:"))
+		error = parse_total(rest, storage, out);
 	else if (span_take(&rest, "*."))
 		error = parse_suffix(sites, rest, storage, out);
 	else if (span_take(&rest, "."))
@@ -183,13 +246,24 @@ static bool append(char *out, size_t *used, const char *text)
 
 bool pattern_format(struct pattern pattern, char out[static PATTERN_SIZE])
 {
+	static const char *const prefixes[PATTERN_KINDS] = {
+		[PATTERN_SUFFIX] = "*",   [PATTERN_SITE] = "",     [PATTERN_RAW_PREFIX] = "raw:",
+		[PATTERN_RAW] = "raw:",   [PATTERN_GROUP] = "",    [PATTERN_HOST_SUFFIX] = "host:*",
+		[PATTERN_HOST] = "host:", [PATTERN_RANGE] = "ip:", [PATTERN_TOTAL] = "total:*",
+	};
+	bool is_suffix = pattern.kind == PATTERN_SUFFIX || pattern.kind == PATTERN_HOST_SUFFIX;
 	size_t used = 0;
 
-	out[0] = '\0';
-	if (pattern.kind == PATTERN_SUFFIX)
-		append(out, &used, span_is_empty(pattern.name) ? "*" : "*.");
-	else if (pattern.kind == PATTERN_RAW || pattern.kind == PATTERN_RAW_PREFIX)
-		append(out, &used, "raw:");
+	append(out, &used, prefixes[pattern.kind]);
+	if (is_suffix && !span_is_empty(pattern.name))
+		append(out, &used, ".");
+	if (pattern.kind == PATTERN_RANGE) {
+		char range[RANGE_TEXT_SIZE] = "*";
+
+		if (!span_is_empty(pattern.name))
+			range_format(pattern.name, range);
+		return append(out, &used, range);
+	}
 
 	for (const char *at = pattern.name.at; at < pattern.name.end; at++) {
 		char text[sizeof("\\xNN")] = {*at};

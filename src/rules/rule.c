@@ -24,6 +24,25 @@ static struct span take_word(struct span *line, char stop)
 	return (struct span){start, line->at};
 }
 
+static struct span take_value(struct span *line, bool is_list)
+{
+	struct span value = take_word(line, ',');
+
+	while (is_list && !span_is_empty(value)) {
+		struct span rest = *line;
+
+		span_skip_spaces(&rest);
+		if (!span_take(&rest, ","))
+			break;
+		span_skip_spaces(&rest);
+		if (span_is_empty(rest) || !ascii_is_digit(*rest.at))
+			break;
+		value.end = take_word(&rest, ',').end;
+		*line = rest;
+	}
+	return value;
+}
+
 /* Takes "NAME = VALUE" from a line that starts with a word. */
 static int take_setting(struct span *line, unsigned line_number, struct rule *rule)
 {
@@ -41,7 +60,7 @@ static int take_setting(struct span *line, unsigned line_number, struct rule *ru
 	span_skip_spaces(line);
 	if (span_take(line, "=")) {
 		span_skip_spaces(line);
-		value = take_word(line, ',');
+		value = take_value(line, descriptor->is_list);
 	}
 	if (span_is_empty(value))
 		return error_set(-EINVAL, QUOTED " has no value; write %s=VALUE", QUOTE(name),
@@ -86,7 +105,8 @@ bool rules_conflict(const struct rule *a, const struct rule *b, enum setting set
 		return false;
 	if (setting == SETTING_GROUP)
 		return strcmp(a->values.group, b->values.group) != 0;
-	return a->values.numbers[setting] != b->values.numbers[setting];
+	return !setting_equals(setting, setting_value(&a->values, setting),
+	                       setting_value(&b->values, setting));
 }
 
 void rule_adopt(struct rule *rule, const struct rule *other)
@@ -97,7 +117,8 @@ void rule_adopt(struct rule *rule, const struct rule *other)
 		if (setting == SETTING_GROUP)
 			memcpy(rule->values.group, other->values.group, sizeof(rule->values.group));
 		else
-			rule->values.numbers[setting] = other->values.numbers[setting];
+			memcpy(setting_value(&rule->values, setting),
+			       setting_value(&other->values, setting), setting_size(setting));
 		rule->lines[setting] = other->lines[setting];
 	}
 	rule->stated |= other->stated;

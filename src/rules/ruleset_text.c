@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Making a set from text, changing one, and writing it out again. */
+#include "rules/column.h"
 #include "rules/compile.h"
 #include "rules/lookup.h"
 #include "rules/ruleset.h"
@@ -41,12 +42,17 @@ int ruleset_parse(struct sites *sites, const char *text, size_t length, const ch
 }
 
 /* The rule that a compiled rule came from. Its name points into the set. */
-static struct rule decompile(const struct ruleset *set, const struct compiled_rule *compiled)
+static struct rule decompile(const struct ruleset *set, uint32_t index)
 {
+	const struct compiled_rule *compiled = &set->rules[index];
 	struct rule rule = {.pattern = compiled_pattern(set, compiled), .stated = compiled->stated};
 
-	FOR_EACH_NUMBER (setting)
-		rule.values.numbers[setting] = compiled->numbers[setting];
+	FOR_EACH_KEPT (set, setting) {
+		memcpy(setting_value(&rule.values, setting), compiled_value(set, index, setting),
+		       setting_size(setting));
+		if (setting > SETTING_GROUP && *compiled_source(set, index, setting) == index)
+			rule.stated |= SETTING_BIT(setting);
+	}
 	if (rule_states(&rule, SETTING_GROUP) && compiled->group != NO_RULE) {
 		struct span name = compiled_pattern(set, &set->rules[compiled->group]).name;
 
@@ -63,7 +69,7 @@ static int draft_others(const struct ruleset *set, struct pattern pattern, struc
 
 	*left_out = (struct rule){.pattern = pattern};
 	for (uint32_t i = 0; i < set->compiled_count && !error; i++) {
-		struct rule rule = decompile(set, &set->rules[i]);
+		struct rule rule = decompile(set, i);
 
 		if (pattern_compare(rule.pattern, pattern) == 0)
 			*left_out = rule;
@@ -157,7 +163,7 @@ int ruleset_dump(const struct ruleset *set, char **out)
 	if (!stream)
 		return error_plain(-ENOMEM);
 	for (uint32_t i = 0; i < set->compiled_count && written; i++) {
-		struct rule rule = decompile(set, &set->rules[i]);
+		struct rule rule = decompile(set, i);
 
 		if (rule.stated)
 			written = write_rule(stream, &rule);
@@ -168,4 +174,25 @@ int ruleset_dump(const struct ruleset *set, char **out)
 	}
 	*out = text;
 	return 0;
+}
+
+bool ruleset_find_extended(const struct ruleset *set, char out[static RULE_EXAMPLE_SIZE])
+{
+	char pattern[PATTERN_SIZE], text[SETTING_TEXT_SIZE];
+
+	for (uint32_t i = 0; set->version != RULESET_FIRST && i < set->compiled_count; i++) {
+		struct rule rule = decompile(set, i);
+		enum setting setting =
+			rule.pattern.kind < FIRST_SCOPE_PATTERN ? SETTING_GROUP + 1 : 0;
+
+		while (setting < SETTINGS && !rule_states(&rule, setting))
+			setting++;
+		if (setting == SETTINGS)
+			continue;
+		pattern_format(rule.pattern, pattern);
+		snprintf(out, RULE_EXAMPLE_SIZE, "%s %s", pattern,
+		         rule_format_setting(&rule, setting, text));
+		return true;
+	}
+	return false;
 }

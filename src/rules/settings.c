@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The names and values of settings, as text. */
+/* The names and values of settings: reading, writing and comparing them. */
 #include "rules/settings.h"
 
 #include "sys/error.h"
@@ -89,4 +89,49 @@ void setting_print_group(enum setting setting, const struct setting_values *valu
 {
 	(void)setting;
 	snprintf(out, SETTING_VALUE_SIZE, "%s", values->group[0] ? values->group : "none");
+}
+
+int setting_parse_rate(enum setting setting, struct span text, struct setting_values *out)
+{
+	(void)setting;
+	return rate_parse(text, &out->rate);
+}
+
+void setting_print_rate(enum setting setting, const struct setting_values *values,
+                        char out[static SETTING_VALUE_SIZE])
+{
+	(void)setting;
+	rate_format(&values->rate, out);
+}
+
+bool setting_allows(enum setting setting, const void *value)
+{
+	const struct setting_descriptor *descriptor = &setting_descriptors[setting];
+	int64_t number = *(const int64_t *)value;
+
+	if (setting == SETTING_RATE)
+		return rate_is_valid(value);
+	return (number >= 0 && number <= descriptor->most) || number == descriptor->laxest;
+}
+
+bool setting_is_stricter(enum setting setting, const void *value, const void *than)
+{
+	int64_t number = *(const int64_t *)value, other = *(const int64_t *)than;
+
+	if (setting_descriptors[setting].stricter == SLOWER_IS_STRICTER)
+		return rate_is_slower(value, than);
+	return setting_descriptors[setting].stricter == LOWER_IS_STRICTER ? number < other
+	                                                                  : number > other;
+}
+
+void setting_describe(enum setting setting, const void *value, struct domlock_description *out)
+{
+	void *field = (char *)out + setting_descriptors[setting].described.value;
+	int64_t number = *(const int64_t *)value;
+
+	if (setting == SETTING_RATE)
+		rate_describe(value, field);
+	else
+		*(int64_t *)field =
+			setting == SETTING_LIMIT ? limit_as_shown((uint32_t)number) : number;
 }

@@ -7,54 +7,65 @@
 #ifndef DOMLOCK_SETTINGS_H
 #define DOMLOCK_SETTINGS_H
 
-#include "format/ruleset.h"
-#include "times/duration.h"
+#include "rules/rate.h"
 
-/* What is in force for a key. A number's field is an int64_t or a uint32_t. */
+#include <string.h>
+
+/*
+ * What is in force for a key. All but `group` are numbers: a uint32_t, an int64_t, or
+ * a struct that starts with an int64_t, which is 0 just if all of it is.
+ */
 struct settings {
 	int64_t gap_ns;
 	int64_t interval_ns;
-	uint32_t limit;
+	uint32_t limit; /* may be LIMIT_NONE */
+	struct rate rate;
 	const char *group; /* inside the set, with a closing NUL; NULL for none */
 };
 
 /* What a rule states. */
 struct setting_values {
-	int64_t numbers[SETTINGS];         /* by enum setting */
+	int64_t numbers[SETTINGS]; /* by enum setting; see setting_value() */
+	struct rate rate;
 	char group[DOMLOCK_LABEL_MAX + 1]; /* "" for none */
 };
 
-/* The time, recorded in a key's entry, from which a setting that is a duration counts. */
+/* The time, recorded for a key, from which a setting that paces it counts. */
 enum settings_origin {
 	SINCE_NOTHING,
 	SINCE_RETURN, /* when a permit came back */
 	SINCE_GRANT,  /* the key's latest grant */
+	SINCE_CHARGE, /* each charge to a quota, which keeps its own record */
 };
 
 #define SETTING_NAME_MAX 15
-#define SETTING_VALUE_SIZE (DOMLOCK_LABEL_MAX + 1)
+#define SETTING_VALUE_SIZE RATE_TEXT_SIZE
+static_assert(SETTING_VALUE_SIZE > DOMLOCK_LABEL_MAX, "a group's name fits too");
 
 typedef int setting_parser(enum setting setting, struct span text, struct setting_values *out);
 typedef void setting_printer(enum setting setting, const struct setting_values *values,
                              char out[static SETTING_VALUE_SIZE]);
 
-setting_parser setting_parse_count, setting_parse_duration, setting_parse_group;
-setting_printer setting_print_count, setting_print_duration, setting_print_group;
+setting_parser setting_parse_count, setting_parse_duration, setting_parse_group, setting_parse_rate;
+setting_printer setting_print_count, setting_print_duration, setting_print_group,
+	setting_print_rate;
 
 struct setting_descriptor {
 	const char *name; /* in lower case, of up to SETTING_NAME_MAX bytes */
 	setting_parser *parse;
 	setting_printer *print;
+	bool is_list; /* a comma and a digit go on with its value */
 
 	/* The rest is only for numbers, which all settings but `group` are. */
-	int64_t most;                      /* the least is 0 */
-	int64_t site_default, raw_default; /* only a limit's may differ: see settings_plain() */
-	enum { HIGHER_IS_STRICTER, LOWER_IS_STRICTER } stricter;
+	int64_t most; /* the least is 0 */
+	/* Only a limit's may differ: see settings_plain(). A scope starts with the laxest value. */
+	int64_t site_default, raw_default, laxest;
+	enum { HIGHER_IS_STRICTER, LOWER_IS_STRICTER, SLOWER_IS_STRICTER } stricter;
 	enum settings_origin origin;
 	struct {
 		size_t offset, size;
 	} field; /* in struct settings */
-	/* The offsets in struct domlock_description of its 64-bit value and its pattern, or 0. */
+	/* The offsets in struct domlock_description of its value and its pattern, or 0. */
 	struct {
 		size_t value, source;
 	} described;
@@ -74,6 +85,7 @@ static const struct setting_descriptor setting_descriptors[SETTINGS] = {
 		.most = DOMLOCK_LIMIT_MAX,
 		.site_default = 2,
 		.raw_default = 1,
+		.laxest = LIMIT_NONE,
 		.stricter = LOWER_IS_STRICTER,
 		.origin = SINCE_NOTHING,
 		.field = SETTING_FIELD(limit),
@@ -104,6 +116,16 @@ static const struct setting_descriptor setting_descriptors[SETTINGS] = {
 		.parse = setting_parse_group,
 		.print = setting_print_group,
 	},
+	[SETTING_RATE] = {
+		.name = "rate",
+		.parse = setting_parse_rate,
+		.print = setting_print_rate,
+		.is_list = true,
+		.stricter = SLOWER_IS_STRICTER,
+		.origin = SINCE_CHARGE,
+		.field = SETTING_FIELD(rate),
+		.described = SETTING_DESCRIBED(rate, rate_rule),
+	},
 };
 
 /* Loops over the settings that are numbers. Unrolled, so that each descriptor is a constant. */
@@ -115,24 +137,35 @@ static const struct setting_descriptor setting_descriptors[SETTINGS] = {
 /* Finds a setting by its name, in any case. -EINVAL: there is none, and the cause lists them. */
 int setting_find(struct span name, enum setting *out);
 
-static inline bool setting_allows(enum setting setting, int64_t number)
+/* The bytes of a number's value in a rule or a compiled set. */
+static inline size_t setting_size(enum setting setting)
 {
-	return number >= 0 && number <= setting_descriptors[setting].most;
+	return setting == SETTING_RATE ? sizeof(struct rate) : sizeof(int64_t);
 }
 
-static inline bool setting_is_stricter(enum setting setting, int64_t number, int64_t than)
+static inline void *setting_value(const struct setting_values *values, enum setting setting)
 {
-	return setting_descriptors[setting].stricter == LOWER_IS_STRICTER ? number < than
-	                                                                  : number > than;
+	return setting == SETTING_RATE ? (void *)&values->rate : (void *)&values->numbers[setting];
 }
 
-static inline int64_t setting_laxest(enum setting setting)
+static inline bool setting_equals(enum setting setting, const void *value, const void *other)
 {
-	return setting_descriptors[setting].stricter == LOWER_IS_STRICTER
-	               ? setting_descriptors[setting].most
-	               : 0;
+	return memcmp(value, other, setting_size(setting)) == 0;
 }
 
+/* Whether untrusted bytes are a value that can be in force. */
+bool setting_allows(enum setting setting, const void *value);
+bool setting_is_stricter(enum setting setting, const void *value, const void *than);
+
+/* Writes a value as struct domlock_description has it. */
+void setting_describe(enum setting setting, const void *value, struct domlock_description *out);
+
+static inline uint32_t limit_as_shown(uint32_t limit)
+{
+	return limit == LIMIT_NONE ? DOMLOCK_NO_LIMIT : limit;
+}
+
+/* Of a struct, this gives the number that it starts with. */
 static inline int64_t settings_get(const struct settings *settings, enum setting setting)
 {
 	const void *field = (const char *)settings + setting_descriptors[setting].field.offset;
@@ -142,14 +175,36 @@ static inline int64_t settings_get(const struct settings *settings, enum setting
 	return *(const int64_t *)field;
 }
 
-static inline void settings_set(struct settings *settings, enum setting setting, int64_t number)
+static inline void settings_set(struct settings *settings, enum setting setting, const void *value)
 {
 	void *field = (char *)settings + setting_descriptors[setting].field.offset;
 
 	if (setting_descriptors[setting].field.size == sizeof(uint32_t))
-		*(uint32_t *)field = (uint32_t)number;
+		*(uint32_t *)field = (uint32_t) * (const int64_t *)value;
 	else
-		*(int64_t *)field = number;
+		memcpy(field, value, setting_size(setting));
+}
+
+/* Room for any value. A number is at its start. */
+union setting_room {
+	int64_t number;
+	struct rate rate;
+};
+
+static inline union setting_room setting_of_number(int64_t number)
+{
+	union setting_room value = {.rate = {{0}}};
+
+	value.number = number;
+	return value;
+}
+
+static inline void settings_set_number(struct settings *settings, enum setting setting,
+                                       int64_t number)
+{
+	const union setting_room value = setting_of_number(number);
+
+	settings_set(settings, setting, &value);
 }
 
 /* A limit, with every other setting at its default, which need not be 0. */
@@ -159,7 +214,8 @@ static inline struct settings settings_plain(uint32_t limit)
 
 	FOR_EACH_NUMBER (setting)
 		if (setting != SETTING_LIMIT)
-			settings_set(&settings, setting, setting_descriptors[setting].site_default);
+			settings_set_number(&settings, setting,
+			                    setting_descriptors[setting].site_default);
 	return settings;
 }
 

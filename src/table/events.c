@@ -124,7 +124,9 @@ bool events_read(const struct table *table, struct event_cursor *cursor, uint32_
 		    record.name_length > DOMLOCK_NAME_MAX)
 			return report_missed(cursor, 1, out);
 		*cursor = (struct event_cursor){wanted, 0};
-		if (record.type & types) {
+		/* A program that has not asked for scopes may not know their kinds. */
+		if (record.type & types &&
+		    (record.kind <= DOMLOCK_GROUP || types & DOMLOCK_WATCH_SCOPES)) {
 			unpack(&record, out);
 			return true;
 		}

@@ -198,8 +198,7 @@ static void propose(struct table *table, const struct entry_ref *victim, const s
 		shm_put(&entry->hints, 0);
 		atomic_store(&entry->control, control_next(claimed, ENTRY_CANDIDATE, 0));
 
-		if (control_state(victim->control) == ENTRY_LIVE &&
-		    shape_kind(victim->identity) <= DOMLOCK_GROUP)
+		if (control_state(victim->control) == ENTRY_LIVE && shape_is_key(victim->identity))
 			table_count(table, COUNT_RECYCLED);
 	}
 	atomic_fetch_sub(&table->me->claims, 1);

@@ -95,6 +95,22 @@ static inline bool entry_commit(const struct entry_ref *ref)
 	                ref->control + (UINT64_C(1) << CONTROL_VERSION_SHIFT));
 }
 
+/*
+ * Commits at whatever version the entry has now, so that a recycler either sees what was
+ * written before this, or fails. False: the entry has been recycled since `ref` was read.
+ */
+static inline bool entry_touch(const struct entry_ref *ref)
+{
+	for (;;) {
+		struct entry_ref now = entry_read(ref->entry);
+
+		if (control_state(now.control) != ENTRY_LIVE || now.identity != ref->identity)
+			return false;
+		if (entry_commit(&now))
+			return true;
+	}
+}
+
 static inline bool entry_make_empty(const struct entry_ref *ref)
 {
 	return shm_swap(&ref->entry->control, ref->control,

@@ -29,6 +29,35 @@ static inline uint32_t shape_kind(uint64_t identity)
 	return (identity & BITS(IDENTITY_BIRTH_SHIFT)) >> IDENTITY_KIND_SHIFT;
 }
 
+static inline bool kind_is_scope(uint32_t kind)
+{
+	return kind >= DOMLOCK_HOST && kind <= DOMLOCK_TOTAL;
+}
+
+/* The kind that a key's entry has. */
+static inline uint32_t kind_as_stored(enum domlock_kind kind)
+{
+	static const uint8_t of_scopes[] = {KIND_HOST, KIND_ADDRESS, KIND_TOTAL};
+
+	return kind_is_scope(kind) ? of_scopes[kind - DOMLOCK_HOST] : kind;
+}
+
+static inline bool shape_is_key(uint64_t identity)
+{
+	return shape_kind(identity) != KIND_BLOCK && shape_kind(identity) != KIND_VALUE;
+}
+
+/* The reverse of kind_as_stored(), if shape_is_key(). */
+static inline enum domlock_kind shape_key_kind(uint64_t identity)
+{
+	static const uint8_t kinds[1 << (IDENTITY_BIRTH_SHIFT - IDENTITY_KIND_SHIFT)] = {
+		[DOMLOCK_SITE] = DOMLOCK_SITE,    [DOMLOCK_RAW] = DOMLOCK_RAW,
+		[DOMLOCK_GROUP] = DOMLOCK_GROUP,  [KIND_HOST] = DOMLOCK_HOST,
+		[KIND_ADDRESS] = DOMLOCK_ADDRESS, [KIND_TOTAL] = DOMLOCK_TOTAL};
+
+	return kinds[shape_kind(identity)];
+}
+
 static inline size_t name_length(const struct name *name)
 {
 	return name->shape & BITS(IDENTITY_KIND_SHIFT);
@@ -43,6 +72,20 @@ static inline bool name_is_whole(const struct name *name)
 static inline size_t name_known_length(const struct name *name)
 {
 	return name_is_whole(name) ? name_length(name) : NAME_PREFIX;
+}
+
+/*
+ * Orders keys from those that few requests need to those that many do, and then by
+ * hash. Every member has the same order.
+ */
+static inline bool name_is_narrower(const struct name *name, const struct name *than)
+{
+	static const uint8_t breadths[] = {
+		[DOMLOCK_HOST] = 0,  [DOMLOCK_SITE] = 1,    [DOMLOCK_RAW] = 2,
+		[DOMLOCK_GROUP] = 3, [DOMLOCK_ADDRESS] = 4, [DOMLOCK_TOTAL] = 5};
+	int order = breadths[shape_key_kind(name->shape)] - breadths[shape_key_kind(than->shape)];
+
+	return order ? order < 0 : name->hash < than->hash;
 }
 
 static inline bool name_equals(const struct name *a, const struct name *b)

@@ -25,7 +25,13 @@ static const struct {
 	[SECTION_EVENTS] = {sizeof(struct shm_event), 1, 1 << 20},
 	[SECTION_RULES] = {0, 2, 2},
 	[SECTION_SUFFIXES] = {1, 1, SITES_LIST_MAX},
+	[SECTION_TIES] = {sizeof(struct shm_tie), 1, RECORDS_MAX},
 };
+
+static int sections_of(uint32_t format)
+{
+	return format == FORMAT_FIRST ? SECTION_TIES : SECTIONS_KNOWN;
+}
 
 static uint64_t round_up(uint64_t size, uint64_t unit)
 {
@@ -82,6 +88,7 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		if (errno != EINTR)
 			return error_from_errno("get", "random bytes");
 
+	uint32_t format = options->format ? (uint32_t)options->format : FORMAT_LATEST;
 	uint32_t spare_members = (uint32_t)earlier(MEMBERS_SPARE, MEMBERS_MAX - room.max_members);
 	uint32_t spare_places = (uint32_t)earlier(room.max_places / PLACES_PER_SPARE,
 	                                          RECORDS_MAX - room.max_places);
@@ -95,13 +102,16 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		[SECTION_EVENTS] = EVENTS_KEPT,
 		[SECTION_RULES] = 2,
 		[SECTION_SUFFIXES] = (uint32_t)suffixes_size,
+		[SECTION_TIES] = room.max_leases,
 	};
-	uint32_t rules_stride =
-		(uint32_t)round_up(sizeof(shm_word) + RULESET_ROOM(room.max_rules), ALIGNMENT);
+	uint32_t rule_room = format == FORMAT_FIRST ? RULE_ROOM_FIRST : RULE_ROOM_EXTENDED;
+	uint32_t rules_stride = (uint32_t)round_up(sizeof(shm_word) + RULESET_ROOM_FIXED +
+	                                                   (uint64_t)room.max_rules * rule_room,
+	                                           ALIGNMENT);
 	uint64_t end = sizeof(struct shm_header);
 
 	*out = (struct shm_constants){
-		.format = SHM_FORMAT,
+		.format = format,
 		.features = options->flags & DOMLOCK_EXACT_HOST ? FEATURE_EXACT_HOST : 0,
 		.seed = secrets[0],
 		.digest_key = {secrets[1], secrets[2]},
@@ -114,7 +124,7 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		.spare_places = spare_places,
 	};
 	memcpy(out->magic, SHM_MAGIC, sizeof(out->magic));
-	for (int i = 0; i < SECTIONS_KNOWN; i++) {
+	for (int i = 0; i < sections_of(format); i++) {
 		uint32_t stride = shapes[i].stride ? shapes[i].stride : rules_stride;
 
 		out->sections[i] = (struct shm_extent){end, counts[i], stride};
@@ -131,7 +141,7 @@ bool plan_is_sound(const struct shm_constants *constants)
 {
 	uint64_t end = sizeof(struct shm_header);
 
-	for (int i = 0; i < SECTIONS_KNOWN; i++) {
+	for (int i = 0; i < sections_of(constants->format); i++) {
 		const struct shm_extent *extent = &constants->sections[i];
 		bool stride_fits = shapes[i].stride
 		                           ? extent->stride == shapes[i].stride
@@ -147,6 +157,9 @@ bool plan_is_sound(const struct shm_constants *constants)
 	       constants->max_keys <= constants->sections[SECTION_KEYS].count &&
 	       constants->spare_members < constants->sections[SECTION_MEMBERS].count &&
 	       constants->spare_places < constants->sections[SECTION_PLACES].count &&
+	       (constants->format == FORMAT_FIRST ||
+	        constants->sections[SECTION_TIES].count ==
+	                constants->sections[SECTION_LEASES].count) &&
 	       is_prime(constants->sections[SECTION_KEYS].count) &&
 	       is_prime(constants->sections[SECTION_NAMES].count);
 }

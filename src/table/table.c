@@ -49,11 +49,12 @@ static int check_constants(const struct table *table)
 
 	if (!table_has_magic(&table->file))
 		return error_set(-EPROTO, "%.300s is not a domlock table", path);
-	if (constants->format != SHM_FORMAT || constants->features & ~(uint32_t)FEATURES_KNOWN)
+	if (constants->format < FORMAT_FIRST || constants->format > FORMAT_LATEST ||
+	    constants->features & ~(uint32_t)FEATURES_KNOWN)
 		return error_set(-EPROTO,
 		                 "%.300s has format %u with features %#x, and this library knows "
-		                 "format %d; upgrade domlock",
-		                 path, constants->format, constants->features, SHM_FORMAT);
+		                 "formats up to %d; upgrade domlock",
+		                 path, constants->format, constants->features, FORMAT_LATEST);
 	if (constants->size != table->file.size || !plan_is_sound(constants))
 		return error_set(-EUCLEAN,
 		                 "%.300s is damaged (its header or its size); remove it and create "
@@ -105,7 +106,17 @@ int table_attach(struct table *table)
 	attach_pool(table, &table->leases, SECTION_LEASES, &header->leases_mark);
 	attach_pool(table, &table->places, SECTION_PLACES, &header->places_mark);
 	attach_pool(table, &table->cells, SECTION_CELLS, &header->cells_mark);
+	table->ties =
+		table->constants.format == FORMAT_FIRST ? NULL : table_item(table, SECTION_TIES, 0);
 	return 0;
+}
+
+int format_refuse(const char *what)
+{
+	return error_set(-EINVAL,
+	                 "a table of format 1 cannot hold %.200s; keep its rules with domlockctl "
+	                 "rules dump, remove it, and create it again without --format 1",
+	                 what);
 }
 
 /* Programs and operators both create tables, so a cure names the option of each. */

@@ -41,12 +41,21 @@ struct table {
 	_Atomic bool has_joined;
 	struct index keys, names;
 	struct pool leases, places, cells;
+	struct shm_tie *ties; /* by lease; NULL in format 1 */
 	struct shm_constants constants;
 	struct file file;
 };
 
 /* Checks the header of the mapped file and fills in the view. */
 int table_attach(struct table *table);
+
+/* Says that a table of format 1 cannot hold `what`, and how to get one that can. */
+int format_refuse(const char *what);
+
+static inline int table_require_extended(const struct table *table, const char *what)
+{
+	return table->constants.format == FORMAT_FIRST ? format_refuse(what) : 0;
+}
 
 /* Whether the file starts like a table, of any format. */
 bool table_has_magic(const struct file *file);

@@ -73,6 +73,17 @@ int duration_parse(struct span text, int64_t *out_ns)
 	                 QUOTE(text));
 }
 
+bool duration_of_unit(struct span text, int64_t *out_ns)
+{
+	for (const struct unit *unit = units; *unit->name; unit++) {
+		if (span_is(text, unit->name)) {
+			*out_ns = unit->ns;
+			return true;
+		}
+	}
+	return false;
+}
+
 void duration_format(int64_t ns, char out[static DURATION_TEXT_SIZE])
 {
 	const struct unit *unit = units;

@@ -16,6 +16,9 @@ bool duration_from_decimal(struct span number, int64_t unit_ns, int64_t *out_ns)
 
 int duration_parse(struct span text, int64_t *out_ns);
 
+/* Whether the text is just a unit, such as "h". */
+bool duration_of_unit(struct span text, int64_t *out_ns);
+
 /* Writes a whole number of the largest unit that allows it. */
 void duration_format(int64_t ns, char out[static DURATION_TEXT_SIZE]);
 

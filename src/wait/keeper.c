@@ -36,7 +36,8 @@ struct round {
 	bool has_verified, has_fault;
 
 	/* What is left to do afterwards, because it can take long. */
-	bool wants_sweep, wants_expiries, lacks_lease;
+	bool wants_sweep, wants_expiries;
+	size_t leases_wanted;
 	int64_t sleep_until; /* 0: go straight on */
 	bool is_punctual;
 	struct vigil vigil;
@@ -169,7 +170,7 @@ static void keeper_round(struct keeper *keeper, struct round *round)
 		awaited_prune(&server->awaited);
 	serve_slice(server);
 	keeper->has_queues = agenda->count != 0;
-	round->lacks_lease = server->lacks_lease;
+	round->leases_wanted = server->leases_wanted;
 	round->wants_sweep |= watch_round(&waits->watch);
 	round->wants_expiries = round->has_verified && waits->watch.types & DOMLOCK_EVENT_EXPIRED;
 	plan_sleep(keeper, round);
@@ -184,7 +185,7 @@ static void do_chores(struct keeper *keeper, struct round *round)
 		sweep(&limiter->table, NULL);
 	else if (round->wants_expiries)
 		sweep_leases(&limiter->table, &ignored);
-	if (round->lacks_lease && lease_recover(limiter) == 0)
+	if (round->leases_wanted && lease_recover(limiter, round->leases_wanted) == 0)
 		round->sleep_until = 0;
 }
 

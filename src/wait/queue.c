@@ -61,6 +61,20 @@ static bool grow_chains(struct queues *queues)
 	return true;
 }
 
+static struct grant_times formerly_served(const struct queues *queues, const struct name *name)
+{
+	const struct former_queue *former = &queues->former[name->hash % FORMER_QUEUES];
+
+	return former->hash == name->hash ? former->served : (struct grant_times){0};
+}
+
+static void remember_served(struct queues *queues, const struct name *name,
+                            const struct turns *turns)
+{
+	queues->former[name->hash % FORMER_QUEUES] =
+		(struct former_queue){name->hash, turns->served};
+}
+
 static struct queue *create(struct queues *queues, const struct name *name)
 {
 	if (queues->agenda.count == queues->chain_count && !grow_chains(queues))
@@ -73,10 +87,7 @@ static struct queue *create(struct queues *queues, const struct name *name)
 		return NULL;
 	}
 
-	const struct former_queue *former = &queues->former[name->hash % FORMER_QUEUES];
-
-	if (former->hash == name->hash)
-		queue->turns.served = former->served;
+	queue->turns.served = formerly_served(queues, name);
 	queue->name = *name;
 	*link_to(queues, name) = queue;
 	/* The keeper has been sleeping long, and must not seem to have stopped. */
@@ -94,8 +105,7 @@ static void destroy(struct queues *queues, struct queue *queue)
 	}
 	agenda_remove(&queues->agenda, &queue->task);
 	*link_to(queues, &queue->name) = queue->next;
-	queues->former[queue->name.hash % FORMER_QUEUES] =
-		(struct former_queue){queue->name.hash, queue->turns.served};
+	remember_served(queues, &queue->name, &queue->turns);
 	turns_clear(&queue->turns);
 	free(queue);
 }
@@ -111,16 +121,8 @@ static void update(struct queues *queues, struct queue *queue, const struct wait
 		place_update(&queues->limiter->table, &queue->place, standing);
 }
 
-int queues_join(struct queues *queues, struct waiter *waiter)
+int queues_join(struct queues *queues, struct waiter *waiter, const struct name *name)
 {
-	int error = policy_update(queues->limiter, &waiter->key, &waiter->policy);
-
-	if (error)
-		return error;
-
-	const struct name *name = waiter->is_in_own_line
-	                                  ? &waiter->key.name
-	                                  : policy_name(&waiter->policy, &waiter->key);
 	struct queue *queue = find(queues, name);
 	const struct waiter *first = queue ? turns_first(&queue->turns) : NULL;
 
@@ -155,6 +157,38 @@ void queues_leave(struct queues *queues, struct waiter *waiter)
 		update(queues, queue, first);
 	else
 		destroy(queues, queue);
+}
+
+int64_t queues_rank_of(const struct queues *queues, const struct request *request,
+                       const struct name *name)
+{
+	const struct queue *queue = find(queues, name);
+
+	if (!queue)
+		return turns_rank_with(&(struct turns){.served = formerly_served(queues, name)},
+		                       request);
+	if (turns_first(&queue->turns)->request == request ||
+	    turns_would_lead(&queue->turns, request))
+		return turns_rank_with(&queue->turns, request);
+	return turns_standing(&queue->turns).rank + 1;
+}
+
+void queues_note_grant(struct queues *queues, const struct request *request,
+                       const struct name *name, int64_t now)
+{
+	struct queue *queue = find(queues, name);
+
+	if (queue) {
+		const struct waiter *first = turns_first(&queue->turns);
+
+		turns_note_grant(&queue->turns, request, now);
+		update(queues, queue, first);
+	} else {
+		struct turns turns = {.served = formerly_served(queues, name)};
+
+		turns_note_grant(&turns, request, now);
+		remember_served(queues, name, &turns);
+	}
 }
 
 int queues_stand(struct queues *queues, struct queue *queue)

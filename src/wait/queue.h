@@ -49,11 +49,22 @@ void queues_init(struct queues *queues, struct limiter *limiter);
 void queues_clear(struct queues *queues); /* once there are none */
 
 /*
- * Puts a waiter in the queue that the rules now give its key, unless it is there.
- * A queue that this makes is due, and has no place yet.
+ * Puts a waiter in the queue for that entry, unless it is there. A queue that this
+ * makes is due, and has no place yet.
  */
-int queues_join(struct queues *queues, struct waiter *waiter);
+int queues_join(struct queues *queues, struct waiter *waiter, const struct name *name);
 void queues_leave(struct queues *queues, struct waiter *waiter);
+
+/*
+ * The rank by which a request is measured in an entry's line, where it need not stand.
+ * If another of the member's would go first there, it is just behind the member's own.
+ */
+int64_t queues_rank_of(const struct queues *queues, const struct request *request,
+                       const struct name *name);
+
+/* Ends the member's turn in a line that a granted request needed, but did not stand in. */
+void queues_note_grant(struct queues *queues, const struct request *request,
+                       const struct name *name, int64_t now);
 
 /* Gives the queue a place if it has none and there is room. Look at the permits afterwards. */
 int queues_stand(struct queues *queues, struct queue *queue);

@@ -2,16 +2,23 @@
 #include "wait/request.h"
 
 #include "permit/permit.h"
+#include "wait/shuttle.h"
 
 #include <stdlib.h>
 
-void result_note(const struct table *table, struct domlock_result *result, int status,
-                 const struct grant_result *grant)
+void result_note(const struct table *table, struct domlock_result *result, uint32_t choice,
+                 int status, const struct grant_result *grant)
 {
-	result->reason = status == -EAGAIN ? grant->refusal.reason : DOMLOCK_READY;
+	const struct refusal none = {0}, *refusal = status == -EAGAIN ? &grant->refusal : &none;
+
+	/* Either there is one choice, or each has one target. */
+	result->index = choice + (status ? refusal->line.target : grant->target);
+	result->reason = refusal->reason;
+	result->scope = refusal->line.scope;
+	result->window_ns = refusal->window_ns;
 	result->retry_ns = status == 0 ? 0 : -1;
-	if (status == -EAGAIN && grant->refusal.retry_at)
-		result->retry_ns = later(grant->refusal.retry_at - table_now(table), 0);
+	if (refusal->retry_at)
+		result->retry_ns = later(refusal->retry_at - table_now(table), 0);
 	if (status == 0) {
 		result->permit = grant->permit;
 		result->token = grant->token;
@@ -27,20 +34,27 @@ void result_give_back(struct limiter *limiter, const struct domlock_result *resu
 		               (struct release_terms){.ending = result->previous});
 }
 
+static struct key *keys_of(struct request *request)
+{
+	return (struct key *)(void *)&request->choices[request->count];
+}
+
 void request_free(struct request *request)
 {
 	if (!request)
 		return;
-	for (size_t i = 0; i < request->count; i++)
-		key_drop(&request->waiters[i].key);
+	for (size_t i = 0; i < request->key_count; i++)
+		key_drop(&keys_of(request)[i]);
 	free(request->cause);
 	free(request);
 }
 
 struct request *request_new(const struct first_try *first)
 {
-	size_t count = must_wait(first, first->result.status) ? first->terms.count : 0;
-	struct request *request = calloc(1, sizeof(*request) + count * sizeof(struct waiter));
+	size_t key_count = must_wait(first, first->result.status) ? first->terms.count : 0;
+	size_t count = key_count && first->terms.flags & DOMLOCK_ALL ? 1 : key_count;
+	struct request *request = calloc(1, sizeof(*request) + count * sizeof(struct choice) +
+	                                            key_count * sizeof(struct key));
 
 	if (!request)
 		return NULL;
@@ -49,13 +63,22 @@ struct request *request_new(const struct first_try *first)
 	request->ttl_ns = first->terms.ttl_ns;
 	request->flags = first->terms.flags;
 	request->priority = first->terms.priority;
+	request->cost = (uint32_t)first->terms.cost;
+	request->favourite = first->choice;
 	request->has_lacked_room = first->result.status == -ENOSPC;
-	for (; request->count < count; request->count++) {
-		struct waiter *waiter = &request->waiters[request->count];
+	request->count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct choice *choice = &request->choices[i];
 
-		waiter->request = request;
-		waiter->policy = first->policies[request->count];
-		if (key_copy(&waiter->key, &first->keys[request->count]) != 0) {
+		choice->waiter = (struct waiter){.request = request, .choice = choice};
+		choice->line = i == first->choice ? first->line : (struct line_id){0};
+		choice->keys = &keys_of(request)[i];
+		choice->key_count = key_count / count;
+		choice->policy = first->policies[i];
+	}
+	for (; request->key_count < key_count; request->key_count++) {
+		if (key_copy(&keys_of(request)[request->key_count],
+		             &first->keys[request->key_count])) {
 			request_free(request);
 			return NULL;
 		}
@@ -85,7 +108,7 @@ void requests_clear(struct requests *requests)
 static void stop_waiting(struct requests *requests, struct request *request)
 {
 	for (size_t i = 0; i < request->count; i++)
-		queues_leave(requests->queues, &request->waiters[i]);
+		shuttle_leave(requests->queues, &request->choices[i]);
 	timeline_remove(&requests->deadlines, &request->deadline);
 }
 
@@ -97,7 +120,7 @@ static int start_waiting(struct requests *requests, struct request *request, int
 	request->result.status = -EINPROGRESS;
 	request->since = table_now(&requests->queues->limiter->table);
 	for (size_t i = 0; i < request->count; i++) {
-		int error = queues_join(requests->queues, &request->waiters[i]);
+		int error = shuttle_join(requests->queues, &request->choices[i]);
 
 		if (error) {
 			stop_waiting(requests, request);

@@ -13,6 +13,8 @@ struct first_try {
 	const struct key *keys;
 	struct policy *policies;
 	struct domlock_result result;
+	uint32_t choice;     /* the one that the result is about */
+	struct line_id line; /* that refused it */
 };
 
 struct requests {
@@ -30,9 +32,9 @@ static inline bool must_wait(const struct first_try *first, int status)
 	       first->terms.timeout_ns != 0;
 }
 
-/* Writes a grant or a refusal into a result. */
-void result_note(const struct table *table, struct domlock_result *result, int status,
-                 const struct grant_result *grant);
+/* Writes a grant or a refusal of one of a request's choices into its result. */
+void result_note(const struct table *table, struct domlock_result *result, uint32_t choice,
+                 int status, const struct grant_result *grant);
 
 /* For any permit that the caller never saw: the next holder still hears of a loss. */
 void result_give_back(struct limiter *limiter, const struct domlock_result *result);

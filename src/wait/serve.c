@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "wait/serve.h"
 
+#include "permit/bundle.h"
 #include "permit/line.h"
 #include "permit/shortage.h"
 #include "table/health.h"
+#include "wait/shuttle.h"
 
 #include <urcu/compiler.h>
 
@@ -32,43 +34,58 @@ void server_clear(struct server *server)
 	queues_clear(&server->queues);
 }
 
-static struct caller caller_for(const struct waiter *waiter)
-{
-	const struct request *request = waiter->request;
-	int64_t rank = turns_standing(&waiter->queue->turns).rank;
+/* A choice, as a grant asks about it. */
+struct bidder {
+	struct waiting waiting;
+	const struct queues *queues;
+	const struct waiter *waiter;
+};
 
-	/*
-	 * From the group's line, a waiter measures itself against its key's own line by
-	 * its arrival. Its queue's rank rises, and would send it to and fro between them.
-	 */
-	return (struct caller){
-		.priority = request->priority,
-		.since = request->since,
-		.rank = rank,
-		.own_line_rank = waiter->is_in_own_line
-	                                 ? rank
-	                                 : line_rank(request->since, request->priority),
-	};
+static int64_t rank_in(const struct waiting *waiting, const struct name *line)
+{
+	const struct bidder *bidder = caa_container_of(waiting, struct bidder, waiting);
+	const struct queue *own = bidder->waiter->queue;
+
+	return name_equals(line, &own->name)
+	               ? turns_standing(&own->turns).rank
+	               : queues_rank_of(bidder->queues, bidder->waiter->request, line);
 }
 
-static int try_for(struct server *server, struct waiter *waiter, enum asker asker,
+/* The result points to *room. */
+static struct caller caller_for(const struct server *server, const struct choice *choice,
+                                struct bidder *room)
+{
+	const struct request *request = choice->waiter.request;
+
+	*room = (struct bidder){{choice->line, rank_in}, &server->queues, &choice->waiter};
+	return (struct caller){.priority = request->priority,
+	                       .cost = request->cost,
+	                       .since = request->since,
+	                       .waiting = &room->waiting};
+}
+
+static int try_for(struct server *server, struct choice *choice, enum asker asker,
                    struct grant_result *out)
 {
-	struct table *table = &server->limiter->table;
+	struct limiter *limiter = server->limiter;
+	const struct request *request = choice->waiter.request;
+	struct bidder bidder;
 	struct grant_terms terms = {
-		.caller = caller_for(waiter),
-		.coarse_now = table_coarse_now(table),
-		.ttl_ns = waiter->request->ttl_ns,
-		.wants_token = waiter->request->flags & DOMLOCK_TOKEN,
+		.caller = caller_for(server, choice, &bidder),
+		.coarse_now = table_coarse_now(&limiter->table),
+		.ttl_ns = request->ttl_ns,
+		.wants_token = request->flags & DOMLOCK_TOKEN,
 		.asker = asker,
 	};
 	int error;
 
 	terms.caller.awaited = &server->awaited.named;
-	if ((error = health_check(table, terms.coarse_now)) ||
-	    (error = queues_stand(&server->queues, waiter->queue)))
+	if ((error = health_check(&limiter->table, terms.coarse_now)) ||
+	    (error = queues_stand(&server->queues, choice->waiter.queue)))
 		return error;
-	return grant_try(server->limiter, &waiter->key, &waiter->policy, &terms, out);
+	return choice->key_count == 1
+	               ? grant_try(limiter, choice->keys, &choice->policy, &terms, out)
+	               : grant_try_all(limiter, choice->keys, choice->key_count, &terms, out);
 }
 
 /*
@@ -100,18 +117,19 @@ static void count_lack_of_room(struct server *server, struct request *request)
 }
 
 /* Arranges the next try, after a refusal or for want of an entry. */
-static void plan_retry(struct server *server, struct waiter *waiter, int status,
+static void plan_retry(struct server *server, struct choice *choice, int status,
                        const struct refusal *refusal)
 {
-	struct queue *queue = waiter->queue;
+	struct queue *queue = choice->waiter.queue;
 	int64_t now = table_now(&server->limiter->table), look_at = NEVER;
-	int64_t interval_ns = waiter->policy.settings.interval_ns, poll_share_ns = 0;
+	int64_t poll_share_ns = 0;
 
 	if (status == -EAGAIN)
 		look_at = queue->place.entry ? next_look(server, queue, refusal->look_at, now)
 		                             : refusal->look_at;
-	queue->task.is_punctual =
-		look_at == refusal->retry_at && interval_ns && interval_ns <= TIGHT_INTERVAL;
+	look_at = earlier(look_at, shuttle_stay(&server->queues, choice, refusal));
+	queue->task.is_punctual = look_at == refusal->retry_at && refusal->interval_ns &&
+	                          refusal->interval_ns <= TIGHT_INTERVAL;
 	/* The keeper may be dozing, if this try is a submitter's. */
 	if (!queue->may_doze && server->queues.is_dozing)
 		queues_show_heartbeat(&server->queues, now);
@@ -120,28 +138,9 @@ static void plan_retry(struct server *server, struct waiter *waiter, int status,
 	/* Nobody rings a queue that has no place, and entries come free without a word. */
 	if (!queue->place.entry || queue->lacks_entry) {
 		poll_share_ns = queue->lacks_entry ? POLL_SHARE_FOR_ENTRY : POLL_SHARE_FOR_PLACE;
-		count_lack_of_room(server, waiter->request);
+		count_lack_of_room(server, choice->waiter.request);
 	}
 	agenda_plan(&server->queues.agenda, &queue->task, look_at, poll_share_ns, now);
-}
-
-/* Puts a waiter in the line where it now belongs, at once, so that it is not overtaken there. */
-static int refile(struct server *server, struct waiter *waiter)
-{
-	const struct queue *former = waiter->queue;
-	int error = queues_join(&server->queues, waiter);
-
-	if (error || waiter->queue == former)
-		return error;
-	agenda_make_due(&server->queues.agenda, &waiter->queue->task);
-	return queues_stand(&server->queues, waiter->queue);
-}
-
-/* Moves a waiter between its group's line and its key's own. Its queue is tried again next. */
-static int change_line(struct server *server, struct waiter *waiter)
-{
-	waiter->is_in_own_line = !waiter->is_in_own_line;
-	return refile(server, waiter);
 }
 
 /*
@@ -153,7 +152,8 @@ static void end_turn(struct server *server, const struct waiter *waiter, int64_t
 {
 	struct queue *queue = waiter->queue;
 
-	turns_note_grant(&queue->turns, waiter, now);
+	turns_note_grant(&queue->turns, waiter->request, now);
+	shuttle_end_turns(&server->queues, waiter->choice, now);
 	if (queue->turns.waiting == 1 || !queue->place.entry)
 		return;
 
@@ -174,41 +174,57 @@ static void finish(struct server *server, struct waiter *waiter, int status,
 	/* If it has more waiters it is due again, but behind the member's other queues. */
 	agenda_unplan(&server->queues.agenda, &queue->task);
 	agenda_make_due(&server->queues.agenda, &queue->task);
-	request->result.index = (uint32_t)(waiter - request->waiters);
-	result_note(&server->limiter->table, &request->result, status, grant);
+	result_note(&server->limiter->table, &request->result,
+	            (uint32_t)(waiter->choice - request->choices), status, grant);
 	requests_finish(&server->requests, request, status);
 }
 
-/* Tries a queue's first waiter. That may free the queue. False: it lacks a lease, and stays due. */
-static bool serve(struct server *server, struct queue *queue, enum asker asker)
+static bool is_same_line(struct line_id line, struct line_id other)
+{
+	return line.target == other.target && line.scope == other.scope &&
+	       line.is_own == other.is_own;
+}
+
+/*
+ * Tries a queue's first waiter. That may free the queue. Returns 0, or how many leases
+ * it needs if they are all that it lacks; then it stays due.
+ */
+static size_t serve(struct server *server, struct queue *queue, enum asker asker)
 {
 	struct waiter *waiter = turns_first(&queue->turns);
-	struct grant_result grant = {0};
-	int status = try_for(server, waiter, asker, &grant);
+	struct choice *choice = waiter->choice;
+	struct grant_result grant = {.refusal.line = choice->line};
 
 	queue->may_doze = queue->lacks_entry = false;
-	if (status == -EAGAIN && grant.refusal.lacks_lease) {
-		count_lack_of_room(server, waiter->request);
-		return false;
+	if (waiter_is_proxy(waiter)) {
+		shuttle_serve_proxy(&server->queues, waiter);
+		return 0;
 	}
-	if (status == -EAGAIN && grant.refusal.binds_key_alone != waiter->is_in_own_line &&
-	    !(status = change_line(server, waiter)))
-		return true;
-	if (status == -EAGAIN || status == -ENOSPC)
-		plan_retry(server, waiter, status, &grant.refusal);
-	else
+
+	int status = try_for(server, choice, asker, &grant);
+	bool is_refused = status == -EAGAIN || status == -ENOSPC;
+
+	if (status == -EAGAIN && grant.refusal.leases_wanted) {
+		count_lack_of_room(server, waiter->request);
+		return grant.refusal.leases_wanted;
+	}
+	if (!is_refused)
 		finish(server, waiter, status, &grant);
-	return true;
+	else if (is_same_line(grant.refusal.line, choice->line))
+		plan_retry(server, choice, status, &grant.refusal);
+	else if ((status = shuttle_move(&server->queues, choice, &grant.refusal)))
+		finish(server, waiter, status, &grant);
+	return 0;
 }
 
 void serve_new_request(struct server *server, struct request *request)
 {
 	const struct table *table = &server->limiter->table;
-	size_t start = request->result.index; /* the key that the first try picked at random */
-	bool lacks_lease = server->lacks_lease;
+	bool lacks_lease = server->leases_wanted;
 
 	for (size_t i = 0; i < request->count && request_is_pending(request); i++) {
-		struct waiter *waiter = &request->waiters[(start + i) % request->count];
+		struct waiter *waiter =
+			&request->choices[(request->favourite + i) % request->count].waiter;
 		struct queue *queue = waiter->queue;
 
 		if (i && table_now(table) - request->since >= SUBMIT_SPAN)
@@ -216,28 +232,31 @@ void serve_new_request(struct server *server, struct request *request)
 		if (lacks_lease)
 			queues_stand(&server->queues, queue); /* an error recurs at its try */
 		else if (task_is_due(&queue->task) && turns_first(&queue->turns) == waiter)
-			lacks_lease = !serve(server, queue, ASKER_SUBMITTER);
+			lacks_lease = serve(server, queue, ASKER_SUBMITTER);
 	}
 }
 
 /* Says why by a fresh look, since a waiter is not told of each change that does not help it. */
 static void time_out(struct server *server, struct request *request)
 {
-	const struct waiter *waiter = &request->waiters[request->result.index];
-	struct caller caller = caller_for(waiter);
+	const struct choice *choice = &request->choices[request->favourite];
+	struct bidder bidder;
+	struct caller caller = caller_for(server, choice, &bidder);
 	struct grant_result look = {0};
 
 	caller.is_read_only = true;
-	if (admission_peek(server->limiter, &waiter->key, &caller, &look.refusal) != -EAGAIN) {
-		bool lacks_room = server->lacks_lease || waiter->queue->lacks_entry;
+	if (bundle_peek(server->limiter, choice->keys, choice->key_count, &caller, &look.refusal) !=
+	    -EAGAIN) {
+		bool lacks_room = server->leases_wanted || choice->waiter.queue->lacks_entry;
 
 		/* A program that has not asked for room may not know the reason. */
 		look.refusal = (struct refusal){
 			.reason = lacks_room && request->flags & DOMLOCK_WAIT_FOR_ROOM
 		                          ? DOMLOCK_FULL
-		                          : DOMLOCK_BUSY};
+		                          : DOMLOCK_BUSY,
+			.line = choice->line};
 	}
-	result_note(&server->limiter->table, &request->result, -EAGAIN, &look);
+	result_note(&server->limiter->table, &request->result, request->favourite, -EAGAIN, &look);
 	table_count(&server->limiter->table, COUNT_TIMEOUTS);
 	requests_finish(&server->requests, request, -ETIMEDOUT);
 }
@@ -255,7 +274,7 @@ static void refile_one(struct server *server)
 
 	server->is_refiling = request != NULL;
 	for (size_t i = 0; request_is_pending(request) && i < request->count; i++) {
-		int error = refile(server, &request->waiters[i]);
+		int error = shuttle_refile(&server->queues, &request->choices[i]);
 
 		if (error)
 			requests_finish(&server->requests, request, error);
@@ -269,9 +288,9 @@ static void serve_step(struct server *server, int64_t now)
 	struct task *task;
 
 	agenda_advance(&server->queues.agenda, now);
-	if (!server->lacks_lease && (task = agenda_first_due(&server->queues.agenda)))
-		server->lacks_lease =
-			!serve(server, caa_container_of(task, struct queue, task), ASKER_KEEPER);
+	if (!server->leases_wanted && (task = agenda_first_due(&server->queues.agenda)))
+		server->leases_wanted =
+			serve(server, caa_container_of(task, struct queue, task), ASKER_KEEPER);
 	if (timeline_start(deadlines) <= now)
 		time_out(server, timeline_first(deadlines, struct request, deadline));
 }
@@ -280,7 +299,7 @@ static int64_t next_step_time(const struct server *server)
 {
 	const struct agenda *agenda = &server->queues.agenda;
 
-	if (!server->lacks_lease && agenda_first_due(agenda))
+	if (!server->leases_wanted && agenda_first_due(agenda))
 		return 0;
 	return earlier(agenda_next_time(agenda), timeline_start(&server->requests.deadlines));
 }
@@ -293,7 +312,7 @@ void serve_slice(struct server *server)
 	/* Refiling comes first, but in a slice of its own so that grants go on meanwhile. */
 	for (; server->is_refiling && now - start < SLICE; now = table_now(table))
 		refile_one(server);
-	server->lacks_lease = false;
+	server->leases_wanted = 0;
 	for (start = now; next_step_time(server) <= now && now - start < SLICE;
 	     now = table_now(table))
 		serve_step(server, now);
@@ -302,8 +321,8 @@ void serve_slice(struct server *server)
 void serve_show_want(struct server *server)
 {
 	if (!agenda_first_due(&server->queues.agenda))
-		server->lacks_lease = false;
-	shortage_listen(&server->limiter->table, server->lacks_lease);
+		server->leases_wanted = 0;
+	shortage_listen(&server->limiter->table, server->leases_wanted);
 }
 
 int64_t serve_next_time(const struct server *server)

@@ -11,8 +11,9 @@ struct server {
 	struct queues queues;
 	struct requests requests;
 	struct awaited awaited;
-	/* The first queue that is due lacks only a lease. Until it has one, no other is tried. */
-	bool lacks_lease;
+	/* The first queue that is due lacks only so many leases. Until it has them, no other is
+	 * tried. */
+	size_t leases_wanted;
 	bool is_refiling;
 	uint32_t refile_cursor;
 };

@@ -7,7 +7,7 @@
  * loop's request and a batch of targets are all the same thing here.
  *
  * Only calls.c and keeper.c take the lock. The other files each keep one part of
- * what it guards, and call only downwards: serve, request, queue, then the rest.
+ * what it guards, and call only downwards: serve, request, shuttle, queue, then the rest.
  */
 #ifndef DOMLOCK_WAIT_STATE_H
 #define DOMLOCK_WAIT_STATE_H

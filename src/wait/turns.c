@@ -44,30 +44,44 @@ void turns_remove(struct turns *turns, struct waiter *waiter)
 	turns->waiting--;
 }
 
-void turns_note_grant(struct turns *turns, const struct waiter *waiter, int64_t now)
+void turns_note_grant(struct turns *turns, const struct request *request, int64_t now)
 {
-	SERVED_AT(turns, waiter->request->priority) = now;
+	SERVED_AT(turns, request->priority) = now;
 }
 
-/* NEVER if it is empty. */
-static int64_t lane_rank(const struct turns *turns, enum domlock_priority priority)
+/* NEVER if it is empty. Here and below, `extra` is NULL or a request to count as waiting too. */
+static int64_t lane_rank(const struct turns *turns, enum domlock_priority priority,
+                         const struct request *extra)
 {
 	int64_t came = timeline_start(LANE(turns, priority)),
 		served_at = SERVED_AT(turns, priority);
 
+	if (extra && extra->priority == priority)
+		came = earlier(came, extra->since);
 	if (came == NEVER)
 		return NEVER;
 	return line_rank(served_at ? later(came - RETURN_ALLOWANCE, served_at) : came, priority);
 }
 
-struct waiter *turns_first(const struct turns *turns)
+static enum domlock_priority first_lane(const struct turns *turns, const struct request *extra)
 {
 	enum domlock_priority best = DOMLOCK_PRIORITY_LOW;
 
 	FOR_EACH_PRIORITY (priority)
-		if (lane_rank(turns, priority) <= lane_rank(turns, best))
+		if (lane_rank(turns, priority, extra) <= lane_rank(turns, best, extra))
 			best = priority;
-	return timeline_first(LANE(turns, best), struct waiter, arrival);
+	return best;
+}
+
+struct waiter *turns_first(const struct turns *turns)
+{
+	return timeline_first(LANE(turns, first_lane(turns, NULL)), struct waiter, arrival);
+}
+
+bool turns_would_lead(const struct turns *turns, const struct request *request)
+{
+	return first_lane(turns, request) == request->priority &&
+	       request->since < timeline_start(LANE(turns, request->priority));
 }
 
 /*
@@ -75,9 +89,10 @@ struct waiter *turns_first(const struct turns *turns)
  * So it sets every lane back, but only as far as the higher of the two priorities:
  * a high lane keeps its head start, and a low one most of its age.
  */
-static int64_t rank_among_members(const struct turns *turns, enum domlock_priority priority)
+static int64_t rank_among_members(const struct turns *turns, enum domlock_priority priority,
+                                  const struct request *extra)
 {
-	int64_t rank = lane_rank(turns, priority);
+	int64_t rank = lane_rank(turns, priority, extra);
 
 	FOR_EACH_PRIORITY (served) {
 		int64_t served_at = SERVED_AT(turns, served);
@@ -89,13 +104,21 @@ static int64_t rank_among_members(const struct turns *turns, enum domlock_priori
 	return rank;
 }
 
+int64_t turns_rank_with(const struct turns *turns, const struct request *request)
+{
+	int64_t rank = NEVER;
+
+	FOR_EACH_PRIORITY (priority)
+		rank = earlier(rank, rank_among_members(turns, priority, request));
+	return rank;
+}
+
 struct standing turns_standing(const struct turns *turns)
 {
-	struct standing standing = {.rank = NEVER, .since = NEVER, .waiting = turns->waiting};
+	struct standing standing = {
+		.rank = turns_rank_with(turns, NULL), .since = NEVER, .waiting = turns->waiting};
 
-	FOR_EACH_PRIORITY (priority) {
-		standing.rank = earlier(standing.rank, rank_among_members(turns, priority));
+	FOR_EACH_PRIORITY (priority)
 		standing.since = earlier(standing.since, timeline_start(LANE(turns, priority)));
-	}
 	return standing;
 }

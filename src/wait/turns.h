@@ -34,7 +34,11 @@ void turns_clear(struct turns *turns);
 bool turns_reserve(struct turns *turns, const struct waiter *waiter);
 void turns_add(struct turns *turns, struct waiter *waiter);
 void turns_remove(struct turns *turns, struct waiter *waiter);
-void turns_note_grant(struct turns *turns, const struct waiter *waiter, int64_t now);
+void turns_note_grant(struct turns *turns, const struct request *request, int64_t now);
+
+/* If the request had a waiter here: the member's rank, and whether that waiter would be first. */
+int64_t turns_rank_with(const struct turns *turns, const struct request *request);
+bool turns_would_lead(const struct turns *turns, const struct request *request);
 
 /* These two need a waiter. */
 struct waiter *turns_first(const struct turns *turns);

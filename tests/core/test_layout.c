@@ -13,7 +13,7 @@
 TEST(fields_stay_where_they_are)
 {
 	ck_assert_str_eq(SHM_MAGIC, "domlock\n");
-	ck_assert_int_eq(SHM_FORMAT, 1);
+	ck_assert(FORMAT_FIRST == 1 && FORMAT_EXTENDED == 2);
 	assert_at(shm_constants, format, 8);
 	assert_at(shm_constants, features, 12);
 	assert_at(shm_constants, size, 16);

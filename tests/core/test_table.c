@@ -238,7 +238,7 @@ END_TEST
 TEST(newer_format_is_refused)
 {
 	finish(OPEN());
-	overwrite(offsetof(struct shm_constants, format), &(uint32_t){SHM_FORMAT + 1}, 4);
+	overwrite(offsetof(struct shm_constants, format), &(uint32_t){FORMAT_LATEST + 1}, 4);
 	assert_cause(TRY_OPEN(NULL, .flags = 0), -EPROTO, "upgrade domlock");
 	assert_code(domlock_remove(NULL, 0), -EPROTO);
 	assert_ok(domlock_remove(NULL, DOMLOCK_FORCE));

@@ -185,11 +185,13 @@ static void find_words(void)
 		[SECTION_CELLS] = offsetof(struct shm_cell, name[2]),
 		[SECTION_EVENTS] = sizeof(struct shm_event),
 		[SECTION_RULES] = RULES_HEAD,
+		[SECTION_TIES] = sizeof(struct shm_tie),
 	};
 	const struct shm_extent *sections = constants_of(original)->sections;
 
-	for (int section = 0; section < SECTION_SUFFIXES; section++) {
-		for (size_t item = 0, spare = 2; item < sections[section].count; item++) {
+	for (int section = 0; section < SECTIONS_KNOWN; section++) {
+		for (size_t item = 0, spare = 2; heads[section] && item < sections[section].count;
+		     item++) {
 			size_t offset = sections[section].offset + item * sections[section].stride;
 			bool is_blank = *(uint64_t *)(void *)(original + offset) == 0;
 

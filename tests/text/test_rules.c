@@ -146,7 +146,8 @@ TEST(any_setting_but_a_limit_keeps_a_key_from_being_plain)
 	for (enum setting setting = 0; setting < SETTINGS; setting++) {
 		char rule[64];
 
-		snprintf(rule, sizeof(rule), "* %s=7", setting_descriptors[setting].name);
+		snprintf(rule, sizeof(rule), "* %s=7%s", setting_descriptors[setting].name,
+		         setting == SETTING_RATE ? "/s" : "");
 
 		struct settings settings = settings_under(rule, DOMLOCK_SITE);
 
@@ -185,9 +186,10 @@ END_TEST
 static int64_t slowest_interval(const struct ruleset *set, enum domlock_kind kind,
                                 const char *start, size_t length)
 {
-	struct settings suffix, slowest;
+	struct slowest_suffixes suffix;
+	struct settings slowest;
 
-	ruleset_slowest_suffix(set, &suffix);
+	ruleset_slowest_suffixes(set, &suffix);
 	ruleset_slowest(set, &suffix, &(struct partial_key){kind, start, strlen(start), length},
 	                &slowest);
 	return slowest.interval_ns;
@@ -227,7 +229,7 @@ TEST(ten_thousand_rules_fit_their_room_and_each_is_found)
 	const struct ruleset *set = load(text);
 
 	ck_assert_uint_eq(ruleset_count(set), COUNT);
-	ck_assert_uint_le(ruleset_size(set), RULESET_ROOM(COUNT));
+	ck_assert_uint_le(ruleset_size(set), RULESET_ROOM_FIXED + COUNT * RULE_ROOM_FIRST);
 	for (unsigned i = 0; i < 2 * COUNT; i++) {
 		struct settings settings;
 
@@ -267,7 +269,7 @@ TEST(a_number_out_of_its_range_is_not_valid_even_with_the_right_checksum)
 {
 	struct ruleset *set = (struct ruleset *)load(one_of_each);
 
-	FOR_EACH_NUMBER (setting) {
+	for (int setting = 0; setting < COMPILED_NUMBERS; setting++) {
 		const int64_t most = setting_descriptors[setting].most;
 		const int64_t numbers[] = {-1, most + 1, most, 0};
 

@@ -92,8 +92,7 @@ static size_t gather(struct process *all, size_t count, size_t found, pid_t pare
 
 size_t descendants_signal(int number)
 {
-	/* List first and signal after, so as to spare what a handler starts in order to clean up.
-	 */
+	/* List first and signal after, to spare what a handler starts for its clean-up. */
 	struct process *all = NULL;
 	size_t count = proc_is_ours() ? list_processes(&all) : 0;
 	size_t found = gather(all, count, 0, getpid());

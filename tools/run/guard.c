@@ -369,8 +369,7 @@ bool guard_is_done(const struct guard *guard, int *status)
 	if (waitpid(guard->pid, &wait_status, WNOHANG | WUNTRACED) != guard->pid)
 		return false;
 	if (WIFSTOPPED(wait_status)) {
-		/* A SIGSTOP for the job can catch it as it leaves, and the SIGCONT then misses it.
-		 */
+		/* A SIGSTOP for the job can catch it as it leaves, and miss the SIGCONT. */
 		kill(guard->pid, SIGCONT);
 		return false;
 	}

@@ -173,8 +173,7 @@ static enum permit_outcome take(const struct permit_request *request, struct per
 		fail(EXIT_FAILURE, "%s; 'domlockctl status' shows the table",
 		     domlock_zk_explain(code));
 	permit->fd = domlock_zk_fd(zk);
-	/* The command must have its kill time from the start. A loss shows again at the next look.
-	 */
+	/* The command needs its kill time from the start. A loss shows at the next look. */
 	holds(permit, &(int64_t){0});
 	return PERMIT_GRANTED;
 }

@@ -169,8 +169,7 @@ NATIVE(jthrowable, awaitResult, jlong dl, jlongArray out)
 
 	if (!check(env, ready.fd))
 		return NULL;
-	/* poll() can fail only for a signal or for want of memory; looking again serves for both.
-	 */
+	/* poll() fails only for a signal or want of memory; looking again serves both. */
 	while ((code = domlock_next_result(handle(dl), &result)) == -EAGAIN)
 		poll(&ready, 1, -1);
 	if (!check(env, code))

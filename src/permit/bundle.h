@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A bundle: all the keys that one grant needs. They are those that the caller
+ * named, and for each site those that the rules' scopes add. Each is a part.
+ */
+#ifndef DOMLOCK_BUNDLE_H
+#define DOMLOCK_BUNDLE_H
+
+#include "permit/admission.h"
+#include "permit/entry.h"
+
+struct part {
+	const struct key *key;
+	const struct policy *policy;
+	struct line_id id;
+	struct opening opening; /* once it has been admitted */
+};
+
+/* The name of its entry. */
+static inline const struct name *part_name(const struct part *part)
+{
+	return policy_name(part->policy, part->key);
+}
+
+/* Its own key, its host, its address and the total. */
+enum { PARTS_PER_TARGET = 4 };
+
+/* It points into itself, so it must not be moved. */
+struct bundle {
+	struct part
+		parts[TIED_MAX]; /* the named keys in the caller's order, and then the scopes' */
+	size_t count;
+	struct spared spared; /* the entries of those admitted */
+
+	struct key keys[TIED_MAX];
+	struct policy policies[TIED_MAX];
+	struct quota quotas[TIED_MAX];
+};
+
+/* The parts that have an entry each, in the order in which every member takes them. */
+struct lineup {
+	const struct part *const *parts;
+	size_t count;
+	size_t without_words; /* the first so many have no limit, and so take no permit word */
+	const struct shm_entry *first_key; /* the first target's entry */
+};
+
+/*
+ * Finds the parts under one generation of the rules: 0, RETRY or an error. `known`
+ * is NULL, or the first key's policy. Both it and the keys must outlast the bundle.
+ */
+int bundle_make(struct limiter *limiter, const struct key *keys, size_t count,
+                const struct policy *known, struct bundle *out);
+
+/* The same under one copy of the rules, from which `known` must have come. */
+void bundle_make_in(const struct table *table, const struct rules_copy *rules,
+                    const struct key *keys, size_t count, const struct policy *known,
+                    struct bundle *out);
+
+/*
+ * 0 if every part allows a grant, -EAGAIN with *refusal set, RETRY or an error. A
+ * waiter stays refused by its own line for as long as that refuses it. Otherwise
+ * the refusal is the one that ends last.
+ */
+int bundle_admit(struct limiter *limiter, struct bundle *bundle, const struct caller *caller,
+                 struct refusal *refusal);
+
+/* After bundle_admit(). The lineup points into `order`. False: admit it again. */
+bool bundle_line_up(const struct bundle *bundle, const struct part *order[static TIED_MAX],
+                    struct lineup *out);
+
+/* Would a try succeed? 0, -EAGAIN or an error. It makes no entry. */
+int bundle_peek(struct limiter *limiter, const struct key *keys, size_t count,
+                const struct caller *caller, struct refusal *refusal);
+
+/* The entry that one of a request's lines has under the rules in force. */
+int bundle_line_name(struct limiter *limiter, const struct key *keys, struct line_id line,
+                     struct name *out);
+
+struct lines {
+	struct name names[TIED_MAX];
+	size_t count;
+};
+
+/* The entries of all the parts. One may come twice. */
+int bundle_lines(struct limiter *limiter, const struct key *keys, size_t count, struct lines *out);
+
+#endif

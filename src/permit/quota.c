@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A token bucket lets its burst through on top of its rate, so "100 a minute" can
+ * be 199 in one minute. A log of grants is strict, but grows with the count. And
+ * with a counter for each slice of time, two callers could each take the last unit
+ * by adding to different slices.
+ *
+ * So a window has one running sum, and one swap on it checks and charges. For each
+ * recent slice it has a mark, which is written before that slice's first charge and
+ * is no more than the sum then. Whatever was charged in the last span therefore came
+ * after one of those marks, and the sum less the lowest of them bounds it. A mark
+ * that is too low, or that no charge followed, errs only on the strict side.
+ *
+ * A charge counts until its whole slice has left the span, so a greedy caller gets
+ * WINDOW_SLICES / WINDOW_MARKS of the quota.
+ */
+#include "permit/quota.h"
+
+static_assert(WINDOW_FIRST_MARK + WINDOW_MARKS == WINDOW_BLOCKS * ENTRY_WORDS, "it fills them");
+
+/* An overdraft is cut to this in each slice. That fills any window, and cannot wrap the sum. */
+#define SLICE_MOST (UINT64_C(1) << 30)
+static_assert(SLICE_MOST >= DOMLOCK_COST_MAX && WINDOW_MARKS * SLICE_MOST <= BITS(SUM_BITS),
+              "the marks of one span are less than a lap of the sum apart");
+
+/* A window's words at one moment, and a time that is no earlier. */
+struct reading {
+	uint64_t words[WINDOW_BLOCKS * ENTRY_WORDS];
+	uint64_t sum; /* as a word, even if it is vacant */
+	int64_t slice;
+};
+
+static shm_word *window_word(const struct window *window, int number)
+{
+	return &window->blocks[number / ENTRY_WORDS][number % ENTRY_WORDS];
+}
+
+static void window_read(const struct table *table, const struct window *window, struct reading *out)
+{
+	/* A mark comes before its charges, so none is missing for the sum that was read first. */
+	do {
+#pragma GCC unroll 14
+		for (int i = 0; i < WINDOW_BLOCKS * ENTRY_WORDS; i++)
+			out->words[i] = atomic_load(window_word(window, i));
+	} while (atomic_load(window_word(window, WINDOW_SUM)) != out->words[WINDOW_SUM]);
+	out->sum = word_tag(out->words[WINDOW_SUM]) == TAG_SUM ? out->words[WINDOW_SUM]
+	                                                       : window->first_sum;
+	out->slice = table_now(table) / window->slice_ns;
+}
+
+/* How many slices before the reading's a mark's is, or more than any span if it is none. */
+static uint64_t mark_age(const struct reading *reading, uint64_t mark)
+{
+	return word_tag(mark) == TAG_SUM
+	               ? ((uint64_t)reading->slice - (mark >> SUM_BITS)) & BITS(STAMP_BITS)
+	               : UINT64_MAX;
+}
+
+static uint64_t charged_since(const struct reading *reading, uint64_t mark)
+{
+	return (reading->sum - mark) & BITS(SUM_BITS);
+}
+
+/* What a reading comes to, for a charge that is dated `late` slices before it. */
+struct tally {
+	uint64_t used;
+	uint64_t youngest_age; /* of any mark */
+	uint64_t binding_age;  /* of the youngest since which more than `room` was charged */
+};
+
+static struct tally window_tally(const struct reading *reading, uint64_t late, uint64_t room)
+{
+	struct tally tally = {.youngest_age = UINT64_MAX, .binding_age = UINT64_MAX};
+
+	for (int i = WINDOW_FIRST_MARK; i < WINDOW_FIRST_MARK + WINDOW_MARKS; i++) {
+		uint64_t age = mark_age(reading, reading->words[i]);
+
+		if (age > late + WINDOW_SLICES)
+			continue;
+
+		uint64_t charged = charged_since(reading, reading->words[i]);
+
+		if (charged > tally.used)
+			tally.used = charged;
+		if (age < tally.youngest_age)
+			tally.youngest_age = age;
+		if (charged > room && age < tally.binding_age)
+			tally.binding_age = age;
+	}
+	return tally;
+}
+
+/* When a charge in this slice stops counting. */
+static int64_t slice_expiry(const struct window *window, int64_t slice)
+{
+	return (slice + WINDOW_MARKS) * window->slice_ns;
+}
+
+static bool window_find(const struct table *table, const struct entry_ref *ref, int64_t span_ns,
+                        struct window *out)
+{
+	struct name name;
+
+	for (int which = 0; which < WINDOW_BLOCKS; which++) {
+		window_block_name(table, ref, span_ns, which, &name);
+		if (!(out->blocks[which] = block_find(table, &name)))
+			return false;
+	}
+	/* Each window starts at a sum of its own, so a late swap fails in a block that is reused.
+	 */
+	out->first_sum = word_make(TAG_SUM, name.hash);
+	out->slice_ns = (span_ns + WINDOW_SLICES - 1) / WINDOW_SLICES;
+	return true;
+}
+
+void quota_read(const struct table *table, const struct entry_ref *ref, const struct rate *rate,
+                uint32_t cost, struct quota *out)
+{
+	out->lacks_blocks = false;
+	out->free_at = out->window_ns = 0;
+	for (int i = 0, count = rate_windows(rate); i < count; i++) {
+		struct window *window = &out->windows[i];
+		struct reading reading;
+
+		out->used[i] = 0;
+		if (!window_find(table, ref, rate->spans_ns[i], window)) {
+			out->lacks_blocks = true;
+			continue;
+		}
+		window_read(table, window, &reading);
+
+		struct tally tally = window_tally(&reading, 0, rate->counts[i] - cost);
+
+		out->used[i] = tally.used;
+		if (tally.binding_age > WINDOW_SLICES)
+			continue;
+
+		int64_t free_at = slice_expiry(window, reading.slice - (int64_t)tally.binding_age);
+
+		if (free_at > out->free_at) {
+			out->free_at = free_at;
+			out->window_ns = rate->spans_ns[i];
+		}
+	}
+}
+
+/* Adds up to `cost` in one slice, unless more than `room` is used. */
+static int window_charge(const struct table *table, const struct entry_ref *ref,
+                         const struct window *window, int64_t slice, uint64_t cost, uint64_t room)
+{
+	int number = WINDOW_FIRST_MARK + (int)(slice % WINDOW_MARKS);
+
+	for (;;) {
+		struct reading reading;
+
+		window_read(table, window, &reading);
+
+		uint64_t late = (uint64_t)(reading.slice - slice), mark = reading.words[number];
+		struct tally tally = window_tally(&reading, late, room);
+
+		/* A later slice's mark may have replaced one that counts against this charge. */
+		if (!entry_has_same_name(ref) || tally.youngest_age < late || tally.used > room)
+			return RETRY;
+		if (mark_age(&reading, mark) != late) {
+			/* First, so that a key is never recycled while it has a mark that counts.
+			 */
+			int result = annex_keep(table, ref, slice_expiry(window, slice));
+
+			if (result)
+				return result;
+			/* Dying after this leaves a mark with no charge, which the next one uses.
+			 */
+			shm_swap(window_word(window, number), mark,
+			         word_make(TAG_SUM, (uint64_t)slice << SUM_BITS |
+			                                    (reading.sum & BITS(SUM_BITS))));
+			continue;
+		}
+
+		int64_t left = (int64_t)SLICE_MOST - (int64_t)charged_since(&reading, mark);
+		uint64_t sum = reading.sum + (uint64_t)later(earlier((int64_t)cost, left), 0);
+
+		/* Commit. It cannot be taken back, since a mark may have been made from it. */
+		if (shm_swap(window_word(window, WINDOW_SUM), reading.words[WINDOW_SUM],
+		             (reading.sum & ~BITS(SUM_BITS)) | (sum & BITS(SUM_BITS))))
+			return 0;
+	}
+}
+
+/* The shortest window first: it is the likeliest to be lost in a race, and then costs nothing. */
+int quota_take(const struct table *table, const struct entry_ref *ref, const struct rate *rate,
+               const struct quota *quota, uint32_t cost, int64_t time)
+{
+	int result = 0;
+
+	for (int i = 0, count = rate_windows(rate); i < count && !result; i++)
+		result = window_charge(table, ref, &quota->windows[i],
+		                       time / quota->windows[i].slice_ns, cost,
+		                       rate->counts[i] - cost);
+	return result;
+}
+
+int quota_overdraw(const struct table *table, const struct entry_ref *ref,
+                   const struct window *window, uint32_t cost)
+{
+	return window_charge(table, ref, window, table_now(table) / window->slice_ns, cost,
+	                     UINT64_MAX);
+}
