@@ -106,8 +106,7 @@ static bool window_find(const struct table *table, const struct entry_ref *ref, 
 		if (!(out->blocks[which] = block_find(table, &name)))
 			return false;
 	}
-	/* Each window starts at a sum of its own, so a late swap fails in a block that is reused.
-	 */
+	/* Each window has its own first sum, so a late swap fails in a reused block. */
 	out->first_sum = word_make(TAG_SUM, name.hash);
 	out->slice_ns = (span_ns + WINDOW_SLICES - 1) / WINDOW_SLICES;
 	return true;
@@ -162,14 +161,12 @@ static int window_charge(const struct table *table, const struct entry_ref *ref,
 		if (!entry_has_same_name(ref) || tally.youngest_age < late || tally.used > room)
 			return RETRY;
 		if (mark_age(&reading, mark) != late) {
-			/* First, so that a key is never recycled while it has a mark that counts.
-			 */
+			/* First, so that no key is recycled with a mark that counts. */
 			int result = annex_keep(table, ref, slice_expiry(window, slice));
 
 			if (result)
 				return result;
-			/* Dying after this leaves a mark with no charge, which the next one uses.
-			 */
+			/* Dying after this leaves a mark for the next charge to use. */
 			shm_swap(window_word(window, number), mark,
 			         word_make(TAG_SUM, (uint64_t)slice << SUM_BITS |
 			                                    (reading.sum & BITS(SUM_BITS))));

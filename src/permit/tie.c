@@ -21,8 +21,7 @@ void ties_gather(const struct table *table, const struct record_ref *lead, struc
 		struct record_ref *next = &out->leases[out->count];
 		uint64_t value = atomic_load(&table->ties[last->index].next);
 
-		/* If the last was reused meanwhile, `value` is another permit's, with another lead.
-		 */
+		/* If the last was reused meanwhile, `value` has another lead. */
 		if (!value || !word_record(&table->leases, value, next) ||
 		    atomic_load(&table->ties[next->index].lead) != lead_value)
 			break;

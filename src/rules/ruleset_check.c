@@ -80,6 +80,9 @@ static bool compiled_is_valid(const struct ruleset *set, uint32_t index)
 		    !setting_allows(setting, compiled_value(set, index, setting)))
 			return false;
 	}
+	/* Only a scope, or a group of them, can be without a limit. */
+	if (compiled->kind < PATTERN_GROUP && compiled->numbers[SETTING_LIMIT] == LIMIT_NONE)
+		return false;
 	if (compiled->group != NO_RULE && (compiled->group >= set->compiled_count ||
 	                                   set->rules[compiled->group].kind != PATTERN_GROUP))
 		return false;

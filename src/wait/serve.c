@@ -185,6 +185,22 @@ static bool is_same_line(struct line_id line, struct line_id other)
 	       line.is_own == other.is_own;
 }
 
+/* Has a choice go on waiting after -EAGAIN or -ENOSPC, wherever that came from. */
+static int wait_on(struct server *server, struct choice *choice, int status,
+                   const struct refusal *refusal)
+{
+	int error = 0;
+
+	if (!is_same_line(refusal->line, choice->line)) {
+		if (status == -EAGAIN)
+			return shuttle_move(&server->queues, choice, refusal);
+		error = shuttle_step_aside(&server->queues, choice, refusal->line);
+	}
+	if (!error && turns_first(&choice->waiter.queue->turns) == &choice->waiter)
+		plan_retry(server, choice, status, refusal);
+	return error;
+}
+
 /*
  * Tries a queue's first waiter. That may free the queue. Returns 0, or how many leases
  * it needs if they are all that it lacks; then it stays due.
@@ -208,11 +224,7 @@ static size_t serve(struct server *server, struct queue *queue, enum asker asker
 		count_lack_of_room(server, waiter->request);
 		return grant.refusal.leases_wanted;
 	}
-	if (!is_refused)
-		finish(server, waiter, status, &grant);
-	else if (is_same_line(grant.refusal.line, choice->line))
-		plan_retry(server, choice, status, &grant.refusal);
-	else if ((status = shuttle_move(&server->queues, choice, &grant.refusal)))
+	if (!is_refused || (status = wait_on(server, choice, status, &grant.refusal)))
 		finish(server, waiter, status, &grant);
 	return 0;
 }

@@ -156,6 +156,13 @@ int shuttle_move(struct queues *queues, struct choice *choice, const struct refu
 	return error;
 }
 
+int shuttle_step_aside(struct queues *queues, struct choice *choice, struct line_id line)
+{
+	drop_proxies(queues, choice);
+	choice->line = line;
+	return shuttle_join(queues, choice);
+}
+
 void shuttle_serve_proxy(struct queues *queues, const struct waiter *proxy)
 {
 	struct choice *choice = proxy->choice;

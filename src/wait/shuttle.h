@@ -24,6 +24,12 @@ int shuttle_refile(struct queues *queues, struct choice *choice);
 /* Refiles it in the line that has refused it. That may free the queue that it leaves. */
 int shuttle_move(struct queues *queues, struct choice *choice, const struct refusal *refusal);
 
+/*
+ * The same for a line that lacks an entry, but it takes no place there. That could recycle
+ * the entry of the line that it has left, and send it straight back.
+ */
+int shuttle_step_aside(struct queues *queues, struct choice *choice, struct line_id line);
+
 /* After a refusal by its own line. Returns when it should be tried again for this, or NEVER. */
 int64_t shuttle_stay(struct queues *queues, struct choice *choice, const struct refusal *refusal);
 

@@ -81,6 +81,25 @@ struct domlock_result ask(domlock *dl, const struct domlock_request *request)
 	return result;
 }
 
+struct domlock_request *spell(const char *letters, uint64_t flags, struct domlock_request *request)
+{
+	struct domlock_target *targets = (struct domlock_target *)request->targets;
+
+	request->count = strlen(letters);
+	request->flags |= flags;
+	for (size_t i = 0; i < request->count; i++)
+		targets[i] = (struct domlock_target){&letters[i], 1, DOMLOCK_RAW};
+	return request;
+}
+
+domlock_permit granted(domlock *dl, const struct domlock_request *request)
+{
+	struct domlock_result result = ask(dl, request);
+
+	assert_ok(result.status);
+	return result.permit;
+}
+
 struct domlock_result peek(domlock *dl, const char *site)
 {
 	struct domlock_result result = {.size = sizeof(result)};
@@ -134,18 +153,28 @@ static int copy_key(const struct domlock_key_info *key, void *out)
 	return 0;
 }
 
-struct domlock_key_info key_state(domlock *dl, const char *site)
+struct domlock_key_info state_of(domlock *dl, const struct domlock_target *target)
 {
 	struct domlock_key_info info;
 
-	assert_ok(domlock_list_keys(dl, SITE(site), 0, copy_key, &info));
+	assert_ok(domlock_list_keys(dl, target, 0, copy_key, &info));
 	return info;
+}
+
+struct domlock_key_info key_state(domlock *dl, const char *site)
+{
+	return state_of(dl, SITE(site));
+}
+
+void await_waiting_for(domlock *dl, const struct domlock_target *target, uint32_t count)
+{
+	while (state_of(dl, target).waiting != count)
+		sched_yield();
 }
 
 void await_waiting(domlock *dl, const char *site, uint32_t count)
 {
-	while (key_state(dl, site).waiting != count)
-		sched_yield();
+	await_waiting_for(dl, SITE(site), count);
 }
 
 static int count_key(const struct domlock_key_info *key, void *count)
@@ -213,6 +242,23 @@ static struct child start(void (*body)(int, void *), struct job job)
 struct child start_holder(const char *site)
 {
 	return start(hold, (struct job){site, 1});
+}
+
+static void hold_request(int line, void *request)
+{
+	struct domlock_result result = {.size = sizeof(result)};
+
+	REQUIRE(domlock_acquire_any(child_open("holder"), request, &result) == 0);
+	line_send(line, 0);
+	line_receive(line);
+}
+
+struct child start_holder_of(const struct domlock_request *request)
+{
+	struct child child = child_start(hold_request, (void *)request);
+
+	line_receive(child.line);
+	return child;
 }
 
 struct child start_waiters(const char *site, int count)

@@ -12,8 +12,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SITE(text) (&(struct domlock_target){text, strlen(text), DOMLOCK_SITE})
-#define RAW(text) (&(struct domlock_target){text, strlen(text), DOMLOCK_RAW})
+#define TARGET(kind, text) (&(struct domlock_target){text, strlen(text), kind})
+#define SITE(text) TARGET(DOMLOCK_SITE, text)
+#define RAW(text) TARGET(DOMLOCK_RAW, text)
+#define TOTAL TARGET(DOMLOCK_TOTAL, "*")
 
 #define assert_ok(call) assert_code(call, 0)
 #define assert_code(call, expected) check_code(call, expected, #call, __FILE__, __LINE__)
@@ -44,6 +46,18 @@ int free_permits(domlock *dl, const char *site);
 	                           .targets = target, \
 	                           .count = 1, \
 	                           __VA_ARGS__})
+
+/* A request with these fields, for all or any of the raw keys that the letters name. */
+#define ALL_OF(letters, ...) \
+	spell(letters, DOMLOCK_ALL, REQUEST((struct domlock_target[16]){{0}}, __VA_ARGS__))
+#define ANY_OF(letters, ...) \
+	spell(letters, 0, REQUEST((struct domlock_target[16]){{0}}, __VA_ARGS__))
+struct domlock_request *spell(const char *letters, uint64_t flags, struct domlock_request *request);
+
+#define AT(address) .addresses = ((const char *const[]){address})
+
+/* The request must be granted at once. */
+domlock_permit granted(domlock *dl, const struct domlock_request *request);
 struct domlock_result ask(domlock *dl, const struct domlock_request *request);
 struct domlock_result peek(domlock *dl, const char *site);
 
@@ -67,12 +81,17 @@ bool is_readable(domlock *dl);
 
 /* Its pointers are not kept. */
 struct domlock_key_info key_state(domlock *dl, const char *site);
+struct domlock_key_info state_of(domlock *dl, const struct domlock_target *target);
 void await_waiting(domlock *dl, const char *site, uint32_t count);
+void await_waiting_for(domlock *dl, const struct domlock_target *target, uint32_t count);
 int count_keys(domlock *dl, uint64_t flags);
 struct domlock_stats stats_of(domlock *dl);
 
 /* A process that holds one permit until it is killed, or told to release and leave. */
 struct child start_holder(const char *site);
+
+/* A process that holds what the request asks for until it is killed. */
+struct child start_holder_of(const struct domlock_request *request);
 
 /* A process that stands in line `count` times until it is killed. */
 struct child start_waiters(const char *site, int count);

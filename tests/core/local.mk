@@ -7,6 +7,7 @@ tests_core_libfakeclock_la_CPPFLAGS = $(test_cppflags)
 fake_clock_libs = tests/core/libfixture.la src/libcore.la tests/core/libfakeclock.la $(test_libs)
 
 core_tests = \
+	tests/core/test_all_of \
 	tests/core/test_crowds \
 	tests/core/test_host_program \
 	tests/core/test_kernel \
@@ -14,9 +15,12 @@ core_tests = \
 	tests/core/test_line \
 	tests/core/test_pacing \
 	tests/core/test_permits \
+	tests/core/test_quota \
 	tests/core/test_recycling \
 	tests/core/test_regrouping \
 	tests/core/test_room \
+	tests/core/test_scopes \
+	tests/core/test_shuttle \
 	tests/core/test_table \
 	tests/core/test_timeline \
 	tests/core/test_turns \
@@ -24,6 +28,8 @@ core_tests = \
 check_PROGRAMS += $(core_tests)
 TESTS += $(core_tests)
 
+tests_core_test_all_of_CPPFLAGS = $(test_cppflags)
+tests_core_test_all_of_LDADD = $(fake_clock_libs)
 tests_core_test_crowds_CPPFLAGS = $(test_cppflags)
 tests_core_test_crowds_LDADD = $(fake_clock_libs)
 tests_core_test_host_program_CPPFLAGS = $(test_cppflags)
@@ -38,12 +44,18 @@ tests_core_test_pacing_CPPFLAGS = $(test_cppflags)
 tests_core_test_pacing_LDADD = $(fake_clock_libs)
 tests_core_test_permits_CPPFLAGS = $(test_cppflags)
 tests_core_test_permits_LDADD = $(fake_clock_libs)
+tests_core_test_quota_CPPFLAGS = $(test_cppflags)
+tests_core_test_quota_LDADD = $(fake_clock_libs)
 tests_core_test_recycling_CPPFLAGS = $(test_cppflags)
 tests_core_test_recycling_LDADD = $(fake_clock_libs)
 tests_core_test_regrouping_CPPFLAGS = $(test_cppflags)
 tests_core_test_regrouping_LDADD = $(fake_clock_libs)
 tests_core_test_room_CPPFLAGS = $(test_cppflags)
 tests_core_test_room_LDADD = $(fake_clock_libs)
+tests_core_test_scopes_CPPFLAGS = $(test_cppflags)
+tests_core_test_scopes_LDADD = $(fake_clock_libs)
+tests_core_test_shuttle_CPPFLAGS = $(test_cppflags)
+tests_core_test_shuttle_LDADD = $(fake_clock_libs)
 tests_core_test_table_CPPFLAGS = $(test_cppflags)
 tests_core_test_table_LDADD = $(fake_clock_libs)
 tests_core_test_timeline_CPPFLAGS = $(test_cppflags)

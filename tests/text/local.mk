@@ -11,6 +11,7 @@ text_tests = \
 	tests/text/test_plain_host \
 	tests/text/test_rule_files \
 	tests/text/test_rules \
+	tests/text/test_scope_rules \
 	tests/text/test_shard \
 	tests/text/test_times
 check_PROGRAMS += $(text_tests) tests/text/print_keys
@@ -28,6 +29,8 @@ tests_text_test_rule_files_CPPFLAGS = $(test_cppflags) \
 tests_text_test_rule_files_LDADD = $(text_test_libs)
 tests_text_test_rules_CPPFLAGS = $(test_cppflags)
 tests_text_test_rules_LDADD = $(text_test_libs)
+tests_text_test_scope_rules_CPPFLAGS = $(test_cppflags)
+tests_text_test_scope_rules_LDADD = $(text_test_libs)
 tests_text_test_shard_CPPFLAGS = $(test_cppflags)
 tests_text_test_shard_LDADD = $(text_test_libs)
 tests_text_test_times_CPPFLAGS = $(test_cppflags)
