@@ -35,7 +35,10 @@ static int address_key(struct span text, struct scratch *scratch, struct span *o
 		                 "\"%.*s\" is not an IP address; give one like 192.0.2.7 or "
 		                 "2001:db8::7, with no port or range",
 		                 QUOTE(text));
-	*out = span_of(scratch->address, address_format(&address, scratch->address));
+	/* Without a colon it has only one spelling. */
+	*out = memchr(text.at, ':', span_length(text))
+	               ? span_of(scratch->address, address_format(&address, scratch->address))
+	               : text;
 	return 0;
 }
 

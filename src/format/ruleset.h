@@ -10,7 +10,6 @@
  * that matches a key holds all its settings.
  *
  * The buckets are a hash table of the rules that have a name: see ruleset_hash.h.
- * A scope's rule is there even if its name is empty.
  *
  * A set that release 1.0 could have made has version 1, and ends with its names. Any
  * other has version 2. A setting after `group` has a column there if any rule states
@@ -104,7 +103,7 @@ struct ruleset {
 	uint32_t compiled_count;
 	uint32_t stated_count; /* rules that state something */
 	uint32_t all_raw_rule; /* the index of "raw:*" */
-	uint32_t kinds;        /* bit K: some rule of kind K is in the buckets */
+	uint32_t kinds;        /* bit K: some rule of kind K has a name, or is a scope's */
 	/* Bit N: some name of this kind has N bytes. Most misses end here, with nothing hashed. */
 	uint64_t lengths[FIRST_SCOPE_PATTERN][PATTERN_SIZE / 64];
 	/* The longest of any rule, for each kind of key. Release 1.0 paces long keys by these. */
@@ -118,10 +117,13 @@ struct ruleset {
 static_assert(sizeof(struct ruleset) == 256, "this changes the table format");
 
 struct ruleset_extension {
+	/* These two go by kind, from FIRST_SCOPE_PATTERN. */
 	uint64_t lengths[PATTERN_KINDS_ROOM - FIRST_SCOPE_PATTERN][PATTERN_SIZE / 64];
+	uint32_t all_rules[PATTERN_KINDS_ROOM - FIRST_SCOPE_PATTERN]; /* the nameless one, or 0 */
+	uint32_t reserved;
 	uint32_t columns[SETTINGS_ROOM]; /* by enum setting, from the start of the set; or 0 */
 };
-static_assert(sizeof(struct ruleset_extension) == 480, "this changes the table format");
+static_assert(sizeof(struct ruleset_extension) == 528, "this changes the table format");
 
 struct column_cell {
 	uint32_t source; /* the rule that stated the value in force, or NO_RULE for the default */

@@ -11,8 +11,8 @@ static int refuse(struct refusal *out, enum domlock_reason reason, int64_t retry
 	return -EAGAIN;
 }
 
-int admission_check_terms(const struct key *key, const struct policy *policy,
-                          const struct caller *caller)
+int admission_check_terms_in_full(const struct key *key, const struct policy *policy,
+                                  const struct caller *caller)
 {
 	const struct rate *rate = &policy->settings.rate;
 	char text[KEY_TEXT_SIZE], span[DURATION_TEXT_SIZE];

@@ -70,17 +70,33 @@ struct opening {
 	struct quota *quota;     /* the caller's room for it; NULL if the key has no rate */
 };
 
-/* With nothing but a limit in force, a blank entry has nothing to check. */
-static inline struct opening opening_of_blank(const struct entry_ref *ref)
+/*
+ * With nothing but a limit in force, a blank entry has nothing to check. Field by field,
+ * because a literal is built on the stack and copied in wider loads, which stall.
+ */
+static inline void opening_of_blank(const struct entry_ref *ref, struct opening *out)
 {
-	return (struct opening){.ref = *ref,
-	                        .word = &ref->entry->words[WORD_PERMITS],
-	                        .value = word_vacant(ref->identity)};
+	out->ref.entry = ref->entry;
+	out->ref.control = ref->control;
+	out->ref.identity = ref->identity;
+	out->word = &ref->entry->words[WORD_PERMITS];
+	out->value = word_vacant(ref->identity);
+	out->granted_value = out->surplus_blocks = 0;
+	out->is_timed = false;
+	out->quota = NULL;
 }
 
+int admission_check_terms_in_full(const struct key *key, const struct policy *policy,
+                                  const struct caller *caller);
+
 /* -EINVAL if no wait would help: the key is uncovered, or the cost is above a window's count. */
-int admission_check_terms(const struct key *key, const struct policy *policy,
-                          const struct caller *caller);
+static inline int admission_check_terms(const struct key *key, const struct policy *policy,
+                                        const struct caller *caller)
+{
+	return caller->cost > 1 || policy->is_uncovered
+	               ? admission_check_terms_in_full(key, policy, caller)
+	               : 0;
+}
 
 /* A spent quota outranks a busy key, because it can say for how long. */
 void admission_apply_quota(const struct quota *quota, struct key_state *state);

@@ -101,7 +101,7 @@ static int admit_part(struct limiter *limiter, struct bundle *bundle, size_t ind
 		return result;
 	bundle->spared.entries[bundle->spared.count++] = ref.entry;
 	if (settings_are_plain(&policy->settings) && entry_is_blank(&ref)) {
-		part->opening = opening_of_blank(&ref);
+		opening_of_blank(&ref, &part->opening);
 		return 0;
 	}
 	return admission_check_entry(&limiter->table, &ref, part->key, policy, caller, &elsewhere,
@@ -136,9 +136,8 @@ static int admit(struct limiter *limiter, struct bundle *bundle, const struct ca
 	int result = 0;
 
 	for (size_t i = 0; i < bundle->count && !result; i++)
-		if (!bundle->parts[i].policy->is_plain)
-			result = admission_check_terms(bundle->parts[i].key,
-			                               bundle->parts[i].policy, caller);
+		result = admission_check_terms(bundle->parts[i].key, bundle->parts[i].policy,
+		                               caller);
 	bundle->spared.count = 0;
 	for (size_t turn = 0; turn < bundle->count && !result; turn++) {
 		size_t i = turn ? turn - (turn <= first) : first;

@@ -320,9 +320,9 @@ static int attempt(struct limiter *limiter, const struct key *key, struct policy
 	if ((result = entry_get(limiter, policy_name(policy, key), NULL, &ref)))
 		return result;
 	if ((policy->is_plain || settings_are_plain(&policy->settings)) && entry_is_blank(&ref)) {
-		const struct part part = {
-			.key = key, .policy = policy, .opening = opening_of_blank(&ref)};
+		struct part part = {.key = key, .policy = policy};
 
+		opening_of_blank(&ref, &part.opening);
 		return take_alone(limiter, &part, terms, out);
 	}
 	return check_and_take(limiter, key, policy, terms, &elsewhere, ref, out);

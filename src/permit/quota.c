@@ -131,6 +131,10 @@ void quota_read(const struct table *table, const struct entry_ref *ref, const st
 		struct tally tally = window_tally(&reading, 0, rate->counts[i] - cost);
 
 		out->used[i] = tally.used;
+		window->sum = reading.words[WINDOW_SUM];
+		window->marked_until = tally.youngest_age || window->sum != reading.sum
+		                               ? 0
+		                               : (reading.slice + 1) * window->slice_ns;
 		if (tally.binding_age > WINDOW_SLICES)
 			continue;
 
@@ -141,6 +145,11 @@ void quota_read(const struct table *table, const struct entry_ref *ref, const st
 			out->window_ns = rate->spans_ns[i];
 		}
 	}
+}
+
+static uint64_t sum_plus(uint64_t sum, uint64_t cost)
+{
+	return (sum & ~BITS(SUM_BITS)) | ((sum + cost) & BITS(SUM_BITS));
 }
 
 /* Adds up to `cost` in one slice, unless more than `room` is used. */
@@ -174,11 +183,11 @@ static int window_charge(const struct table *table, const struct entry_ref *ref,
 		}
 
 		int64_t left = (int64_t)SLICE_MOST - (int64_t)charged_since(&reading, mark);
-		uint64_t sum = reading.sum + (uint64_t)later(earlier((int64_t)cost, left), 0);
+		uint64_t added = (uint64_t)later(earlier((int64_t)cost, left), 0);
 
 		/* Commit. It cannot be taken back, since a mark may have been made from it. */
 		if (shm_swap(window_word(window, WINDOW_SUM), reading.words[WINDOW_SUM],
-		             (reading.sum & ~BITS(SUM_BITS)) | (sum & BITS(SUM_BITS))))
+		             sum_plus(reading.sum, added)))
 			return 0;
 	}
 }
@@ -189,10 +198,16 @@ int quota_take(const struct table *table, const struct entry_ref *ref, const str
 {
 	int result = 0;
 
-	for (int i = 0, count = rate_windows(rate); i < count && !result; i++)
-		result = window_charge(table, ref, &quota->windows[i],
-		                       time / quota->windows[i].slice_ns, cost,
-		                       rate->counts[i] - cost);
+	for (int i = 0, count = rate_windows(rate); i < count && !result; i++) {
+		const struct window *window = &quota->windows[i];
+
+		/* Commit, if the reading that admitted the cost still holds. */
+		if (time >= window->marked_until ||
+		    !shm_swap(window_word(window, WINDOW_SUM), window->sum,
+		              sum_plus(window->sum, cost)))
+			result = window_charge(table, ref, window, time / window->slice_ns, cost,
+			                       rate->counts[i] - cost);
+	}
 	return result;
 }
 

@@ -13,6 +13,10 @@ struct window {
 	shm_word *blocks[WINDOW_BLOCKS];
 	uint64_t first_sum; /* what its sum word stands for while it is vacant */
 	int64_t slice_ns;
+
+	/* Until this time its sum word need only be swapped from `sum`. 0: it lacks a mark. */
+	int64_t marked_until;
+	uint64_t sum;
 };
 
 /* A key's quota, as quota_read() found it. */
@@ -35,7 +39,8 @@ void quota_read(const struct table *table, const struct entry_ref *ref, const st
                 uint32_t cost, struct quota *out);
 
 /*
- * Charges a grant that was made at `time`. 0, -EUCLEAN, or RETRY if it may no longer
+ * Charges a grant of the cost that quota_read() admitted, at a time since then.
+ * 0, -EUCLEAN, or RETRY if it may no longer
  * fit. The shorter windows may then have been charged all the same.
  */
 int quota_take(const struct table *table, const struct entry_ref *ref, const struct rate *rate,

@@ -65,6 +65,16 @@ static void add_to_buckets(struct ruleset *set, uint32_t index, struct pattern p
 	set->kinds |= 1U << pattern.kind;
 }
 
+static void add_nameless(struct ruleset *set, uint32_t index, enum pattern_kind kind)
+{
+	if (kind == PATTERN_RAW_PREFIX)
+		set->all_raw_rule = index;
+	if (kind >= FIRST_SCOPE_PATTERN) {
+		ruleset_extension(set)->all_rules[kind - FIRST_SCOPE_PATTERN] = index;
+		set->kinds |= 1U << kind;
+	}
+}
+
 static void add_rules(const struct draft *draft, struct ruleset *set)
 {
 	size_t name = ruleset_names_offset(draft->count);
@@ -83,10 +93,10 @@ static void add_rules(const struct draft *draft, struct ruleset *set)
 		memcpy((char *)set + name, rule->pattern.name.at, length);
 		name += length + 1;
 		set->stated_count += rule->stated != 0;
-		if (length || rule->pattern.kind >= FIRST_SCOPE_PATTERN)
+		if (length)
 			add_to_buckets(set, i, rule->pattern);
-		else if (rule->pattern.kind == PATTERN_RAW_PREFIX)
-			set->all_raw_rule = i;
+		else
+			add_nameless(set, i, rule->pattern.kind);
 	}
 }
 

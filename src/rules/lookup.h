@@ -111,7 +111,10 @@ static inline uint32_t lookup_in_scope(const struct ruleset *set, enum pattern_k
 static inline uint32_t lookup_or_all(const struct ruleset *set, enum pattern_kind kind,
                                      uint32_t index)
 {
-	return index == NO_RULE ? lookup_in_scope(set, kind, span_of("", 0)) : index;
+	if (index != NO_RULE || !ruleset_has_kind(set, kind))
+		return index;
+	index = ruleset_extension(set)->all_rules[kind - FIRST_SCOPE_PATTERN];
+	return index ? index : NO_RULE;
 }
 
 static inline uint32_t lookup_host_suffix(const struct ruleset *set, struct span name)

@@ -32,6 +32,10 @@ static bool extension_is_valid(const struct ruleset *set)
 	if (set->version != RULESET_EXTENDED ||
 	    !lies_within(set, set->extension, sizeof(struct ruleset_extension)))
 		return false;
+	for (int kind = FIRST_SCOPE_PATTERN; kind < PATTERN_KINDS; kind++)
+		if (ruleset_extension(set)->all_rules[kind - FIRST_SCOPE_PATTERN] >=
+		    set->compiled_count)
+			return false;
 	for (int setting = 0; setting < SETTINGS_ROOM; setting++)
 		if (ruleset_extension(set)->columns[setting] &&
 		    (setting <= SETTING_GROUP || setting >= SETTINGS ||

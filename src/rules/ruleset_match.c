@@ -23,11 +23,11 @@ static uint32_t match_address(const struct ruleset *set, struct span key)
 		return NO_RULE;
 
 	const uint64_t *lengths = ruleset_lengths(set, PATTERN_RANGE);
-	bool has_ranges = lengths[0] > 1 || lengths[1] || lengths[2];
+	bool has_ranges = lengths[0] || lengths[1] || lengths[2];
 
-	return lookup_range(set, has_ranges && address_parse(key, &address)
-	                                 ? range_of_address(&address, storage)
-	                                 : span_of("", 0));
+	return has_ranges && address_parse(key, &address)
+	               ? lookup_range(set, range_of_address(&address, storage))
+	               : lookup_or_all(set, PATTERN_RANGE, NO_RULE);
 }
 
 LOOKUP_OUT_OF_LINE static uint32_t match_scope(const struct ruleset *set, enum domlock_kind kind,

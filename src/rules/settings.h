@@ -131,7 +131,10 @@ static const struct setting_descriptor setting_descriptors[SETTINGS] = {
 /* Loops over the settings that are numbers. Unrolled, so that each descriptor is a constant. */
 #define FOR_EACH_NUMBER(name) \
 	_Pragma("GCC unroll 16") \
-	for (int (name) = 0; (name) < SETTINGS; (name) += (name) + 1 == SETTING_GROUP ? 2 : 1)
+	for (int (name) = 0; (name) < SETTINGS; (name)++) \
+		if ((name) == SETTING_GROUP) \
+			continue; \
+		else
 /* clang-format on */
 
 /* Finds a setting by its name, in any case. -EINVAL: there is none, and the cause lists them. */
@@ -202,9 +205,14 @@ static inline union setting_room setting_of_number(int64_t number)
 static inline void settings_set_number(struct settings *settings, enum setting setting,
                                        int64_t number)
 {
-	const union setting_room value = setting_of_number(number);
+	char *field = (char *)settings + setting_descriptors[setting].field.offset;
 
-	settings_set(settings, setting, &value);
+	if (setting_size(setting) == sizeof(number)) {
+		settings_set(settings, setting, &number);
+	} else {
+		memset(field, 0, setting_size(setting));
+		memcpy(field, &number, sizeof(number));
+	}
 }
 
 /* A limit, with every other setting at its default, which need not be 0. */

@@ -91,6 +91,22 @@ TEST(words_keep_their_encodings)
 }
 END_TEST
 
+TEST(extension_stays_where_it_is)
+{
+	assert_at(shm_tie, next, 8);
+	assert_at(ruleset, extension, 240);
+	assert_at(ruleset_extension, all_rules, 352);
+	assert_at(ruleset_extension, columns, 400);
+	assert_at(column_cell, own, 4);
+	assert_at(rate, counts, 24);
+	ck_assert(SECTION_TIES == 9 && TAG_SUM == 5 && SUM_BITS == 34 && WINDOW_MARKS == 13);
+	ck_assert(KIND_HOST == 3 && KIND_ADDRESS == 6 && KIND_TOTAL == 7);
+	ck_assert(ROLE_ANNEX == 1 && ROLE_WINDOW == 2 && HINT_HAS_ANNEX == 2);
+	ck_assert_uint_eq(LEASE_IS_TIED, 0x8000000000000000);
+	ck_assert_uint_eq(LEASE_OF_FIRST_KEY, 0x4000000000000000);
+}
+END_TEST
+
 TEST(digest_is_siphash)
 {
 	/* The first vector of the reference implementation, with 128 bits of output. */
@@ -119,17 +135,29 @@ TEST(names_keep_their_hashes_and_homes)
 }
 END_TEST
 
-TEST(rules_keep_their_compiled_form)
+static uint64_t compiled_checksum(const char *text)
 {
-	static const char text[] = "* limit=3 gap=1s\n*.edu interval=2m\nraw:job/* limit=4\n"
-				   "a.example group=farm\nraw:one limit=0";
 	struct ruleset *set;
 	struct sites *sites;
 
 	assert_ok(sites_new("", 1, true, 1, &sites));
 	assert_ok(ruleset_parse(sites, text, strlen(text), NULL, &set));
-	ck_assert_uint_eq(checksum_of(set, ruleset_size(set)), 0xd75b1b5e8856227c);
+
+	uint64_t checksum = checksum_of(set, ruleset_size(set));
+
 	free(set);
 	sites_free(sites);
+	return checksum;
+}
+
+TEST(rules_keep_their_compiled_form)
+{
+	static const char first[] = "* limit=3 gap=1s\n*.edu interval=2m\nraw:job/* limit=4\n"
+				    "a.example group=farm\nraw:one limit=0";
+	static const char extended[] = "* rate=1/s\nhost:*.edu rate=2/m,3/h\nhost:a.edu limit=4\n"
+				       "ip:10.0.0.0/8 group=rack\nip:::1 limit=5\ntotal:* limit=6";
+
+	ck_assert_uint_eq(compiled_checksum(first), 0xd75b1b5e8856227c);
+	ck_assert_uint_eq(compiled_checksum(extended), 0x6050cf27899752e3);
 }
 END_TEST
