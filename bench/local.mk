@@ -16,6 +16,7 @@ bench_probe_SOURCES = \
 	bench/probes/process.c bench/probes/process.h \
 	bench/probes/redis_peer.c \
 	bench/probes/requests.c bench/probes/requests.h \
+	bench/probes/settings.c \
 	bench/probes/sites.c \
 	bench/probes/slots.c bench/probes/slots.h \
 	bench/probes/submit.c \

@@ -50,6 +50,9 @@ extern const struct scenario scenario_pairs, scenario_crowd, scenario_kill, scen
 	scenario_submit, scenario_backlog, scenario_line, scenario_baton, scenario_full,
 	scenario_stall, scenario_stall_rules, scenario_paced, scenario_behind, scenario_shares;
 
+/* Fills `settings` from the command line, or exits with the usage. */
+const struct scenario *settings_read(int argc, char **argv);
+
 /*
  * Sets a figure of this round's line, or replaces it. Children may call it too, one at a time.
  * `name` is a string literal.
