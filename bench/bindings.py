@@ -9,22 +9,13 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import json
 import sys
-import time
-from collections.abc import Callable
-from pathlib import Path
 
 import redis
+from duel import SITE, Side, domlock, read_arguments, take_turns
 
-# The tree's own binding, whatever is installed. $DOMLOCK_LIBRARY names the library.
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "bindings" / "python"))
-import domlock  # noqa: E402
-
-SITE = "example.com"
 LIMIT = 2
 LEASE_MS = 1000
-BATCH = 100  # pairs between looks at the clock
 
 # A sorted set of holders, scored by when their leases end.
 ACQUIRE = """
@@ -38,15 +29,15 @@ return redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[3])
 """
 
 
-def domlock_pair(table: domlock.Table) -> Callable[[], None]:
+def domlock_side(table: domlock.Table) -> Side:
     def pair() -> None:
         with table.acquire(SITE, timeout=1):
             pass
 
-    return pair
+    return Side(pair)
 
 
-def redis_pair(client: redis.Redis[bytes]) -> Callable[[], None]:
+def redis_side(client: redis.Redis[bytes]) -> Side:
     acquire = client.register_script(ACQUIRE)
     holders = itertools.count()
 
@@ -56,43 +47,19 @@ def redis_pair(client: redis.Redis[bytes]) -> Callable[[], None]:
             raise RuntimeError(f"Redis refused a permit: something else is using the key {SITE}")
         client.zrem(SITE, holder)
 
-    return pair
-
-
-def ns_per_pair(pair: Callable[[], None], seconds: float) -> float:
-    start = time.perf_counter_ns()
-    pairs = 0
-    while True:
-        for _ in range(BATCH):
-            pair()
-        pairs += BATCH
-        elapsed = time.perf_counter_ns() - start
-        if elapsed >= seconds * 1e9:
-            return round(elapsed / pairs, 1)
+    return Side(pair)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--redis-socket", required=True, metavar="PATH")
     parser.add_argument("--table", required=True, metavar="PATH", help="created if it is missing")
-    parser.add_argument("--rounds", type=int, default=5, metavar="N")
-    parser.add_argument("--seconds", type=float, default=0.5, metavar="S",
-                        help="for each of the two, in each round")
-    arguments = parser.parse_args()
-    if arguments.rounds < 1 or not 0 < arguments.seconds <= 3600:
-        parser.error("--rounds must be 1 or more, and --seconds above 0 and at most 3600")
+    arguments = read_arguments(parser)
 
     # One connection, not a pool: the fastest way to use redis-py.
     with domlock.open(arguments.table) as table, redis.Redis(
             unix_socket_path=arguments.redis_socket, single_connection_client=True) as client:
-        pairs = {"domlock": domlock_pair(table), "redis-py": redis_pair(client)}
-        figures: dict[str, list[float]] = {name: [] for name in pairs}
-        for pair in pairs.values():
-            ns_per_pair(pair, 0)  # warm up
-        for _ in range(arguments.rounds):
-            for name, pair in pairs.items():
-                figures[name].append(ns_per_pair(pair, arguments.seconds))
-    print(json.dumps(figures))
+        take_turns({"domlock": domlock_side(table), "redis-py": redis_side(client)}, arguments)
 
 
 if __name__ == "__main__":

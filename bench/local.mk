@@ -1,6 +1,7 @@
 # -no-install links a real program, not libtool's wrapper script, to the shared library.
 check_PROGRAMS += bench/probe
 bench_probe_SOURCES = \
+	bench/probes/bundle.c \
 	bench/probes/calls.c \
 	bench/probes/crawl.c \
 	bench/probes/handover.c \
@@ -14,6 +15,7 @@ bench_probe_SOURCES = \
 	bench/probes/names.c bench/probes/names.h \
 	bench/probes/paced.c \
 	bench/probes/process.c bench/probes/process.h \
+	bench/probes/quota.c \
 	bench/probes/redis_peer.c \
 	bench/probes/requests.c bench/probes/requests.h \
 	bench/probes/settings.c \
@@ -25,7 +27,7 @@ bench_probe_SOURCES = \
 	bench/probes/throughput.c \
 	bench/probes/turns.c
 bench_probe_CPPFLAGS = $(AM_CPPFLAGS) $(HIREDIS_CFLAGS)
-bench_probe_LDADD = libdomlock.la $(HIREDIS_LIBS) -lm
+bench_probe_LDADD = libdomlock.la $(HIREDIS_LIBS) -ldl -lm
 bench_probe_LDFLAGS = -no-install
 
 bench_programs = bench/probe$(EXEEXT)
@@ -33,17 +35,35 @@ if ZOOKEEPER
 bench_programs += bench/zookeeper$(EXEEXT)
 endif
 
+# The latest release is a peer. It is built as today's library is, so that only the code differs.
+# Without its commit, as in a tarball or a shallow clone, the driver reports its rows as skipped.
+bench_release = bench/release/libdomlock.so.0
+if HAVE_HISTORY
+bench: $(bench_release)
+endif
+$(bench_release): tests/compat/build-release.sh tests/compat/local.mk
+	+$(AM_V_GEN)commit=$(lastword $(releases)); \
+	if git -C $(srcdir) cat-file -e $$commit 2>/dev/null; then \
+		$(srcdir)/tests/compat/build-release.sh --library $$commit $(@D) \
+			CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)'; \
+	fi
+
 # $(PWD) is where make was called, also under -C, and so what a relative path in a flag means.
 bench_driver = cd '$(PWD)' && PYTHONPATH='$(abs_srcdir)/bench' \
 	exec $(PYTHON) -B -m driver --build '$(abs_builddir)'
 
-PHONY += bench bench-publish
+PHONY += bench bench-publish clean-bench
 bench: all $(bench_programs)
 	@$(bench_driver) $(BENCH_FLAGS)
 bench-publish:
 	@$(bench_driver) --publish '$(abs_srcdir)/docs' $(BENCH_FLAGS)
 
 TESTS += tests/bench/test_driver.py tests/bench/test_probes.py
-EXTRA_DIST += bench/probes/Probe.java $(wildcard $(srcdir)/bench/driver/*.py) \
+EXTRA_DIST += bench/duel.py bench/quotas.py bench/probes/Probe.java \
+	$(wildcard $(srcdir)/bench/driver/*.py) \
 	tests/bench/test_driver.py tests/bench/test_probes.py
 CLEANFILES += bench/results.json
+
+clean-local: clean-bench
+clean-bench:
+	rm -rf bench/release bench/pyrate-limiter

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 import tempfile
 import time
@@ -80,10 +81,14 @@ class Contestant:
     rounds: int
     seconds: float
     options: str = ""
+    on_release: bool = False  # it runs on the latest release's library, and not on today's
+
+    def variables(self, rig: Rig) -> dict[str, str]:
+        return {"LD_PRELOAD": str(rig.release)} if self.on_release else {}
 
     def command(self, rig: Rig, pace: Pace, directory: Path) -> list[object]:
         files = {"URLS": rig.urls, "DOMLOCKCTL": rig.domlockctl}
-        options = [files.get(word, word) for word in self.options.split()]
+        options = [files.get(word, word) for word in shlex.split(self.options)]
         if "flock" in options:
             need("flock", "util-linux")
         if "--ballast" in options and memory_gib("MemAvailable") < 3:
@@ -94,6 +99,8 @@ class Contestant:
             options = ["--redis", rig.redis, *options]
         if self.peer == "curator":
             options = ["--zookeeper", rig.zookeeper, *options]
+        if self.on_release:
+            options = ["--library", rig.release, *options]
         # For a kill, the time is only when to give up, and a shorter one would be untrue.
         seconds = self.seconds if self.scenario == "kill" else pace.seconds(self.seconds)
         return [*program, self.scenario, self.peer, "--directory", directory,
@@ -122,7 +129,7 @@ def contest(*planned: Contestant) -> Part:
                 directory = cleanup.enter_context(tempfile.TemporaryDirectory(dir=rig.scratch))
                 with noting_trouble(outcomes, each.name):
                     command = each.command(rig, pace, Path(directory))
-                    probes[each.name] = cleanup.enter_context(started(command))
+                    probes[each.name] = cleanup.enter_context(started(command, each.variables(rig)))
                     probes[each.name].hear()
             for turn in range(max(pace.rounds(each.rounds) for each in contestants)):
                 # Back and forth, so that nobody always follows the same neighbour.

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""The parts that have programs of their own: the two bindings, and libdomlock-zk."""
+"""The parts that have programs of their own: the bindings, and libdomlock-zk."""
 
 from __future__ import annotations
 
 import importlib.util
 import json
+import os
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from .contest import Outcomes, Pace, Progress, noting_trouble
 from .programs import output_of
@@ -20,13 +23,21 @@ ZOOKEEPER_ROUNDS = 3  # in a turn, since each turn must warm up anew
 
 
 def options(rig: Rig, pace: Pace, rounds: int) -> list[object]:
-    return ["--table", rig.scratch / "duel", "--rounds", pace.rounds(rounds),
+    table = Path(tempfile.mkdtemp(dir=rig.scratch), "table")
+    return ["--table", table, "--rounds", pace.rounds(rounds),
             "--seconds", pace.seconds(ROUND_SECONDS)]
 
 
-def binding(rig: Rig, pace: Pace, program: Sequence[object]) -> Outcomes:
-    """Such a program gives the two sides their turns itself."""
-    sides = json.loads(output_of([*program, *options(rig, pace, BINDING_ROUNDS)]))
+def need_module(module: str, name: str, package: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise Skipped(f"{sys.executable} lacks {name} (Debian: {package})")
+
+
+def binding(
+    rig: Rig, pace: Pace, program: Sequence[object], variables: Mapping[str, str] | None = None
+) -> Outcomes:
+    """Such a program gives the sides their turns itself."""
+    sides = json.loads(output_of([*program, *options(rig, pace, BINDING_ROUNDS)], variables))
     return {name: Outcome(rounds=[{"ns": ns} for ns in times]) for name, times in sides.items()}
 
 
@@ -43,10 +54,20 @@ def python(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
     outcomes: Outcomes = {}
     progress.show("both sides")
     with noting_trouble(outcomes, "domlock", "redis-py"):
-        if not importlib.util.find_spec("redis"):
-            raise Skipped(f"{sys.executable} lacks redis-py (Debian: python3-redis)")
+        need_module("redis", "redis-py", "python3-redis")
         outcomes = binding(rig, pace, [
             sys.executable, "-B", SOURCE / "bench" / "bindings.py", "--redis-socket", rig.redis])
+    return outcomes
+
+
+def python_quota(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
+    outcomes: Outcomes = {}
+    progress.show("all sides")
+    with noting_trouble(outcomes, "domlock", "multiprocess", "sqlite"):
+        search = [str(rig.pyrate_limiter.locate_file("")), *sys.path]
+        need_module("filelock", "filelock", "python3-filelock")
+        outcomes = binding(rig, pace, [sys.executable, "-B", SOURCE / "bench" / "quotas.py"],
+                           {"PYTHONPATH": os.pathsep.join(search)})
     return outcomes
 
 

@@ -3,13 +3,16 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import platform
 import re
 import shlex
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
+from .results import Skipped
 from .rig import Rig, zookeeper_support
 
 
@@ -50,6 +53,12 @@ def version_of(*command: str) -> str:
         return ""
 
 
+def version_of_library(path: Path) -> str:
+    version = ctypes.CDLL(str(path)).domlock_version
+    version.restype = ctypes.c_char_p
+    return str(version().decode())
+
+
 def versions(rig: Rig) -> dict[str, str]:
     """Of what is installed."""
     compiler, flags = (
@@ -67,4 +76,8 @@ def versions(rig: Rig) -> dict[str, str]:
     }
     for name, jar in (("ZooKeeper", "zookeeper"), ("Curator", "curator-recipes")):
         found[name] = version_in(" ".join(path.name for path in jars.glob(f"{jar}-[0-9]*.jar")))
+    with suppress(Skipped):
+        found["PyrateLimiter"] = rig.pyrate_limiter.version
+    with suppress(Skipped, OSError):
+        found["the release"] = version_of_library(rig.release)
     return {name: version for name, version in found.items() if version}

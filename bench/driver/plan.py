@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from . import duels
 from .contest import Contestant, Part, contest
 
@@ -17,8 +19,15 @@ PEERS = {
     "curator": "ZooKeeper, Curator",
 }
 FIELD = "domlock posix mutex flock sysv redis"
-GREEDY = "--processes 4 --limit 4"  # a permit each, so that only the interval holds them back
+GREEDY = "--processes 4 --limit 4"  # a permit each, so that only the pacing holds them back
 KEEPER_PERIOD = 0.9  # seconds; a round this long has one of a keeper's periodic checks in it
+
+# None of these ever refuses one process.
+INTERVAL = "--rule '* interval=1ns'"
+SCOPED = "--rule 'ip:* limit=4' --rule 'total:* limit=1024' --address 192.0.2.7"
+FOR_OTHER_KEYS = (
+    "--rule 'example.com rate=100/1m' --rule 'raw:llm rate=90000/1m' "
+    "--rule 'host:api.example.org rate=20/12s,5000/1d' --rule 'ip:192.0.2.0/24 limit=4'")
 
 
 def ours(name: str, scenario: str, rounds: int, seconds: float, options: str = "") -> Contestant:
@@ -47,6 +56,16 @@ def sized(
     """One for each size, which takes the place of {0} in the name and the options."""
     return [ours(name.format(size), scenario, rounds, seconds, options.format(size))
             for size in sizes]
+
+
+def beside_release(name: str, peer: str, options: str = "") -> list[Contestant]:
+    """The release goes between the two that are compared with it, in many short rounds."""
+    today = Contestant(name, "pairs", peer, 21, 0.04, options)
+    return [
+        today,
+        replace(today, name=f"{name}-release", on_release=True),
+        replace(today, name=f"{name}-mixed", options=f"{options} {FOR_OTHER_KEYS}"),
+    ]
 
 
 # Those that need no server come first, and so have the machine to themselves.
@@ -123,6 +142,27 @@ PARTS: dict[str, Part] = {
         *sized("behind-{0}", "behind", 3, 0.3, "--requests {0}", 300, 3000),
         *sized("shares-{0}", "shares", 3, 0.3, "--requests {0}", 300, 3000),
     ),
+    "quota": contest(
+        ours("interval", "pairs", 9, 0.1, INTERVAL),
+        ours("one-window", "pairs", 9, 0.1, "--rule '* rate=100000000/1s'"),
+        ours("tenfold", "pairs", 5, 0.1, "--rule '* rate=1000000000/1s'"),
+        ours("three-windows", "pairs", 5, 0.1,
+             "--rule '* rate=100000000/1s,500000000/1m,1000000000/1h'"),
+    ),
+    "bundle": contest(
+        ours("plain", "bundle", 9, 0.1),
+        ours("scoped", "bundle", 9, 0.1, SCOPED),
+        *sized("others-{0}", "bundle", 5, 0.1, SCOPED + " --others {0}", 50, 500, 1000),
+        *sized("all-{0}", "bundle", 5, 0.1, "--keys {0}", 2, 8),
+    ),
+    "plain": contest(
+        *beside_release("name", "domlock"),
+        *beside_release("prepared", "prepared"),
+        *beside_release("paced", "domlock", INTERVAL),
+    ),
+    "greedy": contest(ours("domlock", "quota", 3, 1.2, f"{GREEDY} --quota 1200 --window 120ms")),
+    "total": contest(*sized("{0}", "total", 3, KEEPER_PERIOD, "--keys {0}", 1600, 16000)),
+    "python-quota": duels.python_quota,
     "java": duels.java,
     "python": duels.python,
     "eight": contest(*each(FIELD, "crowd", 5, 0.25, "--processes 8")),

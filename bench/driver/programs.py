@@ -11,7 +11,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
@@ -69,11 +69,13 @@ class Program:
 
 
 @contextmanager
-def started(command: Sequence[object]) -> Iterator[Program]:
+def started(
+    command: Sequence[object], variables: Mapping[str, str] | None = None
+) -> Iterator[Program]:
     words = [str(word) for word in command]
     with tempfile.TemporaryFile() as errors, subprocess.Popen(
         words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, bufsize=0,
-        preexec_fn=_end_with_parent,
+        env={**os.environ, **(variables or {})}, preexec_fn=_end_with_parent,
     ) as process:
         try:
             yield Program(os.path.basename(words[0]), process, errors)
@@ -84,8 +86,8 @@ def started(command: Sequence[object]) -> Iterator[Program]:
             process.kill()
 
 
-def output_of(command: Sequence[object]) -> str:
-    with started(command) as program:
+def output_of(command: Sequence[object], variables: Mapping[str, str] | None = None) -> str:
+    with started(command, variables) as program:
         try:
             output = program.process.communicate(timeout=HUNG_SECONDS)[0]
         except subprocess.TimeoutExpired:

@@ -13,6 +13,11 @@ from .targets import TARGETS
 
 WIDTH = 100
 
+BUCKETS = {
+    "PyrateLimiter's multiprocess bucket": Figure("python-quota", "multiprocess"),
+    "PyrateLimiter's SQLite bucket": Figure("python-quota", "sqlite"),
+}
+
 OTHER_FIGURES = {
     "Simulated crawl: share of the allowed concurrency used": Figure("crawl", "domlock", "share"),
     "`domlock_shard` by URL, among ten nodes": Figure("urls", "shard"),
@@ -34,6 +39,14 @@ OTHER_FIGURES = {
             ("the least served one's part of a fair share", "", "least_share"),
         )
     },
+    "A pair under a quota with ten times the count": Figure("quota", "tenfold"),
+    "A pair under a quota with three windows": Figure("quota", "three-windows"),
+    **{f"A pair on all of {count} keys": Figure("bundle", f"all-{count}") for count in (2, 8)},
+    **{
+        f"A pair on site, address and total, while others hold {count:,} of the total":
+            Figure("bundle", f"others-{count}") for count in (50, 500, 1000)
+    },
+    **{f"From Python: {bucket}": figure for bucket, figure in BUCKETS.items()},
 }
 
 # Beside the matrix: the work, domlock's figure, the peer and its figure.
@@ -42,6 +55,8 @@ DUELS = [
     ("From Java", Figure("java", "domlock"), "a map of Semaphores",
      Figure("java", "java-semaphores")),
     ("From Python", Figure("python", "domlock"), "redis-py", Figure("python", "redis-py")),
+    *(("A quota from Python", Figure("python-quota", "domlock"), bucket, figure)
+      for bucket, figure in BUCKETS.items()),
     ("Through ZooKeeper", Figure("zookeeper", "domlock", "per_second"), "Curator",
      Figure("zookeeper", "curator", "per_second")),
 ]
@@ -104,7 +119,8 @@ def wins(run: Run) -> Section:
         ours, theirs = our_figure.summary(run), their_figure.summary(run)
         if ours and theirs:
             lead = (ours.median / theirs.median) ** (-1 if ours.metric == "per_second" else 1)
-            leads[work] = {peer: lead} if lead > 1 else {}
+            if lead > 1:
+                leads.setdefault(work, {})[peer] = lead
     return Section("Where a peer won", items=[
         f"{work}: " + ", ".join(f"{peer} ({digits(lead)} times)" for peer, lead in peers.items())
         + "." for work, peers in leads.items() if peers

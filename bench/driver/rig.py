@@ -11,6 +11,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 from functools import cached_property
+from importlib.metadata import Distribution, distributions
 from pathlib import Path
 from types import ModuleType
 
@@ -60,6 +61,26 @@ class Rig:
         if not (self.build / name).exists():
             raise Skipped(f"{name} was not built (Debian: {packages})")
         return self.build / name
+
+    @cached_property
+    def release(self) -> Path:
+        """The latest release's library, which `make bench` builds."""
+        library = self.build / "bench" / "release" / "libdomlock.so.0"
+        if not library.exists():
+            raise Skipped("the release was not built: `make bench` needs the whole git history")
+        return library
+
+    @cached_property
+    def pyrate_limiter(self) -> Distribution:
+        """The one that `./bootstrap bench` installed, or else this Python's own."""
+        prefix = self.build / "bench" / "pyrate-limiter"
+        # With no Python in the prefix, the package's depth there is up to micromamba.
+        folders = [str(package.parent) for package in prefix.rglob("pyrate_limiter")]
+        for found in distributions(name="pyrate_limiter", path=[*folders, *sys.path]):
+            if found.version.startswith("4.") and sys.version_info >= (3, 10):
+                return found
+        raise Skipped("needs PyrateLimiter 4, on Python 3.10 or later: run `./bootstrap bench` "
+                      "with micromamba on the PATH, or install pyrate-limiter with pip")
 
     @cached_property
     def redis(self) -> Path:

@@ -33,10 +33,11 @@ class Target:
     bound: float = 1
     speedup: bool = False  # the ratio is the other way up
     also: Figure | None = None  # another of ours; the larger counts
+    rival: Figure | None = None  # another of theirs; the smaller counts
 
     def judge(self, run: Run) -> Verdict:
         found = {}
-        for figure in (self.ours, self.also, self.theirs):
+        for figure in (self.ours, self.also, self.theirs, self.rival):
             if isinstance(figure, Figure):
                 summary = figure.summary(run)
                 if not summary:
@@ -45,7 +46,9 @@ class Target:
         ours = max(found[self.ours], found[self.also or self.ours],
                    key=attrgetter("median"))
         if isinstance(self.theirs, Figure):
-            theirs, reference = found[self.theirs], found[self.theirs].median
+            theirs = min(found[self.theirs], found[self.rival or self.theirs],
+                         key=attrgetter("median"))
+            reference = theirs.median
         else:
             theirs, reference = None, self.theirs
         ratio = reference / ours.median if self.speedup else ours.median / reference
@@ -97,6 +100,23 @@ WAITING = [
              Figure("turns", f"shares-{count}", "share"), 0.45, ge) for count in (300, 3000)),
 ]
 
+QUOTAS_AND_SCOPES = [
+    within("A pair under a quota against one under an interval", 2,
+           "quota", "one-window", "interval"),
+    within("A pair on site, address and total against a plain one", 4, "bundle", "scoped", "plain"),
+    *(within(f"{work}{rules} against the release", 1.1, "plain", name + suffix, f"{name}-release")
+      for name, work in (("name", "A plain pair by name"), ("prepared", "A prepared pair"),
+                         ("paced", "A paced pair"))
+      for suffix, rules in (("", ""), ("-mixed", ", beside others' quotas and scopes,"))),
+    Target("Share of a quota that four greedy processes get", "at least 90%",
+           Figure("greedy", "domlock", "share"), 0.9, ge),
+    within("CPU per grant under a saturated total, 16,000 sites against 1,600", FLAT,
+           "total", "16000", "1600"),
+    Target("Python, under a quota", "15 times faster than PyrateLimiter's faster bucket",
+           Figure("python-quota", "domlock"), Figure("python-quota", "multiprocess"), ge, 15,
+           speedup=True, rival=Figure("python-quota", "sqlite")),
+]
+
 TARGETS = [
     faster("Acquire + release by host name, one hot site", "20 times faster than SysV",
            "pair", "sysv", 20),
@@ -131,6 +151,7 @@ TARGETS = [
     Target("1,000 blocked waiters on 1,000 keys", "under 2% of a core",
            Figure("waiters", "1000-keys", "core_share"), 0.02, lt),
     *WAITING,
+    *QUOTAS_AND_SCOPES,
     Target("Wakes of an idle member", f"about one a second (at most {SAME})",
            rate("idle", "domlock"), 1, le, SAME),
     Target("`domlockctl status` on a full default table", "under 100 ms",

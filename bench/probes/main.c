@@ -13,6 +13,8 @@
 #include "probe.h"
 #include "process.h"
 
+#include <dlfcn.h>
+#include <domlock.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,6 +91,15 @@ int64_t quantile(int64_t *values, size_t count, double share)
 	return values[(double)rank < share * (double)count ? rank : rank - 1];
 }
 
+/* The loader passes over a bad $LD_PRELOAD, and today's library would then be its own peer. */
+static void require_library(const char *path)
+{
+	Dl_info found;
+
+	if (!dladdr(domlock_version(), &found) || strcmp(found.dli_fname, path) != 0)
+		errx(EXIT_FAILURE, "%s is not the library in use; it must be in $LD_PRELOAD", path);
+}
+
 /* The alarm ends a step that hangs, and with it every child. */
 static void answer(void (*step)(void), bool isolated)
 {
@@ -105,6 +116,8 @@ int main(int argc, char **argv)
 {
 	const struct scenario *scenario = settings_read(argc, argv);
 
+	if (settings.library)
+		require_library(settings.library);
 	figures = shared_memory(FIGURES_MAX * sizeof(*figures));
 	answer(scenario->set_up, false);
 	for (int byte; (byte = getchar()) != EOF;)

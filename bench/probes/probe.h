@@ -9,15 +9,23 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { ADDED_RULES_MAX = 16 };
+
 struct settings {
 	const struct peer *peer;
 	const char *directory; /* on a tmpfs; the caller deletes what is left there */
 	const char *redis_socket;
+	const char *library; /* the libdomlock that must be the one in use, or NULL */
+	const char *address; /* of every site, or NULL */
+	const char *added_rules[ADDED_RULES_MAX]; /* set on top of a new table's own */
+	size_t added_rule_count;
 	char **command;
 	struct names names;
 	int64_t round_ns;
 	int64_t patience_ns; /* how far beyond round_ns an isolated round may go */
 	int64_t interval_ns;
+	int64_t window_ns;
+	size_t quota; /* grants in a window */
 	size_t processes;
 	size_t requests;
 	size_t limit;
@@ -26,6 +34,7 @@ struct settings {
 	size_t room;       /* the table's, in keys; 0 is the default */
 	size_t rules;      /* 0 is the built-in ones */
 	size_t stragglers; /* permits in groups to hold from before a rule change */
+	size_t others;     /* sites that another process holds */
 	size_t ballast_mib;
 	bool held;      /* keep one permit of every name, so that all keys are in use */
 	bool exclusive; /* one permit a key */
@@ -48,10 +57,14 @@ extern const struct scenario scenario_pairs, scenario_crowd, scenario_kill, scen
 	scenario_open, scenario_churn, scenario_shard, scenario_command, scenario_status,
 	scenario_waiters, scenario_idle, scenario_crawl, scenario_timers, scenario_releases,
 	scenario_submit, scenario_backlog, scenario_line, scenario_baton, scenario_full,
-	scenario_stall, scenario_stall_rules, scenario_paced, scenario_behind, scenario_shares;
+	scenario_stall, scenario_stall_rules, scenario_paced, scenario_behind, scenario_shares,
+	scenario_bundle, scenario_quota, scenario_total;
 
 /* Fills `settings` from the command line, or exits with the usage. */
 const struct scenario *settings_read(int argc, char **argv);
+
+/* As --rule does. The text must last. */
+void settings_add_rule(const char *rule);
 
 /*
  * Sets a figure of this round's line, or replaces it. Children may call it too, one at a time.

@@ -5,6 +5,7 @@
 #include "table.h"
 
 #include <domlock.h>
+#include <err.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,31 +25,13 @@ struct settings settings = {
 };
 
 static const struct scenario *const scenarios[] = {
-	&scenario_pairs,
-	&scenario_crowd,
-	&scenario_kill,
-	&scenario_hog,
-	&scenario_open,
-	&scenario_churn,
-	&scenario_shard,
-	&scenario_command,
-	&scenario_status,
-	&scenario_waiters,
-	&scenario_idle,
-	&scenario_crawl,
-	&scenario_timers,
-	&scenario_releases,
-	&scenario_submit,
-	&scenario_backlog,
-	&scenario_line,
-	&scenario_baton,
-	&scenario_full,
-	&scenario_stall,
-	&scenario_stall_rules,
-	&scenario_paced,
-	&scenario_behind,
-	&scenario_shares,
-	NULL,
+	&scenario_pairs,       &scenario_crowd,    &scenario_kill,   &scenario_hog,
+	&scenario_open,        &scenario_churn,    &scenario_shard,  &scenario_command,
+	&scenario_status,      &scenario_waiters,  &scenario_idle,   &scenario_crawl,
+	&scenario_timers,      &scenario_releases, &scenario_submit, &scenario_backlog,
+	&scenario_line,        &scenario_baton,    &scenario_full,   &scenario_stall,
+	&scenario_stall_rules, &scenario_paced,    &scenario_behind, &scenario_shares,
+	&scenario_bundle,      &scenario_quota,    &scenario_total,  NULL,
 };
 
 static const struct peer *const peers[] = {
@@ -62,7 +45,8 @@ static noreturn void usage(void)
 	      "             [--room N] [--rules N] [--held] [--processes N] [--ballast MIB]\n"
 	      "             [--stragglers N] [--once-held N] [--requests N] [--unequal]\n"
 	      "             [--limit N] [--leases N] [--interval S] [--busy] [--patience S]\n"
-	      "             [--redis SOCKET] [-- COMMAND...]\nscenarios:",
+	      "             [--rule RULE]... [--address IP] [--others N] [--quota N --window S]\n"
+	      "             [--library FILE] [--redis SOCKET] [-- COMMAND...]\nscenarios:",
 	      stderr);
 	for (size_t i = 0; scenarios[i]; i++)
 		fprintf(stderr, " %s", scenarios[i]->name);
@@ -90,6 +74,13 @@ static int64_t duration_from(const char *text)
 	if (domlock_parse_duration(text, &span_ns) < 0 || span_ns < 1)
 		usage();
 	return span_ns;
+}
+
+void settings_add_rule(const char *rule)
+{
+	if (settings.added_rule_count == ADDED_RULES_MAX)
+		errx(EX_USAGE, "at most %d rules can be added", ADDED_RULES_MAX);
+	settings.added_rules[settings.added_rule_count++] = rule;
 }
 
 static void read_option(int option)
@@ -152,6 +143,24 @@ static void read_option(int option)
 	case 'B':
 		settings.busy = true;
 		break;
+	case 'A':
+		settings_add_rule(optarg);
+		break;
+	case 'a':
+		settings.address = optarg;
+		break;
+	case 'O':
+		settings.others = count_from(optarg);
+		break;
+	case 'Q':
+		settings.quota = count_from(optarg);
+		break;
+	case 'w':
+		settings.window_ns = duration_from(optarg);
+		break;
+	case 'y':
+		settings.library = optarg;
+		break;
 	default:
 		usage();
 	}
@@ -179,6 +188,12 @@ const struct scenario *settings_read(int argc, char **argv)
 		{"once-held", required_argument, NULL, 'o'},
 		{"unequal", no_argument, NULL, 'U'},
 		{"busy", no_argument, NULL, 'B'},
+		{"rule", required_argument, NULL, 'A'},
+		{"address", required_argument, NULL, 'a'},
+		{"others", required_argument, NULL, 'O'},
+		{"quota", required_argument, NULL, 'Q'},
+		{"window", required_argument, NULL, 'w'},
+		{"library", required_argument, NULL, 'y'},
 		{0},
 	};
 	const struct scenario *scenario = NULL;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a grant costs while every site has one request pending. However many sites there are, one
- * comes free each STEP_NS, in turn: by a timer, or because another process releases it.
+ * comes free each STEP_NS, in turn: by a timer, because another process releases it, or because
+ * a permit of the total that all of them wait for comes back.
  */
 #include "probe.h"
 #include "process.h"
@@ -9,7 +10,10 @@
 #include "table.h"
 #include "team.h"
 
+#include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sysexits.h>
 
 enum { STEP_NS = 500 * MICROSECOND };
 
@@ -116,3 +120,39 @@ static void releases_round(void)
 
 const struct scenario scenario_releases = {
 	.name = "releases", .isolated = true, .round = releases_round};
+
+/* ---- total: the members share out the sites, and only the total holds any of them back ---- */
+
+enum { TOTAL_LIMIT = 64, TOTAL_MEMBERS = 2 };
+
+static void total_member(size_t index)
+{
+	table_join();
+	for (size_t site = index; site < settings.names.count; site += TOTAL_MEMBERS)
+		request_site(site, DOMLOCK_FOREVER);
+	team_ready();
+	for (struct domlock_result grant; grant_await(DOMLOCK_FOREVER, &grant);) {
+		team_count_grant(index);
+		sleep_ns((int64_t)TOTAL_MEMBERS * STEP_NS);
+		must(domlock_release(member, grant.permit));
+		request_site(grant.user_data, DOMLOCK_FOREVER);
+	}
+}
+
+static void total_set_up(void)
+{
+	static char rule[RULE_SIZE];
+
+	if (settings.names.count <= TOTAL_LIMIT)
+		errx(EX_USAGE, "it takes more than %d --keys to saturate the total", TOTAL_LIMIT);
+	snprintf(rule, sizeof(rule), "total:* limit=%d", TOTAL_LIMIT);
+	settings_add_rule(rule);
+}
+
+static void total_round(void)
+{
+	measure_on_one_cpu(total_member, TOTAL_MEMBERS);
+}
+
+const struct scenario scenario_total = {
+	.name = "total", .isolated = true, .set_up = total_set_up, .round = total_round};

@@ -16,7 +16,6 @@
 enum {
 	GROUP_SIZE = 1000,
 	BLOCK_SIZE = 7, /* permits in each further entry of a key */
-	RULE_SIZE = 64,
 };
 
 domlock *member;
@@ -75,6 +74,8 @@ static void create(struct domlock_options options)
 	if (code == -ENOSPC)
 		errx(EX_UNAVAILABLE, "%s", domlock_explain(code));
 	must(code);
+	for (size_t i = 0; i < settings.added_rule_count; i++)
+		must(domlock_rules_set(creator, settings.added_rules[i]));
 	domlock_close(creator);
 }
 

@@ -10,7 +10,8 @@ enum {
 	DEFAULT_KEYS = 100000,
 	DEFAULT_MEMBERS = 256,
 	DEFAULT_LEASES = 16384,
-	DEFAULT_PLACES = 16384
+	DEFAULT_PLACES = 16384,
+	RULE_SIZE = 64,
 };
 
 extern domlock *member; /* this process's, after table_join() */
@@ -25,7 +26,7 @@ static inline void must(int code)
 
 const char *table_path(void);
 
-/* Replaces the table with an empty one, and is no member of it. */
+/* Replaces the table with an empty one that has settings.added_rules, and is no member of it. */
 void table_create(void);
 
 /*

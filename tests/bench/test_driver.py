@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The benchmark's driver runs, and what it writes is well formed. No timing is asserted."""
 
+import importlib.util
 import json
 import os
 import shutil
@@ -36,6 +37,30 @@ def quick(bench, tmp_path_factory):
                   "--only", "rules", "pair", "floor", "mutex")
     assert ended.returncode == 0, ended.stdout + ended.stderr
     return ended, kept.read_text()
+
+
+@pytest.fixture
+def bare_tree(build, tmp_path):
+    """Today's build, with none of the peers that `./bootstrap bench` adds to it."""
+    tree = tmp_path / "tree"
+    (tree / "bench").mkdir(parents=True)
+    for name in ".libs", "tools", "bench/probe":
+        (tree / name).symlink_to(build.resolve() / name)
+    return tree
+
+
+@pytest.fixture
+def measure(bench, bare_tree):
+    """A quick run of some parts in the bare tree: its status, and its JSON."""
+    def run(*parts):
+        ended = bench("--build", bare_tree, "--quick", "--only", *parts)
+        return ended.returncode, json.loads((bare_tree / "bench/results.json").read_text())
+
+    return run
+
+
+def results(run, words):
+    return [target["result"] for target in run["targets"] if words in target["work"]]
 
 
 @pytest.fixture
@@ -126,5 +151,66 @@ def test_rounds_that_gave_up_meet_no_target(quick, publish, tmp_path):
         "| within 2 times |  |  |  | gave up |",
         "| at most three holds | 2 holds |  | 2 | met |",
         "| at least 45% | 0% |  | 0 | missed |",
+    ):
+        assert expected in page
+
+
+def test_the_planned_rules_load_and_give_a_permit_its_keys(measure):
+    status, run = measure("quota", "bundle")
+    assert status == 0
+    assert all(outcome["rounds"] for outcome in run["parts"]["quota"].values())
+    assert {name: [(each["keys"], each["others"]) for each in outcome["rounds"]]
+            for name, outcome in run["parts"]["bundle"].items()} == {
+        "plain": [(1, 0)], "scoped": [(3, 0)], "all-2": [(2, 0)], "all-8": [(8, 0)],
+        "others-50": [(3, 50)], "others-500": [(3, 500)], "others-1000": [(3, 1000)]}
+
+
+def test_without_the_release_its_targets_are_not_judged(measure):
+    status, run = measure("plain")
+    assert (status, results(run, "against the release")) == (0, 6 * ["skipped"])
+    assert "git history" in run["parts"]["plain"]["name-release"]["skipped"]
+
+
+def test_a_release_that_does_not_load_is_not_replaced_by_todays_library(measure, bare_tree):
+    (bare_tree / "bench/release").mkdir()
+    (bare_tree / "bench/release/libdomlock.so.0").touch()
+    status, run = measure("plain")
+    assert (status, results(run, "against the release")) == (1, 6 * ["failed"])
+
+
+@pytest.mark.skipif(bool(importlib.util.find_spec("pyrate_limiter")), reason="it is installed")
+def test_without_pyrate_limiter_its_target_is_not_judged(measure):
+    status, run = measure("python-quota")
+    assert (status, results(run, "Python, under a quota")) == (0, ["skipped"])
+    assert "micromamba" in run["parts"]["python-quota"]["sqlite"]["skipped"]
+
+
+@pytest.mark.parametrize("faster, slower", [("multiprocess", "sqlite"), ("sqlite", "multiprocess")])
+def test_quotas_and_scopes_are_judged_against_their_own_peers(
+        quick, publish, tmp_path, faster, slower):
+    def part(metric, figures):
+        return {name: {"rounds": [{metric: value}]} for name, value in figures.items()}
+
+    ended = publish({**json.loads(quick[1]), "quick": False, "parts": {
+        "quota": part("ns", {"interval": 100, "one-window": 201}),
+        "bundle": part("ns", {"plain": 100, "scoped": 400, "others-500": 700}),
+        "plain": part("ns", {"name": 105, "name-mixed": 115, "name-release": 100,
+                             "paced": 120, "paced-release": 200}),
+        "greedy": {"domlock": {"rounds": [{"cut": 0, "share": 0.89}]}},
+        "total": part("ns", {"1600": 200, "16000": 400}),
+        "python-quota": part("ns", {"domlock": 5000, faster: 70000, slower: 200000}),
+    }})
+    assert ended.returncode == 0, ended.stderr
+    page = (tmp_path / "performance.md").read_text()
+    for expected in (
+        "interval | within 2 times | 201 ns | 100 ns | 2.01 | missed |",
+        "plain one | within 4 times | 400 ns | 100 ns | 4 | met |",
+        "name against the release | within 1.1 times | 105 ns | 100 ns | 1.05 | met |",
+        "scopes, against the release | within 1.1 times | 115 ns | 100 ns | 1.15 | missed |",
+        "paced pair against the release | within 1.1 times | 120 ns | 200 ns | 0.6 | met |",
+        "| at least 90% | 89% |  | 0.989 | missed |",
+        "1,600 | within 1.5 times | 400 ns | 200 ns | 2 | missed |",
+        "faster bucket | 5 µs | 70 µs | 14 | missed |",
+        "others hold 500 of the total | 700 ns |",
     ):
         assert expected in page

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""The probes of waiting run at a tiny size, and leave nothing behind. No timing is asserted."""
+"""The probes run at a tiny size, and leave nothing behind. No timing is asserted."""
 
 import json
 import math
 import os
+import shlex
 import subprocess
 
 import pytest
@@ -25,14 +26,17 @@ FIGURES = {
     "paced --interval 1ms --busy": {"share"},
     "behind --requests 5": {"holds", "waits"},
     "shares --requests 20": {"share"},
+    "quota --processes 3 --limit 3 --quota 20 --window 30ms": {"share"},
+    "total --keys 100": COST,
 }
+SCOPES = "--rule 'ip:* limit=4' --rule 'total:* limit=1024'"
 
 
 @pytest.fixture
 def probe(build, table):
     """Runs two rounds. It returns only once every child has ended, as they share its output."""
     def run(words):
-        scenario, *options = words.split()
+        scenario, *options = shlex.split(words)
         return subprocess.run(
             [build / "bench" / "probe", scenario, "domlock", "--directory", table.parent,
              "--seconds", "0.1", "--patience", "60", *options],
@@ -65,6 +69,22 @@ def test_pairs_run_on_a_key_that_was_once_widely_held(probe):
     assert all(figures["ns"] > 0 for figures in rounds_of(probe("pairs --once-held 30")))
 
 
+@pytest.mark.parametrize("options, keys, others", [
+    ("", 1, 0),
+    ("--keys 8", 8, 0),
+    (SCOPES, 2, 0),
+    (f"{SCOPES} --address 192.0.2.7", 3, 0),
+    (f"{SCOPES} --address 192.0.2.7 --others 1000", 3, 1000),
+])
+def test_a_timed_permit_is_for_the_keys_that_were_meant(probe, options, keys, others):
+    for figures in rounds_of(probe(f"bundle {options}")):
+        assert (figures["keys"], figures["others"]) == (keys, others) and figures["ns"] > 0
+
+
+def test_a_quota_whose_windows_do_not_pass_in_time_has_no_share(probe):
+    assert rounds_of(probe("quota --quota 5 --window 1h --patience 1ms")) == 2 * [{"cut": 1}]
+
+
 def test_a_round_that_overruns_is_cut_and_the_next_one_runs(probe, table):
     # The warm-up alone is longer than this allows.
     ended = probe("line --processes 16 --seconds 20ms --patience 1ms")
@@ -76,6 +96,13 @@ def test_a_round_that_overruns_is_cut_and_the_next_one_runs(probe, table):
     ("line --processes 5000", "at most 4096 members"),
     ("pairs --once-held 5000", "limit"),
     ("paced", "--interval"),
+    ("quota --quota 5", "--window"),
+    ("total --keys 64", "saturate"),
+    ("bundle --keys 9", "at most 8 keys"),
+    ("bundle --rule '* rate=1/1h'", "not available now"),
+    ("pairs --rule '* rate=fast'", "fast"),
+    ("pairs" + 17 * " --rule '* limit=2'", "at most 16 rules"),
+    ("pairs --library /absent/libdomlock.so.0", "not the library in use"),
     ("crowd --processes 65", "usage"),
 ])
 def test_what_cannot_be_run_fails_with_the_cause(probe, words, cause):

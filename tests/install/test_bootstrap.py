@@ -12,12 +12,19 @@ cp ../Makefile .
 MAKEFILE = """
 top = $(if $(wildcard bootstrap),.,..)
 TEST_LOGS = good.log bad.log
+.PHONY: bench
 all:
 \t@test ! -e $(top)/broken
 check:
 \t@cp $(top)/results/* . && touch test-suite.log && ! grep -q FAIL bad.trs
 bench:
 \t@cd '$(PWD)' && printf '[%s]' "$$PWD" $(BENCH_FLAGS)
+"""
+# Notes its arguments, and makes its prefix even if it goes on to fail.
+MICROMAMBA = """#!/bin/sh
+echo "$*" >>calls
+while [ "$1" != --prefix ]; do shift; done
+mkdir -p "$2" && test ! -e offline
 """
 TOOLS = "awk cat cp dirname fold grep make mkdir nproc rm sed sh test touch xargs echo printf"
 
@@ -38,6 +45,14 @@ def project(source, tmp_path):
     give_results(tmp_path, "good", "PASS", "PASS")
     give_results(tmp_path, "bad", "PASS")
     return tmp_path
+
+
+@pytest.fixture
+def micromamba(project):
+    """Puts one on the PATH, and returns a function that lists its calls."""
+    (project / "bin/micromamba").write_text(MICROMAMBA)
+    (project / "bin/micromamba").chmod(0o755)
+    return lambda: (project / "calls").read_text().splitlines()
 
 
 def give_results(project, name, *results):
@@ -85,3 +100,25 @@ def test_bench_gets_its_flags_unchanged_in_the_callers_directory(project):
     caller = project / "results"
     status, output = bootstrap(project, "bench", *flags, cwd=caller)
     assert (status, output.splitlines()[-1]) == (0, "".join(f"[{w}]" for w in [caller, *flags]))
+
+
+def test_bench_without_micromamba_says_how_to_get_pyrate_limiter_and_runs(project):
+    status, output = bootstrap(project, "bench", "--quick")
+    assert "install micromamba" in output
+    assert status == 0 and output.endswith("[--quick]")
+
+
+def test_bench_installs_pyrate_limiter_once_in_the_build_tree(project, micromamba):
+    assert [bootstrap(project, "bench")[0] for _ in range(2)] == [0, 0]
+    (call,) = micromamba()
+    assert f"--prefix {project}/build/bench/pyrate-limiter --no-deps" in call
+
+
+def test_bench_runs_after_a_failed_install_and_installs_afresh_next_time(project, micromamba):
+    (project / "offline").touch()
+    status, output = bootstrap(project, "bench", "--quick")
+    assert "could not install PyrateLimiter" in output
+    assert status == 0 and output.endswith("[--quick]")
+    assert not (project / "build/bench/pyrate-limiter").exists()
+    (project / "offline").unlink()
+    assert bootstrap(project, "bench")[0] == 0 and len(micromamba()) == 2
