@@ -9,12 +9,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import domlock.DomainCoordinator;
 import domlock.DomlockException;
 import domlock.KeyStatus;
+import domlock.LockRequest;
+import domlock.RefusedException;
 import domlock.TableOptions;
 import domlock.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -40,6 +43,7 @@ abstract class Fixture {
     Path table;
     DomainCoordinator ours;
     DomainCoordinator rival;
+    private final List<Child> children = new ArrayList<>();
 
     /** A call on a thread of its own. */
     static final class Job<T> extends FutureTask<T> {
@@ -60,7 +64,10 @@ abstract class Fixture {
     }
 
     @AfterEach
-    void removeTable() throws IOException {
+    void removeTable() throws IOException, InterruptedException {
+        for (Child child : children) {
+            child.kill();
+        }
         ours.close();
         rival.close();
         try (Stream<Path> files = Files.list(directory)) {
@@ -82,6 +89,13 @@ abstract class Fixture {
         await(() -> waiting() > before || job.isDone());
         assertFalse(job.isDone(), "the call did not wait");
         return job;
+    }
+
+    /** Starts a process that takes all of these raw keys. It ends with the case at the latest. */
+    Child startLeader(String... keys) throws IOException {
+        var child = new Child(table, keys);
+        children.add(child);
+        return child;
     }
 
     int waiting() {
@@ -116,6 +130,10 @@ abstract class Fixture {
         DomlockException failure = assertThrows(DomlockException.class, call);
         assertEquals(kind, failure.kind(), failure.getMessage());
         return failure;
+    }
+
+    RefusedException assertRefused(LockRequest request) {
+        return assertThrows(RefusedException.class, () -> ours.lock(request));
     }
 
     static String assertInvalid(Executable call) {

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 class TableTest extends Fixture {
     @Test
@@ -55,6 +56,51 @@ class TableTest extends Fixture {
             assertKind(DomlockException.Kind.NO_ROOM, () -> made.setValue("two", new byte[0]));
         }
         assertInvalid(() -> options.maxKeys(0));
+    }
+
+    @Test
+    void formatOneRefusesWhatItHasNoRoomFor() throws Exception {
+        try (var old = DomainCoordinator.open(options("old").format(1))) {
+            DomainLock lock = old.lock(LockRequest.of(Target.raw("held")).withToken());
+            List<Executable> calls = List.of(
+                    () -> old.lock(LockRequest.allOf(List.of(TARGET, Target.raw("db")))),
+                    () -> old.lock(LockRequest.of(TARGET).withCost(2)),
+                    () -> old.lock(LockRequest.of(TARGET.at("192.0.2.7"))),
+                    () -> old.status(Target.total()),
+                    () -> old.setRule("example.com rate=1/1s"),
+                    () -> lock.charge(1));
+            calls.forEach(call -> assertContains("format", assertInvalid(call)));
+            lock.close();
+            assertEquals(List.of(), old.statusWithScopes());
+        }
+    }
+
+    @Test
+    void anUnknownFormatMakesNoTable() {
+        assertInvalid(() -> options("new").format(0));
+        assertContains("format",
+                assertInvalid(() -> DomainCoordinator.open(options("new").format(3))));
+        assertFalse(Files.exists(directory.resolve("new")));
+    }
+
+    @Test
+    void anOpenCanWaitForAMemberSlot() throws Exception {
+        Job<DomainCoordinator> next;
+        try (var only = DomainCoordinator.open(options("small").maxMembers(1))) {
+            only.setValue("name", new byte[0]);
+            next = new Job<>(() -> DomainCoordinator.open(options("small").slotTimeout(HOUR)));
+            await(() -> Arrays.toString(next.thread.getStackTrace()).contains("Native.open")
+                    || next.isDone());
+            // To the library, -1 means for ever.
+            for (Duration timeout : List.of(Duration.ofNanos(-1), MOMENT)) {
+                assertKind(DomlockException.Kind.NO_ROOM,
+                        () -> DomainCoordinator.open(options("small").slotTimeout(timeout)));
+            }
+            assertFalse(next.isDone());
+        }
+        try (var joined = next.get()) {
+            assertTrue(joined.getValue("name").isPresent());
+        }
     }
 
     @Test

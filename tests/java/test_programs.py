@@ -34,6 +34,34 @@ public class Fragments {
 }
 """
 
+# What a new record component or a new kind of target would keep from compiling.
+PATTERNS = """
+import domlock.*;
+
+public class Patterns {
+    static Object keyOf(Object told) {
+        return switch (told) {
+            case Refusal(var target, var reason, var retry) -> target;
+            case Description(var key, var group, int limit, var gap, var interval) -> key;
+            case KeyStatus(var key, int length, int limit, int waiting, var reason, var pause,
+                           var rest, var holders) -> key;
+            case KeyStatus.Holder(long pid, var label, var held, var left) -> label;
+            default -> null;
+        };
+    }
+
+    public static void main(String[] arguments) {
+        try (var coordinator = DomainCoordinator.open()) {
+            var key = (Target) keyOf(coordinator.describe(Target.site("www.example.com")));
+            System.out.println(switch (key.kind()) {
+                case SITE -> key.name();
+                case RAW, GROUP -> "";
+            });
+        }
+    }
+}
+"""
+
 
 @pytest.fixture
 def jvm(source, table):
@@ -92,18 +120,23 @@ def test_the_jar_states_its_version(build, version):
     assert f"Implementation-Version: {version}" in manifest
 
 
-def jdk_with_virtual_threads():
+def jdk_21_or_later():
     for release in [Path(os.environ["JDK"], "release"), *Path("/usr/lib/jvm").glob("*/release")]:
         version = release.exists() and re.search(r'JAVA_VERSION="(\d+)', release.read_text())
         if version and int(version[1]) >= 21:
             return str(release.parent)
-    pytest.skip("virtual threads need Java 21 or later, and none is installed")
+    pytest.skip("this needs Java 21 or later, and none is installed")
 
 
 def test_a_thousand_virtual_threads_wait_on_one_carrier(jvm):
     one_carrier = [f"-Djdk.virtualThreadScheduler.{n}=1" for n in ("parallelism", "maxPoolSize")]
-    done = jvm(*one_carrier, "VirtualThreads", JDK=jdk_with_virtual_threads())
+    done = jvm(*one_carrier, "VirtualThreads", JDK=jdk_21_or_later())
     assert done.stdout == "1000 served\n"
+
+
+def test_patterns_written_for_the_first_release_still_compile(jvm, tmp_path):
+    (tmp_path / "Patterns.java").write_text(PATTERNS)
+    assert jvm(tmp_path / "Patterns.java", JDK=jdk_21_or_later()).stdout == "example.com\n"
 
 
 def test_the_manuals_program_runs(jvm, examples, tmp_path):
@@ -123,6 +156,14 @@ def test_the_manuals_fragments_run(jvm, examples, tmp_path):
         "example.com: 0 of 4 held, 0 waiting",
         "42",
         "crawler-2",
+        "fetched https://example.net/",
+        "example.net: 2",
+        "host:api.example.net: no limit",
+        "ip:192.0.2.7: 4",
+        "total:*: 500",
+        "Optional[PT1H]",
+        "9500 of 10000 per PT1H",
+        "leading from page 1",
     ]
 
 

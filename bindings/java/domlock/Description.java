@@ -2,6 +2,8 @@
 package domlock;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -9,16 +11,31 @@ import java.util.Optional;
  *
  * @param key what the target is limited under
  * @param group the rule group whose permits it shares, if any
- * @param limit how many may hold it at once
+ * @param limit how many may hold it at once; {@link Integer#MAX_VALUE} unless {@link #hasLimit}
  * @param gap how long each permit rests after it is given back
  * @param interval the least time between two grants
  */
 public record Description(
         Target key, Optional<String> group, int limit, Duration gap, Duration interval) {
-    static Description read(Reply reply, Target target) {
-        byte[] key = reply.bytes();
-        return new Description(key.length == 0 ? target : new Target(target.kind(), key),
-                Optional.of(reply.text()).filter(name -> !name.isEmpty()), reply.count(),
-                reply.duration(), reply.duration());
+    /** Returns false for a scope whose rules state no limit. */
+    public boolean hasLimit() {
+        return limit != Reply.NO_LIMIT;
+    }
+
+    /** Returns the key's quotas, shortest window first. {@link #equals} does not compare them. */
+    public List<Quota> rate() {
+        return key.details.rate();
+    }
+
+    static List<Description> readAll(Reply reply, Target target) {
+        var keys = new ArrayList<Description>();
+        while (reply.hasMore()) {
+            Target key = reply.key();
+            // The library does not repeat a raw key, which is the target itself.
+            keys.add(new Description(key.data.length == 0 ? target.with(key.details) : key,
+                    Optional.of(reply.text()).filter(name -> !name.isEmpty()), reply.limit(),
+                    reply.duration(), reply.duration()));
+        }
+        return List.copyOf(keys);
     }
 }

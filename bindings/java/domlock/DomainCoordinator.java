@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -28,11 +27,13 @@ public final class DomainCoordinator implements AutoCloseable {
     private final Handle handle;
     private final LeakWatch leaks;
     private final Poller poller;
+    private final Values values;
 
     private DomainCoordinator(Handle handle) {
         this.handle = handle;
         leaks = new LeakWatch(handle);
         poller = new Poller(handle, leaks);
+        values = new Values(handle, Values.NO_FENCE);
         poller.start();
     }
 
@@ -159,8 +160,17 @@ public final class DomainCoordinator implements AutoCloseable {
         }
     }
 
-    /** Returns why a try would be refused now, or empty if it would not. It changes nothing. */
+    /**
+     * Returns why a try that costs 1 would be refused now, or empty if it would not. It changes
+     * nothing.
+     *
+     * @throws IllegalArgumentException for a site {@linkplain Target#at at an address}
+     */
     public Optional<Refusal> peek(Target target) {
+        if (target.reachedAt().isPresent()) {
+            throw new IllegalArgumentException("cannot peek at " + target
+                    + "; peek at the site alone, and then at Target.address()");
+        }
         long[] result = new long[Native.RESULT_LENGTH];
         handle.run(dl -> Native.peek(dl, target.data, target.code(), result));
         return result[Native.RESULT_REASON] == 0 ? Optional.empty()
@@ -169,13 +179,13 @@ public final class DomainCoordinator implements AutoCloseable {
 
     private DomainLock tryOnce(Target target) {
         long permit = handle.tryAcquire(target);
-        return permit == 0 ? null : leaks.track(permit, target);
+        return permit == 0 ? null : leaks.track(permit, target, null);
     }
 
     private Outcome tryOnce(LockRequest request) {
         long[] result = new long[Native.RESULT_LENGTH];
         handle.run(dl -> Native.tryAcquireAny(dl, request.packed, request.targets.size(),
-                request.ttlNanos, request.priority, result));
+                request.flags, request.ttlNanos, request.priority, request.cost, result));
         return Outcome.of(result, request, leaks);
     }
 
@@ -186,7 +196,8 @@ public final class DomainCoordinator implements AutoCloseable {
             Outcome tried = tryOnce(request);
             return mayWait && tried.lock() == null ? null : tried;
         } catch (DomlockException e) {
-            if (mayWait && request.waitsForRoom && e.kind() == DomlockException.Kind.NO_ROOM) {
+            if (mayWait && request.has(Native.WAIT_FOR_ROOM)
+                    && e.kind() == DomlockException.Kind.NO_ROOM) {
                 return null;
             }
             throw e;
@@ -269,19 +280,17 @@ public final class DomainCoordinator implements AutoCloseable {
 
     /** Returns a shared value, if there is one of this name. */
     public Optional<Value> getValue(String name) {
-        var reply = new Reply(handle.call(dl -> Native.getValue(dl, valueName(name))));
-        return reply.hasMore() ? Optional.of(new Value(reply.number(), reply.bytes()))
-                               : Optional.empty();
+        return values.get(name);
     }
 
     /** Writes a shared value, and returns its version. */
     public long setValue(String name, byte[] data) {
-        return write(name, data, 0, 0);
+        return values.set(name, data);
     }
 
     /** Writes a value that goes when this coordinator or its process does; returns its version. */
     public long setEphemeralValue(String name, byte[] data) {
-        return write(name, data, Native.EPHEMERAL, 0);
+        return values.setEphemeral(name, data);
     }
 
     /**
@@ -289,48 +298,58 @@ public final class DomainCoordinator implements AutoCloseable {
      * version, or empty if nothing was written.
      */
     public OptionalLong compareAndSetValue(String name, long version, byte[] data) {
-        long written = write(name, data, Native.IF_VERSION, version);
-        return written == 0 ? OptionalLong.empty() : OptionalLong.of(written);
+        return values.compareAndSet(name, version, data);
     }
 
     /** Deletes a shared value, and returns whether there was one. */
     public boolean deleteValue(String name) {
-        return handle.call(dl -> Native.deleteValue(dl, valueName(name)));
-    }
-
-    private long write(String name, byte[] data, int flags, long version) {
-        Objects.requireNonNull(data, "data");
-        return handle.call(dl -> Native.setValue(dl, valueName(name), data, flags, version));
-    }
-
-    private static byte[] valueName(String name) {
-        return Text.cString(name, "the value's name");
+        return values.delete(name);
     }
 
     // ---- Inspection ----
 
-    /** Returns the keys in use: held, waited on, resting, paused or with a learnt delay. */
+    /**
+     * Returns the sites, raw keys and groups in use: held, waited on, resting, paused, with a
+     * learnt delay or with some quota used.
+     */
     public List<KeyStatus> status() {
-        return KeyStatus.readAll(new Reply(handle.call(dl -> Native.listKeys(dl, null, 0))));
+        return listKeys(null, 0, 0);
+    }
+
+    /** Returns what {@link #status()} does, and the hosts, addresses and total in use too. */
+    public List<KeyStatus> statusWithScopes() {
+        return listKeys(null, 0, Native.SCOPES_TOO);
     }
 
     /** Returns the status of a target's key, or of its group if it has one, in use or not. */
     public KeyStatus status(Target target) {
-        byte[] reply = handle.call(dl -> Native.listKeys(dl, target.data, target.code()));
-        return KeyStatus.readAll(new Reply(reply)).get(0);
+        return listKeys(target.data, target.code(), 0).get(0);
+    }
+
+    private List<KeyStatus> listKeys(byte[] target, int kind, int flags) {
+        byte[] reply = handle.call(dl -> Native.listKeys(dl, target, kind, flags));
+        return KeyStatus.readAll(new Reply(reply));
     }
 
     /** Returns a target's key and the settings that the rules give it. */
     public Description describe(Target target) {
         byte[] reply = handle.call(dl -> Native.describe(dl, target.data, target.code()));
-        return Description.read(new Reply(reply), target);
+        return Description.readAll(new Reply(reply), target).get(0);
+    }
+
+    /** Describes each key that a lock on a target needs: its own, then any host, address, total. */
+    public List<Description> needs(Target target) {
+        byte[] reply =
+                handle.call(dl -> Native.listNeeds(dl, target.data, target.code(), target.address));
+        return Description.readAll(new Reply(reply), target);
     }
 
     /**
      * Returns the node that owns a target's key, or its group if it has one. The answer does not
      * depend on the nodes' order, the machine, the language or the release.
      *
-     * @throws IllegalArgumentException if there are no nodes, or a name is empty or repeated
+     * @throws IllegalArgumentException if there are no nodes, a name is empty or repeated, or the
+     *     target is a scope's key
      */
     public String shard(Target target, Collection<String> nodes) {
         List<String> listed = List.copyOf(nodes);

@@ -3,8 +3,11 @@ package domlock;
 
 import java.lang.ref.Reference;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /**
@@ -17,18 +20,35 @@ public final class DomainLock implements AutoCloseable {
 
     private final Handle handle;
     private final Target target;
+    /** Null for a plain lock, which is so spared an allocation. */
+    private final Grant grant;
     final long permit;
     private volatile int released;
 
-    DomainLock(Handle handle, long permit, Target target) {
+    DomainLock(Handle handle, long permit, Target target, Grant grant) {
         this.handle = handle;
         this.permit = permit;
         this.target = target;
+        this.grant = grant;
     }
 
-    /** Returns the target as it was asked for; of several, the one that was granted. */
+    /** Returns the target as it was asked for: the one granted of any, or the first of all. */
     public Target target() {
         return target;
+    }
+
+    /** Returns the targets that are locked: one, unless it came of {@link LockRequest#allOf}. */
+    public List<Target> targets() {
+        return grant == null ? List.of(target) : grant.targets();
+    }
+
+    /**
+     * Returns the fencing token, if the request was made {@link LockRequest#withToken}. A key's
+     * tokens rise with every such grant, in any process, though not one by one.
+     */
+    public OptionalLong token() {
+        return grant == null || grant.token() == 0 ? OptionalLong.empty()
+                                                   : OptionalLong.of(grant.token());
     }
 
     /** Returns false once the lock is closed, has expired or was revoked. */
@@ -52,7 +72,24 @@ public final class DomainLock implements AutoCloseable {
     }
 
     /**
-     * Pauses the key for every process and gives the permit back, with no grant in between.
+     * Adds 0 to 1,000,000,000 to every quota that the lock needed, for work that cost more than was
+     * asked for. It may overdraw a quota, and it counts even if the lock is closed or lost.
+     *
+     * @throws DomlockException of the kind {@code NO_ROOM} if the table has no room for one of the
+     *     quotas; the others were charged
+     */
+    public void charge(long cost) {
+        if (cost < 0) {
+            throw new IllegalArgumentException(
+                    "a charge cannot be negative, as " + cost + " is; there are no refunds");
+        }
+        LockRequest held = LockRequest.allOf(targets());
+        run(dl -> Native.charge(dl, held.packed, held.targets.size(), cost));
+    }
+
+    /**
+     * Pauses {@link #target}'s key for every process and gives the permit back, with no grant in
+     * between.
      *
      * @throws DomlockException of the kind {@code STALE} if the lock is not held; nothing is paused.
      *     Of the kind {@code NO_ROOM} if the rules have moved the key and there is no room to pause
@@ -89,6 +126,30 @@ public final class DomainLock implements AutoCloseable {
         }
     }
 
+    /**
+     * Does {@link DomainCoordinator#setValue}, fenced by this lock.
+     *
+     * @throws DomlockException of the kind {@code STALE} if the lock is not held; nothing changes
+     */
+    public long setValue(String name, byte[] data) {
+        return fenced(values -> values.set(name, data));
+    }
+
+    /** Does {@link DomainCoordinator#setEphemeralValue}, fenced as {@link #setValue} is. */
+    public long setEphemeralValue(String name, byte[] data) {
+        return fenced(values -> values.setEphemeral(name, data));
+    }
+
+    /** Does {@link DomainCoordinator#compareAndSetValue}, fenced as {@link #setValue} is. */
+    public OptionalLong compareAndSetValue(String name, long version, byte[] data) {
+        return fenced(values -> values.compareAndSet(name, version, data));
+    }
+
+    /** Does {@link DomainCoordinator#deleteValue}, fenced as {@link #setValue} is. */
+    public boolean deleteValue(String name) {
+        return fenced(values -> values.delete(name));
+    }
+
     @Override
     public String toString() {
         return "DomainLock[" + target + "]";
@@ -103,7 +164,7 @@ public final class DomainLock implements AutoCloseable {
         return RELEASED.getAndSet(this, 1) == 0;
     }
 
-    // The fences keep the lock from being taken for a leak in the middle of its last call.
+    // The reachability fences keep the lock from being taken for a leak during its last call.
 
     private boolean giveBack() {
         try {
@@ -116,6 +177,14 @@ public final class DomainLock implements AutoCloseable {
     private long nanosLeft() {
         try {
             return handle.callOr(dl -> Native.timeLeft(dl, permit), 0L);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private <T> T fenced(Function<Values, T> write) {
+        try {
+            return write.apply(new Values(handle, permit));
         } finally {
             Reference.reachabilityFence(this);
         }

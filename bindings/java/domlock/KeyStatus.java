@@ -11,12 +11,12 @@ import java.util.Optional;
  *
  * @param key the key; a listing knows only the first 32 bytes of one that is over 48
  * @param keyLength the length of the whole key in bytes
- * @param limit how many may hold it at once
+ * @param limit how many may hold it at once; {@link Integer#MAX_VALUE} unless {@link #hasLimit}
  * @param waiting how many requests wait for it
  * @param reason why a try would be refused; empty if it would not
  * @param pauseLeft how much longer it is paused
  * @param restLeft how much longer it rests
- * @param holders who holds it, oldest first
+ * @param holders who holds it, oldest first; an address or a total with no limit records none
  */
 public record KeyStatus(Target key, int keyLength, int limit, int waiting,
         Optional<Refusal.Reason> reason, Duration pauseLeft, Duration restLeft,
@@ -31,11 +31,20 @@ public record KeyStatus(Target key, int keyLength, int limit, int waiting,
      */
     public record Holder(long pid, String label, Duration held, Optional<Duration> timeLeft) {}
 
+    /** Returns false for a scope whose rules state no limit. */
+    public boolean hasLimit() {
+        return limit != Reply.NO_LIMIT;
+    }
+
+    /** Returns the key's quotas, shortest window first. {@link #equals} does not compare them. */
+    public List<Quota> rate() {
+        return key.details.rate();
+    }
+
     static List<KeyStatus> readAll(Reply reply) {
         var keys = new ArrayList<KeyStatus>();
         while (reply.hasMore()) {
-            var key = new Target(Target.Kind.values()[reply.count()], reply.bytes());
-            keys.add(new KeyStatus(key, reply.count(), reply.count(), reply.count(),
+            keys.add(new KeyStatus(reply.key(), reply.count(), reply.limit(), reply.count(),
                     Optional.of(reply.number()).filter(code -> code != 0).map(Refusal.Reason::of),
                     reply.duration(), reply.duration(), readHolders(reply)));
         }

@@ -28,8 +28,8 @@ final class LeakWatch {
     }
 
     /** Returns the lock for a permit that was just granted. */
-    DomainLock track(long permit, Target target) {
-        var lock = new DomainLock(handle, permit, target);
+    DomainLock track(long permit, Target target, Grant grant) {
+        var lock = new DomainLock(handle, permit, target, grant);
         register(newest.getAndSet(Thread.currentThread().hashCode() & (SLOTS - 1), lock));
         return lock;
     }

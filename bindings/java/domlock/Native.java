@@ -14,6 +14,13 @@ final class Native {
     static final long FOREVER = -1;
     static final int RULES_MAX = 16 << 20;
 
+    static final int SITE = 0;
+    static final int RAW = 1;
+    static final int GROUP = 2;
+    static final int HOST = 4;
+    static final int ADDRESS = 5;
+    static final int TOTAL = 6;
+
     static final int PRIORITY_DEFAULT = 0;
     static final int PRIORITY_LOW = 1;
     static final int PRIORITY_NORMAL = 2;
@@ -26,7 +33,11 @@ final class Native {
     static final int SET_GROUP = 1 << 5;
     static final int NO_TABLE = 1 << 6;
 
+    static final int TOKEN = 1;
     static final int WAIT_FOR_ROOM = 1 << 2;
+    static final int ALL = 1 << 3;
+
+    static final int SCOPES_TOO = 1 << 1;
 
     static final int EPHEMERAL = 1;
     static final int IF_VERSION = 1 << 1;
@@ -37,13 +48,16 @@ final class Native {
     static final int RESULT_INDEX = 2;
     static final int RESULT_REASON = 3;
     static final int RESULT_RETRY = 4;
-    static final int RESULT_LENGTH = 5;
+    static final int RESULT_SCOPE = 5;
+    static final int RESULT_WINDOW = 6;
+    static final int RESULT_TOKEN = 7;
+    static final int RESULT_LENGTH = 8;
 
     private Native() {}
 
-    static native long open(byte[] table, int flags, byte[] label, int priority, byte[] rules,
-            int mode, int group, int maxKeys, int maxMembers, int maxLeases, int maxPlaces,
-            int maxRules, int maxValues);
+    static native long open(byte[] table, int flags, byte[] label, int priority, long slotTimeout,
+            byte[] rules, int format, int mode, int group, int maxKeys, int maxMembers,
+            int maxLeases, int maxPlaces, int maxRules, int maxValues);
 
     static native void shutdown(long dl);
 
@@ -52,14 +66,16 @@ final class Native {
     /** Returns the permit, or 0 if refused. Passing the length saves a call back into the JVM. */
     static native long tryAcquire(long dl, byte[] target, int length, int kind);
 
-    static native void tryAcquireAny(long dl, byte[] targets, int count, long ttl, int priority,
-            long[] result);
+    static native void tryAcquireAny(long dl, byte[] targets, int count, int flags, long ttl,
+            int priority, long cost, long[] result);
 
     static native void peek(long dl, byte[] target, int kind, long[] result);
 
     /** Returns the ticket. */
-    static native long submit(long dl, byte[] targets, int count, long timeout, long ttl,
-            int priority, int flags, long id);
+    static native long submit(long dl, byte[] targets, int count, int flags, long ttl, int priority,
+            long cost, long timeout, long id);
+
+    static native void charge(long dl, byte[] targets, int count, long cost);
 
     static native void cancel(long dl, long ticket);
 
@@ -93,9 +109,10 @@ final class Native {
     static native byte[] dumpRules(long dl);
 
     /** Returns the new version, or 0 if the value was not at the given one. */
-    static native long setValue(long dl, byte[] name, byte[] data, int flags, long version);
+    static native long setValue(long dl, byte[] name, byte[] data, int flags, long version,
+            long fence);
 
-    static native boolean deleteValue(long dl, byte[] name);
+    static native boolean deleteValue(long dl, byte[] name, long fence);
 
     /** Returns a {@link Reply}, which is empty if there is no such value. */
     static native byte[] getValue(long dl, byte[] name);
@@ -103,8 +120,11 @@ final class Native {
     /** Returns a {@link Reply}. */
     static native byte[] describe(long dl, byte[] target, int kind);
 
+    /** Returns a {@link Reply}. The address is a C string, or empty for none. */
+    static native byte[] listNeeds(long dl, byte[] target, int kind, byte[] address);
+
     /** Returns a {@link Reply} with the target's key, or with all in use if the target is null. */
-    static native byte[] listKeys(long dl, byte[] target, int kind);
+    static native byte[] listKeys(long dl, byte[] target, int kind, int flags);
 
     /** Returns an index into the nodes, which are C strings laid end to end. */
     static native int shard(long dl, byte[] target, int kind, byte[] nodes, int count);

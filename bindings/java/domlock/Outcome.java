@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: MIT
 package domlock;
 
+import java.util.List;
+
 /** How a request ended. Exactly one part is not null. */
 record Outcome(DomainLock lock, Refusal refusal, RuntimeException failure) {
     /** Reads a result that has no failure. */
     static Outcome of(long[] result, LockRequest request, LeakWatch leaks) {
         Target target = request.targets.get((int) result[Native.RESULT_INDEX]);
         long permit = result[Native.RESULT_PERMIT];
-        return permit == 0 ? new Outcome(null, Refusal.of(target, result), null)
-                           : new Outcome(leaks.track(permit, target), null, null);
+        if (permit == 0) {
+            return new Outcome(null, Refusal.of(target, result), null);
+        }
+        List<Target> held = request.has(Native.ALL) ? request.targets : List.of(target);
+        var grant = new Grant(held, result[Native.RESULT_TOKEN]);
+        return new Outcome(leaks.track(permit, held.get(0), grant), null, null);
     }
 
     static Outcome failed(RuntimeException failure) {

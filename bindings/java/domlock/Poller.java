@@ -55,8 +55,8 @@ final class Poller {
         pending.put(id, new Pending(request, receiver));
         try {
             long ticket = handle.call(dl -> Native.submit(dl, request.packed,
-                    request.targets.size(), request.timeoutNanos, request.ttlNanos,
-                    request.priority, request.waitsForRoom ? Native.WAIT_FOR_ROOM : 0, id));
+                    request.targets.size(), request.flags, request.ttlNanos, request.priority,
+                    request.cost, request.timeoutNanos, id));
             owed.release();
             return ticket;
         } catch (RuntimeException e) {

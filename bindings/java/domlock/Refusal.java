@@ -9,14 +9,15 @@ import java.util.Optional;
  *
  * @param target the target that this is about, of those that were asked for
  * @param reason what stands in the way
- * @param retryAfter there is no use in trying sooner; empty if nobody can tell
+ * @param retryAfter there is no use in trying sooner; empty if nobody can tell. For a quota, it is
+ *     when enough will be free
  */
 public record Refusal(Target target, Reason reason, Optional<Duration> retryAfter) {
     /** What stands in the way of a grant. More may be added. */
     public enum Reason {
         /** The key is at its limit, or it is another's turn. */
         BUSY,
-        /** A gap, an interval or a learnt delay has not passed. */
+        /** A gap, an interval or a learnt delay has not passed, or a quota has too little left. */
         RESTING,
         /** The key is paused. */
         PAUSED,
@@ -31,8 +32,23 @@ public record Refusal(Target target, Reason reason, Optional<Duration> retryAfte
         }
     }
 
+    /**
+     * Returns the target's scope that refused; empty if it was the target's own key. {@link
+     * #equals} does not compare it.
+     */
+    public Optional<Target.Scope> scope() {
+        return target.details.scope();
+    }
+
+    /** Returns the window of the quota that refused, if one did. {@link #equals} ignores it too. */
+    public Optional<Duration> window() {
+        return target.details.window();
+    }
+
     static Refusal of(Target target, long[] result) {
-        return new Refusal(target, Reason.of(result[Native.RESULT_REASON]),
+        Details details = Details.ofRefusal(Target.Scope.of(result[Native.RESULT_SCOPE]),
+                Nanos.optional(result[Native.RESULT_WINDOW]).filter(span -> !span.isZero()));
+        return new Refusal(target.with(details), Reason.of(result[Native.RESULT_REASON]),
                 Nanos.optional(result[Native.RESULT_RETRY]));
     }
 }

@@ -18,8 +18,15 @@ public final class RefusedException extends Exception {
         if (refusal.reason() == Refusal.Reason.FULL) {
             return "the table has no room for " + refusal.target();
         }
-        return refusal.target() + " is " + refusal.reason().name().toLowerCase(Locale.ROOT)
-                + refusal.retryAfter().map(time -> " for " + time.toMillis() + " ms").orElse("");
+        return refusal.scope().map(scope -> "the " + word(scope) + " of ").orElse("")
+                + refusal.target() + " is " + word(refusal.reason())
+                + refusal.retryAfter().map(time -> " for " + time.toMillis() + " ms").orElse("")
+                + refusal.window().map(span -> ", by its quota per " + span.toMillis() + " ms")
+                        .orElse("");
+    }
+
+    private static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** Returns the reason and the time to retry. It is not serialised with the exception. */

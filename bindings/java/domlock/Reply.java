@@ -7,6 +7,9 @@ import java.time.Duration;
 
 /** Reads what jni/inspect.c wrote: 64-bit numbers, and bytes that follow their length. */
 final class Reply {
+    /** Stands for DOMLOCK_NO_LIMIT, so that comparing a count with a limit still works. */
+    static final int NO_LIMIT = Integer.MAX_VALUE;
+
     private final ByteBuffer buffer;
 
     Reply(byte[] bytes) {
@@ -25,6 +28,10 @@ final class Reply {
         return Math.toIntExact(number());
     }
 
+    int limit() {
+        return (int) Math.min(number(), NO_LIMIT);
+    }
+
     Duration duration() {
         return Duration.ofNanos(number());
     }
@@ -37,5 +44,10 @@ final class Reply {
 
     String text() {
         return Text.decode(bytes());
+    }
+
+    /** Reads a key, with its rate. */
+    Target key() {
+        return new Target(count(), bytes()).with(Details.ofKey(Quota.readAll(this)));
     }
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 package domlock;
 
+import java.time.Duration;
+
 /**
  * How to open a table. Each method changes this object and returns it. From {@link #rules} on, they
  * apply only if the open creates the table.
@@ -11,6 +13,8 @@ public final class TableOptions {
     private byte[] rules;
     private int flags;
     private int priority = Native.PRIORITY_DEFAULT;
+    private long slotTimeoutNanos;
+    private int format;
     private int mode;
     private int group;
     private int maxKeys;
@@ -41,6 +45,16 @@ public final class TableOptions {
         return this;
     }
 
+    /**
+     * Waits this long for a member slot when all are taken, before failing with {@link
+     * DomlockException.Kind#NO_ROOM}; the default is zero. The wait is in native code, so an
+     * interrupt does not end it, and it pins a virtual thread.
+     */
+    public TableOptions slotTimeout(Duration timeout) {
+        slotTimeoutNanos = Nanos.atLeastZero(timeout);
+        return this;
+    }
+
     /** Forbids creating the table, so that a forgotten mount fails. */
     public TableOptions existing() {
         return flag(Native.EXISTING);
@@ -64,6 +78,15 @@ public final class TableOptions {
     /** Gives the contents of a rule file, in place of the built-in limits. */
     public TableOptions rules(String text) {
         rules = Text.encode(text);
+        return this;
+    }
+
+    /**
+     * Sets the table's format; the default is 2. Release 1.0 can share only format 1, which has no
+     * scopes, quotas or locks on several targets.
+     */
+    public TableOptions format(int number) {
+        format = positive(number, "format");
         return this;
     }
 
@@ -96,7 +119,7 @@ public final class TableOptions {
         return this;
     }
 
-    /** Makes room for this many permits held at once; the default is 16,384. */
+    /** Makes room for this many permits held, one for each key of a lock; by default 16,384. */
     public TableOptions maxLeases(int count) {
         maxLeases = positive(count, "maxLeases");
         return this;
@@ -122,8 +145,9 @@ public final class TableOptions {
 
     Handle open() {
         NativeLoader.load();
-        return new Handle(Native.open(table, flags, label, priority, rules, mode, group, maxKeys,
-                maxMembers, maxLeases, maxPlaces, maxRules, maxValues));
+        return new Handle(Native.open(table, flags, label, priority, slotTimeoutNanos, rules,
+                format, mode, group, maxKeys, maxMembers, maxLeases, maxPlaces, maxRules,
+                maxValues));
     }
 
     private TableOptions flag(int flag) {

@@ -57,6 +57,7 @@ static const char *failure_kind(int code)
 	case EPROTO:
 		return "NOT_A_TABLE";
 	case ENOSPC:
+	case ETIMEDOUT: /* for a member slot; a request's timeout is a refusal, not a failure */
 		return "NO_ROOM";
 	case EIDRM:
 		return "REMOVED";

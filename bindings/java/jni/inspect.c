@@ -61,11 +61,39 @@ static void put_text(struct reply *reply, const char *text)
 	put_bytes(reply, text, strlen(text));
 }
 
-/* In the order of KeyStatus.readAll(). */
-static int put_key(const struct domlock_key_info *key, void *reply)
+/* In the order of Reply.key(). */
+static void put_key(struct reply *reply, uint64_t kind, const char *name, size_t length,
+                    const struct domlock_window *rate)
 {
-	put_number(reply, key->kind);
-	put_bytes(reply, key->name, key->name_length);
+	int windows = 0;
+
+	while (windows < DOMLOCK_WINDOWS_MAX && rate[windows].span_ns)
+		windows++;
+	put_number(reply, (int64_t)kind);
+	put_bytes(reply, name, length);
+	put_number(reply, windows);
+	for (int i = 0; i < windows; i++) {
+		put_number(reply, (int64_t)rate[i].max);
+		put_number(reply, rate[i].span_ns);
+		put_number(reply, (int64_t)rate[i].used);
+	}
+}
+
+/* In the order of Description.readAll(). */
+static int put_description(const struct domlock_description *key, void *reply)
+{
+	put_key(reply, key->kind, key->key, strlen(key->key), key->rate);
+	put_text(reply, key->group);
+	put_number(reply, (int64_t)key->limit);
+	put_number(reply, key->gap_ns);
+	put_number(reply, key->interval_ns);
+	return 0;
+}
+
+/* In the order of KeyStatus.readAll(). */
+static int put_status(const struct domlock_key_info *key, void *reply)
+{
+	put_key(reply, key->kind, key->name, key->name_length, key->rate);
 	put_number(reply, (int64_t)key->full_length);
 	put_number(reply, key->limit);
 	put_number(reply, key->waiting);
@@ -84,7 +112,7 @@ static int put_key(const struct domlock_key_info *key, void *reply)
 	return 0;
 }
 
-NATIVE(jbyteArray, listKeys, jlong dl, jbyteArray array, jint kind)
+NATIVE(jbyteArray, listKeys, jlong dl, jbyteArray array, jint kind, jint flags)
 {
 	BORROW(bytes, array);
 	struct domlock_target target = as_target(&bytes, kind);
@@ -93,7 +121,8 @@ NATIVE(jbyteArray, listKeys, jlong dl, jbyteArray array, jint kind)
 	if (!reply_start(env, &reply))
 		return NULL;
 
-	int code = domlock_list_keys(handle(dl), array ? &target : NULL, 0, put_key, &reply);
+	int code = domlock_list_keys(handle(dl), array ? &target : NULL, (uint64_t)flags,
+	                             put_status, &reply);
 
 	return reply_finish(env, &reply, code);
 }
@@ -110,12 +139,24 @@ NATIVE(jbyteArray, describe, jlong dl, jbyteArray array, jint kind)
 
 	int code = domlock_describe(handle(dl), &target, &description);
 
-	/* In the order of Description.read(). */
-	put_text(&reply, description.key);
-	put_text(&reply, description.group);
-	put_number(&reply, (int64_t)description.limit);
-	put_number(&reply, description.gap_ns);
-	put_number(&reply, description.interval_ns);
+	put_description(&description, &reply);
+	return reply_finish(env, &reply, code);
+}
+
+NATIVE(jbyteArray, listNeeds, jlong dl, jbyteArray target_array, jint kind,
+       jbyteArray address_array)
+{
+	BORROW(bytes, target_array);
+	BORROW(address, address_array);
+	struct domlock_target target = as_target(&bytes, kind);
+	struct reply reply;
+
+	if (!reply_start(env, &reply))
+		return NULL;
+
+	int code = domlock_list_needs(handle(dl), &target, address.length ? address.data : NULL,
+	                              put_description, &reply);
+
 	return reply_finish(env, &reply, code);
 }
 

@@ -70,6 +70,9 @@ static void store_result(JNIEnv *env, jlongArray out, const struct domlock_resul
 		[domlock_Native_RESULT_INDEX] = result->index,
 		[domlock_Native_RESULT_REASON] = result->reason,
 		[domlock_Native_RESULT_RETRY] = result->retry_ns,
+		[domlock_Native_RESULT_SCOPE] = (jlong)result->scope,
+		[domlock_Native_RESULT_WINDOW] = result->window_ns,
+		[domlock_Native_RESULT_TOKEN] = (jlong)result->token,
 	};
 
 	(*env)->SetLongArrayRegion(env, out, 0, domlock_Native_RESULT_LENGTH, fields);
@@ -86,40 +89,55 @@ static void store_or_throw(JNIEnv *env, jlongArray out, int status,
 
 /*
  * Reads what LockRequest.pack() wrote. Unless it throws, the request has
- * targets, which point into `packed` and are the caller's to free().
+ * targets, which point into `packed` and are the caller's to free(). The
+ * addresses follow them in the same allocation.
  */
 static struct domlock_request unpack_request(JNIEnv *env, const char *packed, jint count,
-                                             jlong ttl_ns, jint priority)
+                                             jint flags, jlong ttl_ns, jint priority, jlong cost)
 {
+	if (thrown(env))
+		return (struct domlock_request){0};
+
 	/* One more, so that an empty request gets as far as the library's refusal. */
 	struct domlock_target *targets =
-		thrown(env) ? NULL : calloc((size_t)count + 1, sizeof(*targets));
+		calloc((size_t)count + 1, sizeof(*targets) + sizeof(char *));
 
-	if (!targets && !thrown(env))
+	if (!targets) {
 		check(env, -ENOMEM);
-	for (jint i = 0; targets && i < count; i++) {
+		return (struct domlock_request){0};
+	}
+
+	const char **addresses = (const char **)(void *)(targets + count);
+
+	for (jint i = 0; i < count; i++) {
 		struct {
-			uint32_t kind, length;
+			uint32_t kind, length, address_size;
 		} head;
 
 		memcpy(&head, packed, sizeof(head));
 		targets[i] = (struct domlock_target){packed + sizeof(head), head.length, head.kind};
 		packed += sizeof(head) + head.length;
+		addresses[i] = head.address_size ? packed : NULL;
+		packed += head.address_size;
 	}
 	return (struct domlock_request){
 		.size = sizeof(struct domlock_request),
 		.targets = targets,
 		.count = (size_t)count,
 		.ttl_ns = ttl_ns,
+		.flags = (uint64_t)flags,
 		.priority = (uint64_t)priority,
+		.cost = (uint64_t)cost,
+		.addresses = addresses,
 	};
 }
 
-NATIVE(void, tryAcquireAny, jlong dl, jbyteArray array, jint count, jlong ttl_ns, jint priority,
-       jlongArray out)
+NATIVE(void, tryAcquireAny, jlong dl, jbyteArray array, jint count, jint flags, jlong ttl_ns,
+       jint priority, jlong cost, jlongArray out)
 {
 	BORROW(packed, array);
-	struct domlock_request request = unpack_request(env, packed.data, count, ttl_ns, priority);
+	struct domlock_request request =
+		unpack_request(env, packed.data, count, flags, ttl_ns, priority, cost);
 	struct domlock_result result = {.size = sizeof(result)};
 
 	if (request.targets)
@@ -138,21 +156,32 @@ NATIVE(void, peek, jlong dl, jbyteArray array, jint kind, jlongArray out)
 		store_or_throw(env, out, domlock_peek(handle(dl), &target, &result), &result);
 }
 
-NATIVE(jlong, submit, jlong dl, jbyteArray array, jint count, jlong timeout_ns, jlong ttl_ns,
-       jint priority, jint flags, jlong id)
+NATIVE(jlong, submit, jlong dl, jbyteArray array, jint count, jint flags, jlong ttl_ns,
+       jint priority, jlong cost, jlong timeout_ns, jlong id)
 {
 	BORROW(packed, array);
-	struct domlock_request request = unpack_request(env, packed.data, count, ttl_ns, priority);
+	struct domlock_request request =
+		unpack_request(env, packed.data, count, flags, ttl_ns, priority, cost);
 	domlock_ticket ticket = 0;
 
 	request.timeout_ns = timeout_ns;
-	request.flags = (uint64_t)flags;
 	request.user_data = (uint64_t)id;
 	/* If no descriptor can be had, this caller should hear of it, not the poller. */
 	if (request.targets && check(env, domlock_fd(handle(dl))))
 		check(env, domlock_submit(handle(dl), &request, &ticket));
 	free((void *)request.targets);
 	return (jlong)ticket;
+}
+
+NATIVE(void, charge, jlong dl, jbyteArray array, jint count, jlong cost)
+{
+	BORROW(packed, array);
+	struct domlock_request request =
+		unpack_request(env, packed.data, count, DOMLOCK_ALL, 0, 0, 0);
+
+	if (request.targets)
+		check(env, domlock_charge(handle(dl), &request, (uint64_t)cost));
+	free((void *)request.targets);
 }
 
 NATIVE(void, cancel, jlong dl, jlong ticket)

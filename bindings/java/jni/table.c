@@ -8,6 +8,12 @@
 #define SAME(name) static_assert(domlock_Native_##name == DOMLOCK_##name, "see Native.java")
 SAME(FOREVER);
 SAME(RULES_MAX);
+SAME(SITE);
+SAME(RAW);
+SAME(GROUP);
+SAME(HOST);
+SAME(ADDRESS);
+SAME(TOTAL);
 SAME(PRIORITY_DEFAULT);
 SAME(PRIORITY_LOW);
 SAME(PRIORITY_NORMAL);
@@ -18,13 +24,17 @@ SAME(ANY_OWNER);
 SAME(EXACT_HOST);
 SAME(SET_GROUP);
 SAME(NO_TABLE);
+SAME(TOKEN);
 SAME(WAIT_FOR_ROOM);
+SAME(ALL);
+SAME(SCOPES_TOO);
 SAME(EPHEMERAL);
 SAME(IF_VERSION);
 
 NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array, jint priority,
-       jbyteArray rules_array, jint mode, jint group, jint max_keys, jint max_members,
-       jint max_leases, jint max_places, jint max_rules, jint max_values)
+       jlong slot_timeout_ns, jbyteArray rules_array, jint format, jint mode, jint group,
+       jint max_keys, jint max_members, jint max_leases, jint max_places, jint max_rules,
+       jint max_values)
 {
 	BORROW(table, table_array);
 	BORROW(label, label_array);
@@ -44,6 +54,8 @@ NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array, 
 		.max_rules = (uint32_t)max_rules,
 		.max_values = (uint32_t)max_values,
 		.priority = (uint64_t)priority,
+		.slot_timeout_ns = slot_timeout_ns,
+		.format = (uint64_t)format,
 	};
 	domlock *dl = NULL;
 
@@ -123,7 +135,7 @@ NATIVE(jboolean, removeRule, jlong dl, jbyteArray array)
 }
 
 NATIVE(jlong, setValue, jlong dl, jbyteArray name_array, jbyteArray value_array, jint flags,
-       jlong version)
+       jlong version, jlong fence)
 {
 	BORROW(name, name_array);
 	BORROW(value, value_array);
@@ -131,6 +143,7 @@ NATIVE(jlong, setValue, jlong dl, jbyteArray name_array, jbyteArray value_array,
 		.size = sizeof(how),
 		.flags = (uint64_t)flags,
 		.version = (uint64_t)version,
+		.fence = (domlock_permit)fence,
 	};
 	uint64_t written;
 
@@ -143,10 +156,11 @@ NATIVE(jlong, setValue, jlong dl, jbyteArray name_array, jbyteArray value_array,
 	return check_unless(env, code, -EEXIST) ? (jlong)written : 0;
 }
 
-NATIVE(jboolean, deleteValue, jlong dl, jbyteArray array)
+NATIVE(jboolean, deleteValue, jlong dl, jbyteArray array, jlong fence)
 {
 	BORROW(name, array);
+	struct domlock_write how = {.size = sizeof(how), .fence = (domlock_permit)fence};
 
 	return !thrown(env) &&
-	       check_unless(env, domlock_value_delete(handle(dl), name.data, NULL), -ENOENT);
+	       check_unless(env, domlock_value_delete(handle(dl), name.data, &how), -ENOENT);
 }
