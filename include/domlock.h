@@ -609,7 +609,7 @@ typedef int domlock_value_visitor(const struct domlock_value_info *value, void *
 
 enum domlock_list_flags {
 	DOMLOCK_IDLE_TOO = 1 << 0,   /* also idle keys that have not been recycled yet */
-	DOMLOCK_SCOPES_TOO = 1 << 1, /* also hosts, addresses and the total */
+	DOMLOCK_SCOPES_TOO = 1 << 1, /* also hosts, addresses, the total and groups with no limit */
 };
 
 /*

@@ -242,7 +242,6 @@ static int report_entry(struct limiter *limiter, struct shm_entry *entry, uint64
 	int result;
 
 	if (control_state(ref.control) != ENTRY_LIVE || !shape_is_key(ref.identity) ||
-	    (kind_is_scope(shape_key_kind(ref.identity)) && !(flags & DOMLOCK_SCOPES_TOO)) ||
 	    (!shows_idle && entry_is_blank(&ref)))
 		return RETRY;
 	name_read(table, entry, &name);
@@ -250,6 +249,10 @@ static int report_entry(struct limiter *limiter, struct shm_entry *entry, uint64
 		return result;
 	if (!name_is_whole(&name))
 		settings.limit = (uint32_t)later(atomic_load(&entry->last_limit), 1);
+	/* Only a group of scopes has no limit, which an older program would take for a number. */
+	if (!(flags & DOMLOCK_SCOPES_TOO) &&
+	    (kind_is_scope(shape_key_kind(name.shape)) || settings.limit == LIMIT_NONE))
+		return RETRY;
 	report_settings(&name, name.words, name_known_length(&name), &settings, report);
 	result = report_state(table, &ref, &settings, report, &is_in_use);
 	return result == 0 && !is_in_use && !shows_idle ? RETRY : result;

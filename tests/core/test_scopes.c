@@ -166,11 +166,12 @@ END_TEST
 
 TEST(program_that_does_not_ask_is_shown_no_new_kind_of_key)
 {
-	domlock *dl = OPEN(.rules = "host:* limit=1\ntotal:* limit=9"), *asking = OPEN();
+	domlock *dl = OPEN(.rules = "host:* limit=1\ntotal:* limit=9\nip:* group=g interval=1h"),
+		*asking = OPEN();
 	struct domlock_event event = {.size = sizeof(event)};
 
-	take(dl, "a.example");
-	ck_assert(count_keys(dl, 0) == 1 && count_keys(dl, DOMLOCK_SCOPES_TOO) == 3);
+	take(dl, "192.0.2.7");
+	ck_assert(count_keys(dl, 0) == 1 && count_keys(dl, DOMLOCK_SCOPES_TOO) == 4);
 	assert_ok(domlock_watch(dl, DOMLOCK_EVENT_PAUSED));
 	assert_ok(domlock_watch(asking, DOMLOCK_EVENT_PAUSED | DOMLOCK_WATCH_SCOPES));
 	assert_ok(domlock_pause(dl, TOTAL, SECOND));
