@@ -6,7 +6,8 @@
  * Apache Curator's InterProcessSemaphoreV2 can share. Know this first:
  *
  *  - Limits and groups come from the local rules, so every host must load the
- *    same. Gaps, intervals and pauses stay per host.
+ *    same. Gaps, intervals, pauses, quotas and the limits of scopes (host:, ip:
+ *    and total:*) apply through the table's permit, and so per host.
  *  - A lease lasts only as long as its session. A holder that is cut off must
  *    stop its work: see domlock_zk_fd() and domlock_zk_holds().
  *  - Without ZooKeeper nothing is granted. There is no fallback on the table.
@@ -75,7 +76,10 @@ void domlock_zk_close(domlock_zk *zk);
  */
 int domlock_zk_acquire(domlock_zk *zk, const char *target, int64_t timeout_ns, domlock_permit *out);
 
-/* The same for any kind of target, raw and prepared ones among them. */
+/*
+ * The same for raw keys, groups and prepared targets. The key of a scope, or a
+ * group that has no limit, is -EINVAL: ZooKeeper could not limit it.
+ */
 int domlock_zk_acquire_target(domlock_zk *zk, const struct domlock_target *target,
                               int64_t timeout_ns, domlock_permit *out);
 

@@ -140,11 +140,36 @@ static int raw_path(domlock_zk *zk, const struct domlock_target *target, char **
 	return result < 0 ? result : search.result;
 }
 
+/*
+ * A lease counts the holders of one key against one limit. A scope's holders are the sites'
+ * holders, whose leases are elsewhere, so its semaphore would limit nothing.
+ */
+static int read_rules(domlock_zk *zk, const struct domlock_target *target,
+                      struct domlock_description *out)
+{
+	*out = (struct domlock_description){.size = sizeof(*out)};
+
+	int result = cause_from_table(domlock_describe(zk->dl, target, out));
+
+	if (result < 0)
+		return result;
+	if (out->kind > DOMLOCK_GROUP)
+		return cause_set(-EINVAL,
+		                 "ZooKeeper does not share the key of a host, an address or "
+		                 "the total, since each machine counts its own; give the site");
+	if (out->limit == DOMLOCK_NO_LIMIT)
+		return cause_set(-EINVAL,
+		                 "the group %s has no limit for ZooKeeper to share; give one of "
+		                 "its rules a limit",
+		                 out->key);
+	return 0;
+}
+
 /* What the rules say of a target now: its semaphore's path, to be freed, and its limit. */
 static int describe(domlock_zk *zk, const struct domlock_target *target, char **path, size_t *limit)
 {
-	struct domlock_description rules = {.size = sizeof(rules)};
-	int result = cause_from_table(domlock_describe(zk->dl, target, &rules));
+	struct domlock_description rules;
+	int result = read_rules(zk, target, &rules);
 
 	if (result < 0)
 		return result;
@@ -214,8 +239,11 @@ static int take_both(domlock_zk *zk, const struct domlock_target *target, int64_
 {
 	struct recipe_request request = {.is_try = timeout_ns == 0,
 	                                 .deadline = deadline_after(timeout_ns)};
-	int result;
+	/* Before the table's permit too, which may take a wait and use up a quota. */
+	int result = read_rules(zk, target, &(struct domlock_description){0});
 
+	if (result < 0)
+		return result;
 	do {
 		result = domlock_acquire_target(zk->dl, target, table_timeout(&request),
 		                                &holding->permit);

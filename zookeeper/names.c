@@ -58,6 +58,10 @@ int names_path(const struct names *names, const struct domlock_target *key, char
 {
 	static const char *const tags[] = {
 		[DOMLOCK_SITE] = "", [DOMLOCK_RAW] = "raw=", [DOMLOCK_GROUP] = "group="};
+
+	if (key->kind >= sizeof(tags) / sizeof(*tags))
+		return cause_set(-EINVAL, "a key of kind %u has no semaphore", key->kind);
+
 	const unsigned char *bytes = key->data;
 	size_t suffix_size = strlen(names->suffix) + 1;
 	char *path = malloc(strlen(names->prefix) + strlen(tags[key->kind]) +

@@ -22,7 +22,8 @@ int names_init(struct names *names, const char *root, const char *scope);
 
 /*
  * The path of the semaphore for a site key, raw key or group; free() it. Hosts on
- * different releases must agree on these paths, so they can never change.
+ * different releases must agree on these paths, so they can never change. Any
+ * other kind of key is -EINVAL.
  */
 int names_path(const struct names *names, const struct domlock_target *key, char **out);
 

@@ -5,6 +5,7 @@ zookeeper_tests = \
 	tests/zookeeper/test_faults.py \
 	tests/zookeeper/test_permits.py \
 	tests/zookeeper/test_run.py \
+	tests/zookeeper/test_scopes.py \
 	tests/zookeeper/test_throttling.py
 
 EXTRA_DIST += $(zookeeper_tests) \

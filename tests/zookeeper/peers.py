@@ -15,6 +15,7 @@ from zookeeper_server import die_with_parent
 HUNG_SECONDS = 30
 FOREVER = -1
 SITE, RAW, GROUP = range(3)
+HOST, ADDRESS, TOTAL = range(4, 7)
 PREPARE_FIRST = 1 << 4
 CONNECTING, CONNECTED, IN_DOUBT, LOST = range(4)
 
