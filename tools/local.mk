@@ -1,4 +1,4 @@
-tool_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tools $(JANSSON_CFLAGS) \
+tool_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tools -I$(srcdir)/src $(JANSSON_CFLAGS) \
 	-DHELPER_DIRECTORY='"$(pkglibexecdir)"'
 tool_libs = tools/libtools.la libdomlock.la $(JANSSON_LIBS) $(UNISTRING_LIBS)
 
@@ -6,6 +6,7 @@ tool_libs = tools/libtools.la libdomlock.la $(JANSSON_LIBS) $(UNISTRING_LIBS)
 noinst_LTLIBRARIES += tools/libtools.la
 tools_libtools_la_SOURCES = \
 	tools/common/command.c tools/common/command.h \
+	tools/common/demand.c tools/common/demand.h \
 	tools/common/escape.c tools/common/escape.h \
 	tools/common/fail.c tools/common/fail.h \
 	tools/common/file.c tools/common/file.h \
@@ -13,6 +14,7 @@ tools_libtools_la_SOURCES = \
 	tools/common/json.c tools/common/json.h \
 	tools/common/signals.c tools/common/signals.h \
 	tools/common/table.c tools/common/table.h \
+	tools/common/target.c tools/common/target.h \
 	tools/common/targets.c tools/common/targets.h \
 	tools/common/text.c tools/common/text.h \
 	tools/run/descendants.c tools/run/descendants.h \
@@ -20,11 +22,13 @@ tools_libtools_la_SOURCES = \
 	tools/run/guard.c tools/run/guard.h \
 	tools/run/join.c tools/run/join.h \
 	tools/run/permit.h tools/run/table_permit.c \
+	tools/run/refusal.c tools/run/refusal.h \
 	tools/run/run.c tools/run/run.h \
 	tools/view/document.c tools/view/document.h \
 	tools/view/grid.c tools/view/grid.h \
 	tools/view/key_room.c tools/view/key_room.h \
 	tools/view/overview.c tools/view/overview.h \
+	tools/view/quota.c tools/view/quota.h \
 	tools/view/rates.c tools/view/rates.h \
 	tools/view/screen.c tools/view/screen.h \
 	tools/view/settings.c tools/view/settings.h \
@@ -33,12 +37,12 @@ tools_libtools_la_CPPFLAGS = $(tool_cppflags)
 
 # The library does not export how it reads text, so the tool compiles a copy.
 tools_libtools_la_SOURCES += $(text_sources)
-tools_libtools_la_CPPFLAGS += -I$(srcdir)/src
 
 bin_PROGRAMS += tools/domlockctl
 tools_domlockctl_SOURCES = \
 	tools/domlockctl.c \
 	tools/commands/commands.h \
+	tools/commands/charge.c \
 	tools/commands/check.c \
 	tools/commands/create.c \
 	tools/commands/key.c \
@@ -49,6 +53,7 @@ tools_domlockctl_SOURCES = \
 	tools/commands/revoke.c \
 	tools/commands/rules.c \
 	tools/commands/run.c \
+	tools/commands/shard.c \
 	tools/commands/status.c \
 	tools/commands/value.c \
 	tools/commands/watch.c \

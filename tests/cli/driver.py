@@ -5,9 +5,11 @@ import json
 import os
 import re
 import select
+import shutil
 import subprocess
 from subprocess import PIPE
 
+import pytest
 from polling import until
 
 PATIENCE = 20  # seconds; only a failing test waits this long
@@ -49,6 +51,23 @@ def series(text):
     found = {re.sub(r'table="[^"]*",?', "", name): float(value) for name, _, value in samples}
     assert len(found) == len(samples), "a series is repeated"
     return found
+
+
+def assert_promtool_accepts(text):
+    if not shutil.which("promtool"):
+        pytest.skip("promtool is not installed")
+    subprocess.run(["promtool", "check", "metrics"], input=text.encode(), check=True)
+
+
+def watch(ctl, *options):
+    """A watcher that is known to be listening, and a function that gives its next line."""
+    process = ctl.start("watch", *options)
+    os.set_blocking(process.stdout.fileno(), False)
+    until(lambda: ctl("value", "set", "ping", "") or process.stdout.read(1))
+    os.set_blocking(process.stdout.fileno(), True)
+    ctl("value", "set", "last-ping", "")
+    until(lambda: "last-ping" in read_line(process))
+    return process
 
 
 class Driver:

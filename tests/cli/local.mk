@@ -1,9 +1,14 @@
 cli_tests = \
 	tests/cli/test_advice.py \
+	tests/cli/test_all_of.py \
 	tests/cli/test_changing.py \
 	tests/cli/test_ending.py \
+	tests/cli/test_formats.py \
+	tests/cli/test_key_names.py \
 	tests/cli/test_key_room.py \
+	tests/cli/test_quotas.py \
 	tests/cli/test_run.py \
+	tests/cli/test_scopes.py \
 	tests/cli/test_seeing.py \
 	tests/cli/test_slots.py \
 	tests/cli/test_targets.py \

@@ -15,7 +15,7 @@ half.example   limit=2 gap=1h
 WIDE = "hold " + b"wide".hex()
 KEPT_BY = {"wide": "held", "queued.example": "waited_for", "paused.example": "paused",
            "gap.example": "resting", "half.example": "resting", "slow.example": "learnt_delay"}
-ENTRIES = {"held": 3, "waited_for": 1, "paused": 1, "resting": 2, "learnt_delay": 1}
+ENTRIES = {"held": 3, "waited_for": 1, "paused": 1, "quota": 0, "resting": 2, "learnt_delay": 1}
 
 
 def fill(ctl, max_keys):

@@ -4,14 +4,13 @@
 import json
 import os
 import re
-import shutil
 import signal
 import stat
-import subprocess
 import time
 
 import pytest
-from driver import HOSTILE, PATIENCE, assert_is_text, read_line, series, until
+from driver import (HOSTILE, PATIENCE, assert_is_text, assert_promtool_accepts, read_line, series,
+                    until, watch)
 
 SITE = "example.com"
 
@@ -26,17 +25,6 @@ def exact(item, field):
 
 def rows(text):
     return [line.split() for line in text.split("\n\n")[1].splitlines()]
-
-
-def watch(ctl, *options):
-    """A watcher that is known to be listening, and a function that gives its next line."""
-    process = ctl.start("watch", *options)
-    os.set_blocking(process.stdout.fileno(), False)
-    until(lambda: ctl("value", "set", "ping", "") or process.stdout.read(1))
-    os.set_blocking(process.stdout.fileno(), True)
-    ctl("value", "set", "last-ping", "")
-    until(lambda: "last-ping" in read_line(process))
-    return process
 
 
 @pytest.fixture
@@ -169,9 +157,7 @@ def test_metrics_pass_promtool_and_keep_lookalike_keys_apart(ctl):
     ctl.hold(SITE)
     text = ctl("metrics", "--top", "all")
     assert sum(name.startswith("domlock_key_holders") for name in series(text)) == len(keys) + 1
-    if not shutil.which("promtool"):
-        pytest.skip("promtool is not installed")
-    subprocess.run(["promtool", "check", "metrics"], input=text.encode(), check=True)
+    assert_promtool_accepts(text)
 
 
 def test_metrics_file_is_replaced_whole(ctl, tmp_path):
@@ -224,6 +210,7 @@ def test_list_shows_named_tables_and_what_is_wrong_with_one(bare):
         tables = {table["name"]: table for table in bare.json("list")["tables"]}
         assert (tables[name]["mode"], tables[name]["room"]["keys"]["max"]) == ("0600", 10)
         assert tables[name]["problem"] is None and tables[f"{name}-\x1bnot"]["problem"]
+        assert (tables[name]["format"], tables[f"{name}-\x1bnot"]["format"]) == (2, None)
         assert f"\n{name}-\\x1bnot " in bare("list")
         assert f'{{table="{name}"}}' in bare("-t", name, "metrics")
     finally:
@@ -251,6 +238,7 @@ def test_manual_names_every_field_and_metric(busy, source):
                 yield from fields(part)
 
     busy("value", "set", "a", "b")
+    busy("rules", "set", "total:*", "rate=9/1h")
     names = set(re.findall(r"# TYPE (\w+)", busy("metrics")))
     for command in ["status a.com", "status", "members", "value list", "rules dump", "key a.com",
                     "shard --nodes a a.com", "check", "sweep", "list"]:

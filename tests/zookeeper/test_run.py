@@ -172,6 +172,18 @@ def test_bad_options_are_usage_errors(options, hosts, words, run):
     assert words in errors
 
 
+def test_scope_limits_this_hosts_jobs_but_is_refused_as_a_target(run, build):
+    subprocess.run([build / "tools/domlockctl", "rules", "set", "total:*", "limit=1"], check=True)
+    holder = holding(run())
+    assert finish(run("-n", target="other.example"))[:2] == (75, "")
+
+    status, output, errors = finish(run(target="total:*"))
+
+    assert (status, output) == (64, "")
+    assert "each machine counts its own; give the site" in errors
+    finish(holder)
+
+
 def test_command_outlasts_a_broken_connection_and_many_heartbeats(run, proxy):
     process = holding(run(*SHORT, hosts=proxy.hosts))
     assert proxy.cut(HEARTBEAT, b"/", reaches_server=False).wait(HUNG_SECONDS)

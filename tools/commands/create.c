@@ -21,6 +21,11 @@ static void read_size(const char *text, void *out)
 	*(uint32_t *)out = (uint32_t)number_from(text, 1, UINT32_MAX);
 }
 
+static void read_format(const char *text, void *out)
+{
+	*(uint64_t *)out = number_from(text, 1, 2);
+}
+
 static void read_mode(const char *text, void *out)
 {
 	char *end = NULL;
@@ -60,11 +65,14 @@ static const struct flag create_flags[] = {
 	{"rules", 0, "FILE", read_text, &rule_file, "its rules (default: the built-in limits)"},
 	{"exact-host", 0, NULL, read_switch, &wants_exact_host,
          "key by host name, not by registrable domain"},
+	{"format", 0, "FORMAT", read_format, &options.format,
+         "2 (default), or 1 to share it with release 1.0"},
 	{"mode", 0, "MODE", read_mode, &options.mode, "its permissions, in octal (default: 600)"},
 	{"group", 0, "GROUP", read_group, &options.group, "the group that owns it"},
 	{"keys", 0, "N", read_size, &options.max_keys, "keys in use at once (default: 100000)"},
 	{"members", 0, "N", read_size, &options.max_members, "open handles (default: 256)"},
-	{"leases", 0, "N", read_size, &options.max_leases, "permits held at once (default: 16384)"},
+	{"leases", 0, "N", read_size, &options.max_leases,
+         "one per key of each permit held (default: 16384)"},
 	{"places", 0, "N", read_size, &options.max_places, "places in line (default: 16384)"},
 	{"max-rules", 0, "N", read_size, &options.max_rules, "rules (default: 10000)"},
 	{"values", 0, "N", read_size, &options.max_values, "shared values (default: 256)"},
@@ -75,7 +83,8 @@ static const struct flag create_flags[] = {
 const struct command create_command = {
 	.name = "create",
 	.summary = "Make a table",
-	.details = "A table never grows, so choose its room here.",
+	.details = "A table never grows, so choose its room here.\n"
+		   "Format 1 has no scopes, quotas or permits for several keys.",
 	.flags = create_flags,
 	.run = create,
 };

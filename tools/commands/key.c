@@ -1,102 +1,108 @@
 /* SPDX-License-Identifier: MIT */
-/* key and shard: what can be said of a target without taking a permit. */
 #include "commands/commands.h"
 
-#include "common/flags.h"
-#include "common/table.h"
 #include "common/targets.h"
 #include "common/text.h"
 #include "view/document.h"
+#include "view/quota.h"
 #include "view/settings.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static const char *rule_file;
-static bool wants_exact_host, wants_explanation;
+static bool wants_explanation;
+static const char *address;
 
-/* clang-format off */
-#define RULE_FLAGS \
-	{"rules", 0, "FILE", read_text, &rule_file, "go by this rule file, not by the table"}, \
-	{"exact-host", 0, NULL, read_switch, &wants_exact_host, "key by host name, not by the table"}
-/* clang-format on */
-
-static domlock *open_for(char **targets)
+static void put_need(json_t *object, const struct domlock_target *target,
+                     const struct domlock_description *key)
 {
-	if (rule_file && strcmp(rule_file, "-") == 0 && !*targets)
-		fail_usage("standard input cannot hold both the rules and the targets");
-	return table_for_keys(rule_file, wants_exact_host);
+	struct span name = target_key(target, key);
+
+	put_bytes(object, "key", name.at, span_length(name));
+	put_text(object, "kind", name_of_kind((uint32_t)key->kind));
+	put_limit(object, key->limit);
+	put_seconds(object, "gap_seconds", key->gap_ns);
+	put_seconds(object, "interval_seconds", key->interval_ns);
+	put_text(object, "group", *key->group ? key->group : NULL);
+	if (quota_windows(key->rate))
+		put_rates(object, key->rate, false);
+	put_rules(object, key);
 }
 
-/* Keeps the output in step with the input. */
-static int print_nothing(void)
+static json_t *document_of_scopes(const struct domlock_target *target, const struct needs *needs)
 {
-	puts(wants_json ? "null" : "-");
-	return 0;
+	json_t *scopes = array_new();
+
+	for (size_t i = 1; i < needs->count; i++) {
+		json_t *scope = object_new();
+
+		put_need(scope, target, &needs->keys[i]);
+		array_add(scopes, scope);
+	}
+	return scopes;
 }
 
-/* ---- key ---- */
-
-static void print_key_json(const struct domlock_target *target, const char *key, size_t length,
-                           const struct domlock_description *description)
+static void print_key_json(const struct target *target, const struct needs *needs)
 {
-	json_t *object = object_new();
+	json_t *object = targets_new_object(target);
 
-	put_bytes(object, "target", target->data, target->length);
-	put_bytes(object, "key", key, length);
-	put_text(object, "kind", name_of_kind(target->kind));
-	put_count(object, "limit", description->limit);
-	put_seconds(object, "gap_seconds", description->gap_ns);
-	put_seconds(object, "interval_seconds", description->interval_ns);
-	put_text(object, "group", *description->group ? description->group : NULL);
-	put_rules(object, description);
+	put_need(object, &target->meaning, needs->keys);
+	if (needs->count > 1)
+		put(object, "scopes", document_of_scopes(&target->meaning, needs));
 	print_json(object);
 }
 
-static void print_key_text(const char *key, size_t length,
-                           const struct domlock_description *description)
+static void print_need(const char *indent, const struct domlock_target *target,
+                       const struct domlock_description *key)
 {
-	char *name = text_escape(key, length);
-	char *settings = wants_explanation ? text_of_settings(description) : NULL;
+	char *name = wants_raw ? text_escape(target->data, target->length)
+	                       : target_key_text(target, key);
+	char *settings = wants_explanation ? text_of_settings(key) : NULL;
 
 	if (settings)
-		printf("%s %s\n", name, settings);
+		printf("%s%s %s\n", indent, name, settings);
 	else
 		puts(name);
 	free(settings);
 	free(name);
 }
 
-static int print_key(const struct domlock_target *target, void *dl)
+static void print_key_text(const struct target *target, const struct needs *needs)
 {
-	if (!target)
-		return print_nothing();
-
-	struct domlock_description description = {.size = sizeof(description)};
-	int code = domlock_describe(dl, target, &description);
-
-	if (code < 0)
-		return code;
-
-	const char *key = wants_raw ? target->data : description.key;
-	size_t length = wants_raw ? target->length : strlen(key);
-
-	if (wants_json)
-		print_key_json(target, key, length, &description);
-	else
-		print_key_text(key, length, &description);
-	return 0;
+	print_need("", &target->meaning, needs->keys);
+	for (size_t i = 1; wants_explanation && i < needs->count; i++)
+		print_need("  ", &target->meaning, &needs->keys[i]);
 }
 
+static int print_key(domlock *dl, const struct target *target)
+{
+	if (!target)
+		return targets_print_nothing();
+
+	struct needs needs;
+	int code = target_needs(dl, &target->meaning, address, &needs);
+
+	if (code == 0)
+		(wants_json ? print_key_json : print_key_text)(target, &needs);
+	return code;
+}
+
+/* With a target that is sure to be good, a bad address is reported once, as what it is. */
 static int key(char **operands)
 {
-	return targets_visit(operands, print_key, open_for(operands));
+	domlock *dl = targets_open_table(operands);
+	struct domlock_target site = {"a", 1, DOMLOCK_SITE};
+	struct needs needs;
+
+	if (address)
+		must_accept(target_needs(dl, &site, address, &needs));
+	return targets_visit(dl, operands, print_key);
 }
 
 static const struct flag key_flags[] = {
-	{"explain", 0, NULL, read_switch, &wants_explanation, "add each setting and its rule"},
+	{"explain", 0, NULL, read_switch, &wants_explanation,
+         "add each setting and its rule, and the scopes"},
+	ADDRESS_FLAG(address),
 	RULE_FLAGS,
 	RAW_FLAG,
 	JSON_FLAG,
@@ -108,112 +114,9 @@ const struct command key_command = {
 	.operands = "[TARGET...]",
 	.summary = "Print the key that each target is limited under",
 	.details =
-		"Prints one line for each TARGET or line of standard input; '-' if it has no key.",
+		"Prints one line for each TARGET or line of standard input; '-' if it has no key.\n"
+		"With --explain, an indented line follows for each scope that it needs.",
 	.flags = key_flags,
 	.most = ANY_NUMBER,
 	.run = key,
-};
-
-/* ---- shard ---- */
-
-static char **nodes;
-static size_t node_count;
-static const char *only_node;
-
-static void read_nodes(const char *text, void *unused)
-{
-	(void)unused;
-	do {
-		/* A stray space would make another name, and with it other answers. */
-		text += strspn(text, " \t");
-		size_t span = strcspn(text, ",");
-		size_t length = span;
-
-		while (length && strchr(" \t\r\n", text[length - 1]))
-			length--;
-		nodes = grown(nodes, node_count, sizeof(*nodes));
-		nodes[node_count++] = allocated(strndup(text, length));
-		text += span;
-	} while (*text++);
-}
-
-static int find_owner(domlock *dl, const struct domlock_target *target, const char **out)
-{
-	size_t index = 0;
-	int code = domlock_shard(dl, target, (const char *const *)nodes, node_count, &index);
-
-	*out = nodes[index];
-	return code;
-}
-
-static void print_owner_json(const struct domlock_target *target, const char *owner)
-{
-	json_t *object = object_new();
-
-	put_bytes(object, "target", target->data, target->length);
-	put_text(object, "node", owner);
-	print_json(object);
-}
-
-static int print_owner(const struct domlock_target *target, void *dl)
-{
-	if (!target)
-		return only_node ? 0 : print_nothing();
-
-	const char *owner = NULL;
-	int code = find_owner(dl, target, &owner);
-
-	if (code < 0 || (only_node && strcmp(owner, only_node) != 0))
-		return code;
-	if (wants_json)
-		print_owner_json(target, owner);
-	else if (only_node)
-		print_data(target->data, target->length, "\n");
-	else
-		print_data(owner, strlen(owner), "\n");
-	return 0;
-}
-
-static bool is_node(const char *name)
-{
-	for (size_t i = 0; i < node_count; i++)
-		if (strcmp(nodes[i], name) == 0)
-			return true;
-	return false;
-}
-
-static int shard(char **operands)
-{
-	if (!node_count)
-		fail_usage("expected --nodes");
-	if (only_node && !is_node(only_node))
-		fail_usage("'%.100s' is not one of the nodes", only_node);
-
-	/* With a target that is sure to be good, a bad list is reported once, as what it is. */
-	domlock *dl = open_for(operands);
-	const char *owner = NULL;
-	int code = find_owner(dl, &(struct domlock_target){"-", 1, DOMLOCK_RAW}, &owner);
-
-	if (code == -EINVAL)
-		fail_usage("%s", domlock_explain(code));
-	return targets_visit(operands, print_owner, dl);
-}
-
-static const struct flag shard_flags[] = {
-	{"nodes", 0, "A,B,...", read_nodes, NULL, "the names of all nodes, in any order"},
-	{"only", 0, "NODE", read_text, &only_node, "print the targets that NODE owns instead"},
-	RULE_FLAGS,
-	RAW_FLAG,
-	JSON_FLAG,
-	{0},
-};
-
-const struct command shard_command = {
-	.name = "shard",
-	.operands = "--nodes A,B,... [TARGET...]",
-	.summary = "Print which node owns each target, or one node's share",
-	.details = "Reads standard input if there is no TARGET. Hosts agree if their groups do.",
-	.flags = shard_flags,
-	.most = ANY_NUMBER,
-	.run = shard,
 };

@@ -64,6 +64,7 @@ static json_t *document_of_table(size_t index, const void *context)
 	put_text(object, "owner", table->owner);
 	put(object, "mode", json_sprintf("%04o", table->file.st_mode & ALLPERMS));
 	put_count(object, "bytes", (uint64_t)table->file.st_size);
+	put_count_or_null(object, "format", table->problem ? 0 : table->snapshot.stats.format);
 	put(object, "room", table->problem ? json_null() : document_of_room(&table->snapshot));
 	put_text(object, "problem", table->problem);
 	return object;
@@ -72,8 +73,8 @@ static json_t *document_of_table(size_t index, const void *context)
 static void print_tables(const struct found *tables, size_t count)
 {
 	static const struct column columns[] = {
-		{"TABLE", false, 20}, {"OWNER", false, 0}, {"MODE", true, 0}, {"SIZE", true, 0},
-		{"MEMBERS", true, 0}, {"GRANTS", true, 0}, {"", false, 12},
+		{"TABLE", false, 20}, {"OWNER", false, 0}, {"MODE", true, 0},   {"SIZE", true, 0},
+		{"MEMBERS", true, 0}, {"GRANTS", true, 0}, {"FORMAT", true, 0}, {"", false, 12},
 	};
 	struct grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
 	struct screen screen = screen_for_stdout();
@@ -87,9 +88,11 @@ static void print_tables(const struct found *tables, size_t count)
 		if (table->problem) {
 			grid_add(&grid, "-");
 			grid_add(&grid, "-");
+			grid_add(&grid, "-");
 		} else {
 			grid_add(&grid, "%" PRIu32, table->snapshot.stats.members.used);
 			grid_add(&grid, "%" PRIu64, table->snapshot.stats.grants);
+			grid_add(&grid, "%" PRIu32, table->snapshot.stats.format);
 		}
 		grid_add(&grid, "%s", table->problem ? table->problem : "");
 	}

@@ -142,7 +142,7 @@ static void list(void)
 	must(domlock_list_members(dl, add_member, NULL));
 	if (member_count) {
 		qsort(members, member_count, sizeof(*members), compare_ids);
-		must(domlock_list_keys(dl, NULL, 0, add_key, NULL));
+		must(domlock_list_keys(dl, NULL, DOMLOCK_SCOPES_TOO, add_key, NULL));
 	}
 	if (wants_json)
 		print_json_with_array(object_new(), "members", member_count, document_of_member,

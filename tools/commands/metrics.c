@@ -6,6 +6,7 @@
 #include "common/table.h"
 #include "common/text.h"
 #include "view/document.h"
+#include "view/quota.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -197,13 +198,42 @@ static void write_keys(struct page *page)
 	for (enum key_gauge which = 0; which < KEY_GAUGE_COUNT; which++) {
 		family(page, gauges[which].name, "gauge", gauges[which].help);
 		for (size_t i = 0; i < snapshot.row_count; i++) {
-			char *labels = labels_of_key(&snapshot.rows[i]->key);
+			const struct domlock_key_info *key = &snapshot.rows[i]->key;
+
+			if (which == LIMIT && key->limit == DOMLOCK_NO_LIMIT)
+				continue;
+
+			char *labels = labels_of_key(key);
 
 			begin_sample(page, "", labels);
-			fprintf(page->out, "%.15g\n", measure(&snapshot.rows[i]->key, which));
+			fprintf(page->out, "%.15g\n", measure(key, which));
 			free(labels);
 		}
 	}
+}
+
+static void write_windows(const struct page *page, bool wants_used)
+{
+	for (size_t i = 0; i < snapshot.row_count; i++) {
+		const struct domlock_key_info *key = &snapshot.rows[i]->key;
+
+		for (size_t j = 0; j < quota_windows(key->rate); j++) {
+			const struct domlock_window *window = &key->rate[j];
+			char *labels = labels_of_key(key);
+
+			text_append(&labels, ",window_seconds=\"%.15g\"", seconds(window->span_ns));
+			count(page, labels, wants_used ? window->used : window->max);
+			free(labels);
+		}
+	}
+}
+
+static void write_quotas(struct page *page)
+{
+	family(page, "key_quota_used", "gauge", "Cost that counts now, for the busiest keys.");
+	write_windows(page, true);
+	family(page, "key_quota_max", "gauge", "Cost allowed in a window, for the busiest keys.");
+	write_windows(page, false);
 }
 
 static void write_page(FILE *out)
@@ -221,6 +251,7 @@ static void write_page(FILE *out)
 	if (snapshot.has_totals) {
 		write_key_room(&page, &snapshot.key_room);
 		write_keys(&page);
+		write_quotas(&page);
 	}
 	free(page.table);
 }

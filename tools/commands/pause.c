@@ -4,6 +4,7 @@
 
 #include "common/flags.h"
 #include "common/table.h"
+#include "common/target.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #define MINUTE_NS (60 * NS_PER_SECOND)
 #define DAY_NS (MINUTE_NS * 60 * 24)
 
+static struct target word;
 static const char *retry_after;
 static int64_t default_ns = MINUTE_NS, cap_ns = DAY_NS, keep_ns = DAY_NS;
 
@@ -54,17 +56,17 @@ static int print_pause(const struct domlock_key_info *key, void *unused)
 
 static int pause_key(char **operands)
 {
-	struct domlock_target target = target_from(operands[0]);
 	int64_t ns = pause_from(operands[1]);
 	domlock *dl = table_join();
-	int code = domlock_pause(dl, &target, ns);
+	const struct domlock_target *target = target_from(dl, operands[0], &word);
+	int code = domlock_pause(dl, target, ns);
 
 	/* Rules have room of their own. */
 	if (code == -ENOSPC)
 		fail(EXIT_FAILURE, "%s, but 'domlockctl rules set KEY limit=0' still works",
 		     domlock_explain(code));
 	must(code);
-	must(domlock_list_keys(dl, &target, 0, print_pause, NULL));
+	must(domlock_list_keys(dl, target, 0, print_pause, NULL));
 	return EXIT_SUCCESS;
 }
 
@@ -92,9 +94,9 @@ const struct command pause_command = {
 
 static int resume(char **operands)
 {
-	struct domlock_target target = target_from(operands[0]);
+	domlock *dl = table_join();
 
-	must(domlock_resume(table_join(), &target));
+	must(domlock_resume(dl, target_from(dl, operands[0], &word)));
 	return EXIT_SUCCESS;
 }
 
@@ -112,11 +114,13 @@ const struct command resume_command = {
 
 static int delay(char **operands)
 {
-	struct domlock_target target = target_from(operands[0]);
 	int64_t delay_ns = 0;
 
 	read_duration(operands[1], &delay_ns);
-	must(domlock_learn_delay(table_join(), &target, delay_ns, keep_ns));
+
+	domlock *dl = table_join();
+
+	must(domlock_learn_delay(dl, target_from(dl, operands[0], &word), delay_ns, keep_ns));
 	return EXIT_SUCCESS;
 }
 

@@ -3,6 +3,8 @@
 
 #include "common/flags.h"
 #include "common/table.h"
+#include "common/target.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -22,12 +24,27 @@ static size_t revoke_member(void)
 	return count;
 }
 
+/* Of the keys that have no limit, only a host's own keeps track of who holds it. */
+static bool records_holders(const struct domlock_description *key)
+{
+	return key->limit != DOMLOCK_NO_LIMIT || (key->kind == DOMLOCK_HOST && !*key->group);
+}
+
 static size_t revoke_key(const char *operand)
 {
-	struct domlock_target target = target_from(operand);
+	struct domlock_description key = {.size = sizeof(key)};
+	struct target word;
+	domlock *dl = table_join();
+	const struct domlock_target *target = target_from(dl, operand, &word);
 	size_t count = 0;
 
-	must(domlock_revoke(table_join(), &target, &count));
+	must(domlock_describe(dl, target, &key));
+	must(domlock_revoke(dl, target, &count));
+	if (!count && !records_holders(&key))
+		fail(EXIT_FAILURE,
+		     "%s%s has no limit, so the table does not record its holders; revoke their "
+		     "sites or members",
+		     prefix_of_kind((uint32_t)key.kind), key.key);
 	return count;
 }
 

@@ -131,8 +131,8 @@ const struct command rules_set_command = {
 	.name = "rules set",
 	.operands = "PATTERN SETTING...",
 	.summary = "Add a rule, or change some of its settings",
-	.details = "A SETTING is limit=N, gap=DURATION, interval=DURATION or group=NAME.\n"
-		   "Creates the table if it is missing.",
+	.details = "A SETTING is limit=N, gap=DURATION, interval=DURATION, group=NAME or\n"
+		   "rate=COUNT/DURATION[,...]. Creates the table if it is missing.",
 	.least = 2,
 	.most = ANY_NUMBER,
 	.run = set,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "commands/commands.h"
 
+#include "common/demand.h"
 #include "common/flags.h"
 #include "common/text.h"
 #include "run/run.h"
@@ -9,8 +10,10 @@
 #include <string.h>
 
 static bool wants_try;
+static struct demand demand;
 static struct zookeeper_settings zookeeper;
 static struct run_settings settings = {
+	.demand = &demand,
 	.timeout_ns = DOMLOCK_FOREVER,
 	.grace_ns = 5 * NS_PER_SECOND,
 	.refused_status = EXIT_TRY_AGAIN,
@@ -46,6 +49,11 @@ static void read_ttl(const char *text, void *out)
 		fail_usage("--ttl must be more than 0");
 }
 
+static void read_cost(const char *text, void *out)
+{
+	*(uint64_t *)out = number_from(text, 1, DOMLOCK_COST_MAX);
+}
+
 /* To the library, 0 would mean the default. */
 static void read_session_timeout(const char *text, void *out)
 {
@@ -54,12 +62,21 @@ static void read_session_timeout(const char *text, void *out)
 		fail_usage("--zookeeper-session-timeout must be more than 0");
 }
 
+static void exclude_zookeeper(bool is_given, const char *option)
+{
+	if (is_given && zookeeper.hosts)
+		fail_usage("%s and --zookeeper exclude each other, as ZooKeeper shares only the "
+		           "limit of one key; leave one out",
+		           option);
+}
+
 static const struct permit_source *chosen_source(void)
 {
-	if (zookeeper.hosts && settings.ttl_ns)
-		fail_usage("--ttl and --zookeeper exclude each other");
-	if (zookeeper.hosts && settings.waits_for_room)
-		fail_usage("--wait-for-room and --zookeeper exclude each other");
+	exclude_zookeeper(settings.ttl_ns, "--ttl");
+	exclude_zookeeper(settings.waits_for_room, "--wait-for-room");
+	exclude_zookeeper(settings.cost, "--cost");
+	exclude_zookeeper(demand.further_count, "--and");
+	exclude_zookeeper(demand.addresses[0], "--address");
 	if (zookeeper.hosts)
 		return zookeeper_permits(&zookeeper);
 	if (zookeeper.root || zookeeper.scope || zookeeper.session_timeout_ns)
@@ -77,7 +94,7 @@ static int run(char **operands)
 		settings.timeout_ns = 0;
 	if (settings.label && strlen(settings.label) > DOMLOCK_LABEL_MAX)
 		fail_usage("a label has at most %d bytes", DOMLOCK_LABEL_MAX);
-	return run_with_permit(chosen_source(), &settings, target_from(operands[0]), operands + 1);
+	return run_with_permit(chosen_source(), &settings, operands[0], operands + 1);
 }
 
 static const struct flag flags[] = {
@@ -90,6 +107,8 @@ static const struct flag flags[] = {
 	{"refused-status", 'E', "CODE", read_status, &settings.refused_status,
          "exit with CODE on giving up (default: 75)"},
 	{"quiet", 'q', NULL, read_switch, &settings.is_quiet, "do not say why it gave up"},
+	DEMAND_FLAGS(demand),
+	{"cost", 0, "N", read_cost, &settings.cost, "count N against each quota (default: 1)"},
 	RAW_FLAG,
 	{"ttl", 0, "DURATION", read_ttl, &settings.ttl_ns,
          "lose the permit, and end COMMAND, after this long"},

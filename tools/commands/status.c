@@ -3,10 +3,12 @@
 
 #include "common/flags.h"
 #include "common/table.h"
+#include "common/target.h"
 #include "common/text.h"
 #include "view/document.h"
 #include "view/grid.h"
 #include "view/overview.h"
+#include "view/quota.h"
 #include "view/settings.h"
 
 #include <inttypes.h>
@@ -71,12 +73,15 @@ static void print_key(const struct domlock_key_info *key, const struct domlock_d
 {
 	char *name = text_of_key(key->kind, key->name, key->name_length, key->full_length);
 	char *settings = text_of_settings(rule);
+	char *use = text_of_use(key->rate);
 
 	screen_print(screen, STYLE_HEADING, "key     %s", name);
-	screen_print(screen, style_of_key(key),
-	             "state   %s, %zu of %" PRIu32 " held, %" PRIu32 " waiting",
-	             name_of_reason(key->reason), key->holder_count, key->limit, key->waiting);
+	screen_print(screen, style_of_key(key), "state   %s, %zu of %s held, %" PRIu32 " waiting",
+	             name_of_reason(key->reason), key->holder_count,
+	             phrase_of_limit(key->limit, "any number").text, key->waiting);
 	screen_print(screen, STYLE_PLAIN, "rule    %s", settings);
+	if (quota_windows(key->rate))
+		screen_print(screen, STYLE_PLAIN, "quota   %s", use);
 	if (key->pause_left_ns)
 		screen_print(screen, STYLE_PLAIN, "pause   %s left",
 		             phrase_of_duration(key->pause_left_ns).text);
@@ -91,24 +96,70 @@ static void print_key(const struct domlock_key_info *key, const struct domlock_d
 		print_holders(key, screen);
 	if (key->place_count)
 		print_line(key, screen);
+	free(use);
 	free(settings);
 	free(name);
 }
 
+/* Free the result with snapshot_free(). It has one row. */
+static struct snapshot look_at(domlock *dl, const struct domlock_target *target)
+{
+	struct snapshot one = {.target = target, .most_rows = 1};
+
+	snapshot_take(&one, dl);
+	one.target = NULL;
+	return one;
+}
+
+static struct snapshot look_at_scope(domlock *dl, const struct domlock_description *scope)
+{
+	struct domlock_target target = {scope->key, strlen(scope->key), (uint32_t)scope->kind};
+
+	return look_at(dl, &target);
+}
+
+static void print_target_json(const struct snapshot *views, const struct needs *needs)
+{
+	json_t *more = object_new();
+	json_t *scopes = array_new();
+
+	put_rules(more, needs->keys);
+	for (size_t i = 1; i < needs->count; i++)
+		array_add(scopes, document_of_key(&views[i], 0));
+	put(more, "scopes", scopes);
+	document_print(views, more);
+}
+
+static void print_target(const struct snapshot *views, const struct needs *needs,
+                         const struct screen *screen)
+{
+	for (size_t i = 0; i < needs->count; i++) {
+		if (i)
+			screen->put_line("", STYLE_PLAIN);
+		print_key(&views[i].rows[0]->key, &needs->keys[i], screen);
+	}
+}
+
+/* A site that is itself free may be kept waiting by a scope, so those are shown with it. */
 static void show_target(const char *operand, const struct screen *screen)
 {
-	struct domlock_target target = target_from(operand);
-	struct domlock_description rule = {.size = sizeof(rule)};
-	struct snapshot one = {.target = &target, .most_rows = 1};
+	struct target word;
+	struct needs needs;
 	domlock *dl = table_inspect();
+	const struct domlock_target *target = target_from(dl, operand, &word);
 
-	must(domlock_describe(dl, &target, &rule));
-	snapshot_take(&one, dl);
+	must(target_needs(dl, target, NULL, &needs));
+
+	struct snapshot views[COUNT_OF(needs.keys)] = {look_at(dl, target)};
+
+	for (size_t i = 1; i < needs.count; i++)
+		views[i] = look_at_scope(dl, &needs.keys[i]);
 	if (wants_json)
-		document_print(&one, &rule);
-	else if (one.row_count)
-		print_key(&one.rows[0]->key, &rule, screen);
-	snapshot_free(&one);
+		print_target_json(views, &needs);
+	else
+		print_target(views, &needs, screen);
+	for (size_t i = 0; i < needs.count; i++)
+		snapshot_free(&views[i]);
 }
 
 static void print_table(const struct screen *screen)
@@ -162,7 +213,7 @@ const struct command status_command = {
 	.name = "status",
 	.operands = "[TARGET]",
 	.summary = "Show the keys in use, their holders and waiters",
-	.details = "With TARGET: its rule, its holders, its line, and any pause or rest.",
+	.details = "With TARGET: its rule, holders, line, quota, pause or rest, and its scopes'.",
 	.flags = flags,
 	.most = 1,
 	.run = status,

@@ -127,7 +127,7 @@ static int watch(char **operands)
 	int fd = domlock_fd(dl);
 
 	must(fd);
-	must(domlock_watch(dl, wanted ? wanted : DOMLOCK_EVENT_ALL));
+	must(domlock_watch(dl, (wanted ? wanted : DOMLOCK_EVENT_ALL) | DOMLOCK_WATCH_SCOPES));
 
 	/* Leaving by exit() spares the other watchers a "died". */
 	int signals = signals_open(&set);

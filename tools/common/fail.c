@@ -137,6 +137,13 @@ void must(int code)
 		fail_call(code, usual_cure(code));
 }
 
+void must_accept(int code)
+{
+	if (code == -EINVAL)
+		fail_usage("%s", domlock_explain(code));
+	must(code);
+}
+
 void fail_only_with(int status)
 {
 	only_status = status;

@@ -48,6 +48,9 @@ noreturn void fail_call_with_options(int code, const char *options);
 /* Fails if `code`, which a library call has just returned, is an error. */
 void must(int code);
 
+/* The same for a call whose terms came from the command line: -EINVAL is bad usage. */
+void must_accept(int code);
+
 /* From now on every failure but a usage error gives this status. */
 void fail_only_with(int status);
 

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 bool wants_json, wants_raw;
 
@@ -27,6 +26,14 @@ void read_duration(const char *text, void *out)
 		fail_usage("'%.100s' is not a duration such as 250ms, 1.5s, 2m or 1h", text);
 }
 
+/* A second would most likely be meant for another target, and must not replace the first. */
+void read_address(const char *text, void *out)
+{
+	if (*(const char **)out)
+		fail_usage("--address may be given once; name another as the target ip:ADDRESS");
+	read_text(text, out);
+}
+
 uint64_t number_from(const char *text, uint64_t least, uint64_t most)
 {
 	char *end = NULL;
@@ -38,10 +45,4 @@ uint64_t number_from(const char *text, uint64_t least, uint64_t most)
 		fail_usage("'%.100s' is not a whole number from %" PRIu64 " to %" PRIu64, text,
 		           least, most);
 	return number;
-}
-
-struct domlock_target target_from(const char *operand)
-{
-	return (struct domlock_target){operand, strlen(operand),
-	                               wants_raw ? DOMLOCK_RAW : DOMLOCK_SITE};
 }

@@ -21,6 +21,7 @@ struct flag {
 void read_switch(const char *text, void *out);   /* bool */
 void read_text(const char *text, void *out);     /* const char * */
 void read_duration(const char *text, void *out); /* int64_t, in nanoseconds */
+void read_address(const char *text, void *out);  /* const char * */
 
 uint64_t number_from(const char *text, uint64_t least, uint64_t most);
 
@@ -30,11 +31,9 @@ extern bool wants_json, wants_raw;
 /* clang-format off */
 #define JSON_FLAG {"json", 0, NULL, read_switch, &wants_json, "print JSON"}
 #define RAW_FLAG {"raw", 0, NULL, read_switch, &wants_raw, "take TARGET as a raw key, not a URL or host"}
+#define ADDRESS_FLAG(out) {"address", 0, "IP", read_address, &(out), "where TARGET will be reached, for ip: rules"}
 /* clang-format on */
 
 extern const struct flag json_only[];
-
-/* An operand as a target, of the kind that --raw chose. */
-struct domlock_target target_from(const char *operand);
 
 #endif

@@ -2,7 +2,7 @@
 #include "common/targets.h"
 
 #include "common/fail.h"
-#include "common/flags.h"
+#include "common/table.h"
 #include "text/utf16.h"
 
 #include <errno.h>
@@ -13,6 +13,9 @@
 
 /* Enough over the longest target for the space around it. The rest is dropped. */
 enum { LINE_SIZE = DOMLOCK_TARGET_MAX + 1024 };
+
+const char *targets_rule_file;
+bool targets_by_exact_host;
 
 struct reader {
 	uint8_t block[1 << 16];
@@ -78,34 +81,40 @@ static struct span drop_comment(struct span line)
 	return line;
 }
 
-static struct domlock_target target_in(const struct reader *reader)
+static struct span word_in(const struct reader *reader)
 {
 	struct span line = span_of(reader->line, reader->length);
 
+	/* The start of a line that was cut must not pass for the whole. */
+	if (reader->length == LINE_SIZE)
+		return line;
 	if (!wants_raw)
 		line = span_trim(drop_comment(line));
 	else if (reader->number == 1)
 		span_take(&line, u8"\ufeff");
-	return (struct domlock_target){line.at, span_length(line),
-	                               wants_raw ? DOMLOCK_RAW : DOMLOCK_SITE};
+	return line;
 }
 
-/* `place` and `number` say where the target stood. Returns false if it was refused. */
-static bool visit_one(const struct domlock_target *target, const char *place, size_t number,
-                      target_visitor *visit, void *context)
+/* `place` and `number` say where the word stood. Returns false if it was refused. */
+static bool visit_one(domlock *dl, struct span word, const char *place, size_t number,
+                      target_visitor *visit)
 {
-	int code = visit(target, context);
+	struct target target;
+
+	target_read(dl, word, &target);
+
+	int code = visit(dl, &target);
 
 	if (code != -EINVAL) {
 		must(code);
 		return true;
 	}
 	complain("%s %zu: %s", place, number, domlock_explain(code));
-	must(visit(NULL, context));
+	must(visit(dl, NULL));
 	return false;
 }
 
-static bool visit_lines(target_visitor *visit, void *context)
+static bool visit_lines(domlock *dl, target_visitor *visit)
 {
 	static struct reader reader;
 	bool all_good = true;
@@ -114,25 +123,43 @@ static bool visit_lines(target_visitor *visit, void *context)
 		if (reader.number == 1)
 			refuse_utf16(span_of(reader.line, reader.length));
 
-		struct domlock_target target = target_in(&reader);
+		struct span word = word_in(&reader);
 
-		/* The start of a line that was cut must not pass for the whole. */
-		if (reader.length == LINE_SIZE)
-			target = (struct domlock_target){reader.line, LINE_SIZE, target.kind};
-		all_good &= visit_one(target.length ? &target : NULL, "line", reader.number, visit,
-		                      context);
+		if (span_is_empty(word))
+			must(visit(dl, NULL));
+		else
+			all_good &= visit_one(dl, word, "line", reader.number, visit);
 	}
 	return all_good;
 }
 
-int targets_visit(char **operands, target_visitor *visit, void *context)
+int targets_visit(domlock *dl, char **operands, target_visitor *visit)
 {
-	bool all_good = *operands || visit_lines(visit, context);
+	bool all_good = *operands || visit_lines(dl, visit);
 
-	for (size_t i = 0; operands[i]; i++) {
-		struct domlock_target target = target_from(operands[i]);
-
-		all_good &= visit_one(&target, "target", i + 1, visit, context);
-	}
+	for (size_t i = 0; operands[i]; i++)
+		all_good &= visit_one(dl, span_of(operands[i], strlen(operands[i])), "target",
+		                      i + 1, visit);
 	return all_good ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+domlock *targets_open_table(char **operands)
+{
+	if (targets_rule_file && strcmp(targets_rule_file, "-") == 0 && !*operands)
+		fail_usage("standard input cannot hold both the rules and the targets");
+	return table_for_keys(targets_rule_file, targets_by_exact_host);
+}
+
+int targets_print_nothing(void)
+{
+	puts(wants_json ? "null" : "-");
+	return 0;
+}
+
+json_t *targets_new_object(const struct target *target)
+{
+	json_t *object = object_new();
+
+	put_bytes(object, "target", target->word.at, span_length(target->word));
+	return object;
 }

@@ -3,15 +3,35 @@
 #ifndef TOOLS_TARGETS_H
 #define TOOLS_TARGETS_H
 
-#include <domlock.h>
+#include "common/flags.h"
+#include "common/json.h"
+#include "common/target.h"
+
+/* Options that stand in for the table. */
+extern const char *targets_rule_file;
+extern bool targets_by_exact_host;
+
+/* clang-format off */
+#define RULE_FLAGS \
+	{"rules", 0, "FILE", read_text, &targets_rule_file, "go by this rule file, not by the table"}, \
+	{"exact-host", 0, NULL, read_switch, &targets_by_exact_host, "key by host name, not by the table"}
+/* clang-format on */
+
+domlock *targets_open_table(char **operands);
 
 /*
  * Prints the answer for a target, and returns 0 or the library's error. The
  * target is NULL for a line that has none: blank, a comment, or just refused.
  */
-typedef int target_visitor(const struct domlock_target *target, void *context);
+typedef int target_visitor(domlock *dl, const struct target *target);
 
 /* Reports each refused target and goes on. Returns the exit status. */
-int targets_visit(char **operands, target_visitor *visit, void *context);
+int targets_visit(domlock *dl, char **operands, target_visitor *visit);
+
+/* The answer for a line that has no target, which keeps the output in step with the input. */
+int targets_print_nothing(void);
+
+/* The start of an answer in JSON: the target as it was written. */
+json_t *targets_new_object(const struct target *target);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "common/escape.h"
 
-#include <domlock.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +12,8 @@
 #include <unistd.h>
 #include <unistr.h>
 #include <uniwidth.h>
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
 char *text_escape(const void *bytes, size_t length)
 {
@@ -24,9 +25,9 @@ char *text_escape(const void *bytes, size_t length)
 
 char *text_of_key(uint32_t kind, const char *name, size_t length, size_t full_length)
 {
-	const char *prefix = kind == DOMLOCK_RAW ? "raw:" : kind == DOMLOCK_GROUP ? "group:" : "";
 	char *escaped = text_escape(name, length);
-	char *text = text_format("%s%s%s", prefix, escaped, full_length > length ? "..." : "");
+	char *text = text_format("%s%s%s", prefix_of_kind(kind), escaped,
+	                         full_length > length ? "..." : "");
 
 	free(escaped);
 	return text;
@@ -116,7 +117,6 @@ static struct phrase PRINTF_LIKE(1) phrase_format(const char *format, ...)
 
 struct phrase phrase_of_duration(int64_t ns)
 {
-	enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 	int64_t seconds = ns / NS_PER_SECOND;
 
 	if (ns < NS_PER_MS)
@@ -141,6 +141,19 @@ struct phrase phrase_of_setting(int64_t ns)
 	return phrase_format("%.15gms", (double)ns / NS_PER_MS);
 }
 
+struct phrase phrase_of_window(int64_t ns)
+{
+	int64_t seconds = ns / NS_PER_SECOND;
+
+	if (ns % (MINUTE * NS_PER_SECOND))
+		return phrase_of_setting(ns);
+	if (seconds % HOUR)
+		return phrase_format("%" PRId64 "m", seconds / MINUTE);
+	if (seconds % DAY)
+		return phrase_format("%" PRId64 "h", seconds / HOUR);
+	return phrase_format("%" PRId64 "d", seconds / DAY);
+}
+
 struct phrase phrase_of_time(int64_t unix_ns)
 {
 	struct phrase phrase = {"-"};
@@ -157,15 +170,29 @@ struct phrase phrase_of_size(uint64_t bytes)
 	return phrase_format("%.1f MiB", (double)bytes / (1 << 20));
 }
 
+struct phrase phrase_of_limit(uint64_t limit, const char *none)
+{
+	return limit == DOMLOCK_NO_LIMIT ? phrase_format("%s", none)
+	                                 : phrase_format("%" PRIu64, limit);
+}
+
+/* No key has the kind DOMLOCK_PREPARED, so there is a hole. */
+static const struct {
+	const char *name, *prefix;
+} kinds[KIND_COUNT] = {
+	[DOMLOCK_SITE] = {"site", ""},         [DOMLOCK_RAW] = {"raw", "raw:"},
+	[DOMLOCK_GROUP] = {"group", "group:"}, [DOMLOCK_HOST] = {"host", "host:"},
+	[DOMLOCK_ADDRESS] = {"ip", "ip:"},     [DOMLOCK_TOTAL] = {"total", "total:"},
+};
+
 const char *name_of_kind(uint32_t kind)
 {
-	static const char *const names[] = {
-		[DOMLOCK_SITE] = "site",
-		[DOMLOCK_RAW] = "raw",
-		[DOMLOCK_GROUP] = "group",
-	};
+	return kind < KIND_COUNT && kinds[kind].name ? kinds[kind].name : "unknown";
+}
 
-	return kind < COUNT_OF(names) ? names[kind] : "unknown";
+const char *prefix_of_kind(uint32_t kind)
+{
+	return kind < KIND_COUNT && kinds[kind].prefix ? kinds[kind].prefix : "";
 }
 
 const char *name_of_reason(uint32_t reason)

@@ -5,6 +5,7 @@
 
 #include "common/fail.h"
 
+#include <domlock.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,7 +16,7 @@
 /* escape_bytes() into new memory. Free the result. */
 char *text_escape(const void *bytes, size_t length);
 
-/* text_escape() of a key, after "raw:" or "group:", and before "..." if it is cut short. */
+/* text_escape() of a key, after its kind's prefix, and before "..." if it is cut short. */
 char *text_of_key(uint32_t kind, const char *name, size_t length, size_t full_length);
 
 /* Prints bytes exactly, then `ending`; but on a terminal, as one escaped line. */
@@ -40,10 +41,15 @@ struct phrase {
 
 struct phrase phrase_of_duration(int64_t ns);  /* rounded: "1.5s", "3m20s" */
 struct phrase phrase_of_setting(int64_t ns);   /* exact, as a rule file takes it */
+struct phrase phrase_of_window(int64_t ns);    /* the same in the largest unit that fits: "1d" */
 struct phrase phrase_of_time(int64_t unix_ns); /* RFC 3339, in UTC */
 struct phrase phrase_of_size(uint64_t bytes);
+struct phrase phrase_of_limit(uint64_t limit, const char *none); /* `none` for DOMLOCK_NO_LIMIT */
+
+enum { KIND_COUNT = DOMLOCK_TOTAL + 1 };
 
 const char *name_of_kind(uint32_t kind);
+const char *prefix_of_kind(uint32_t kind); /* "raw:", "ip:" and so on; "" for a site */
 const char *name_of_reason(uint32_t reason);
 
 #endif

@@ -26,6 +26,7 @@ _domlockctl_argument() {
 		if [[ $cur == */* ]]; then _domlockctl_files; fi
 		;;
 	FILE) _domlockctl_files ;;
+	FORMAT) _domlockctl_offer 1 2 ;;
 	GROUP) mapfile -t COMPREPLY < <(compgen -g -- "$cur") ;;
 	ORDER)
 		_domlockctl_offer busy held waiting age key

@@ -6,12 +6,15 @@
 #ifndef TOOLS_PERMIT_H
 #define TOOLS_PERMIT_H
 
+#include "common/demand.h"
+
 #include <domlock.h>
 #include <stdbool.h>
 
 struct permit_request {
 	domlock *member;
-	struct domlock_target target;
+	const struct demand *demand;
+	uint64_t cost;
 	int64_t since_ns;   /* when `run` began to wait, at first for a member slot */
 	int64_t timeout_ns; /* counts from then */
 	int64_t ttl_ns;
@@ -21,11 +24,11 @@ struct permit_request {
 };
 
 struct permit {
-	char key[DOMLOCK_RAW_MAX + 1];
+	char subject[384];  /* for messages: the keys asked for, or the one that refused */
 	uint64_t token;     /* 0 if it has none */
 	int64_t kill_at_ns; /* if not 0, when the command must be dead unless holds() moves this */
 	int fd;             /* readable when it is worth calling holds() early */
-	char why[256];      /* it was refused or lost: words to follow the key */
+	char why[256];      /* it was refused or lost: words to follow the subject */
 };
 
 enum permit_outcome { PERMIT_GRANTED, PERMIT_REFUSED, PERMIT_INTERRUPTED };

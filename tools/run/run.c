@@ -43,26 +43,32 @@ static void pass_interrupt_on(void)
 		ending_die_of_interrupt();
 }
 
-static void name_key(domlock *member, const struct domlock_target *target, struct permit *permit)
+static void name_keys(const struct demand *demand, struct permit *permit)
 {
-	struct domlock_description description = {.size = sizeof(description)};
+	char *names = NULL;
 
-	must(domlock_describe(member, target, &description));
-	if (target->kind == DOMLOCK_RAW)
-		snprintf(permit->key, sizeof(permit->key), "%.*s", (int)target->length,
-		         (const char *)target->data);
-	else
-		snprintf(permit->key, sizeof(permit->key), "%s", description.key);
+	for (size_t i = 0; i < demand->count; i++) {
+		char *name = target_key_text(&demand->targets[i], demand->needs[i].keys);
+
+		text_append(&names, "%s%s", i ? " and " : "", name);
+		free(name);
+	}
+	snprintf(permit->subject, sizeof(permit->subject), "%s", names);
+	free(names);
 }
 
-static void export_permit(const struct permit *permit)
+/* The key is the first target's, in a form that a command with the same --raw takes back. */
+static void export_permit(const struct demand *demand, const struct permit *permit)
 {
+	char *key = wants_raw ? text_format("%s", demand->words[0].word.at)
+	                      : target_key_text(demand->targets, demand->needs[0].keys);
 	char token[24];
 
 	snprintf(token, sizeof(token), "%" PRIu64, permit->token);
-	if (setenv("DOMLOCK_KEY", permit->key, 1) < 0 ||
+	if (setenv("DOMLOCK_KEY", key, 1) < 0 ||
 	    (permit->token ? setenv("DOMLOCK_TOKEN", token, 1) : unsetenv("DOMLOCK_TOKEN")) < 0)
 		fail(EXIT_FAILURE, "cannot set the environment: %s", strerror(errno));
+	free(key);
 }
 
 static void forward_signals(const struct guard *guard, int signals)
@@ -85,7 +91,7 @@ static int supervise(const struct permit_source *source, struct permit *permit,
 		if (is_held && !source->holds(permit, &sleep_ns)) {
 			is_held = false;
 			guard_end_command(&guard);
-			complain("the permit for %.200s %s; ending %s", permit->key, permit->why,
+			complain("the permit for %s %s; ending %s", permit->subject, permit->why,
 			         launch->command[0]);
 		}
 		if (permit->kill_at_ns)
@@ -100,8 +106,8 @@ static int supervise(const struct permit_source *source, struct permit *permit,
 
 	/* If `run` was stopped, the guard may have acted alone. */
 	if (is_held && permit->kill_at_ns && monotonic_ns() >= permit->kill_at_ns)
-		complain("the permit for %.200s lapsed while this process was stopped; ended %s",
-		         permit->key, launch->command[0]);
+		complain("the permit for %s lapsed while this process was stopped; ended %s",
+		         permit->subject, launch->command[0]);
 	return status;
 }
 
@@ -135,7 +141,7 @@ static domlock *join(const struct run_settings *settings, const char *program,
 }
 
 int run_with_permit(const struct permit_source *source, const struct run_settings *settings,
-                    struct domlock_target target, char **command)
+                    const char *target, char **command)
 {
 	static struct permit permit;
 	struct launch launch = {.command = command, .grace_ns = settings->grace_ns};
@@ -154,12 +160,14 @@ int run_with_permit(const struct permit_source *source, const struct run_setting
 
 	if (!member)
 		return settings->refused_status;
-	name_key(member, &target, &permit);
+	demand_resolve(settings->demand, member, target);
+	name_keys(settings->demand, &permit);
 
 	int signals = signals_open(&set);
 	struct permit_request request = {
 		.member = member,
-		.target = target,
+		.demand = settings->demand,
+		.cost = settings->cost,
 		.since_ns = since_ns,
 		.timeout_ns = settings->timeout_ns,
 		.ttl_ns = settings->ttl_ns,
@@ -180,12 +188,12 @@ int run_with_permit(const struct permit_source *source, const struct run_setting
 		sigaddset(&set, SIGPIPE);
 		close(signals);
 		signals = signals_open(&set);
-		export_permit(&permit);
+		export_permit(settings->demand, &permit);
 		launch.kill_at_ns = permit.kill_at_ns;
 		exit_status = supervise(source, &permit, &launch, signals);
 	} else {
 		if (!settings->is_quiet)
-			complain("no permit: %.200s %s", permit.key, permit.why);
+			complain("no permit: %s %s", permit.subject, permit.why);
 		exit_status = settings->refused_status;
 	}
 	if (outcome == PERMIT_GRANTED)

@@ -6,6 +6,8 @@
 
 struct run_settings {
 	const char *label; /* NULL: the command's name */
+	struct demand *demand;
+	uint64_t cost; /* 0: the default */
 	int64_t timeout_ns;
 	int64_t ttl_ns;
 	int64_t grace_ns;
@@ -17,6 +19,6 @@ struct run_settings {
 
 /* Takes a permit, runs the command while it lasts, gives it back, and returns the exit status. */
 int run_with_permit(const struct permit_source *source, const struct run_settings *settings,
-                    struct domlock_target target, char **command);
+                    const char *target, char **command);
 
 #endif

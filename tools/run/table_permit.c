@@ -5,6 +5,7 @@
 #include "common/fail.h"
 #include "common/signals.h"
 #include "common/text.h"
+#include "run/refusal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -34,27 +35,6 @@ static void collect(domlock_ticket ticket, int fd, int interrupt_fd, struct doml
 	must(code);
 }
 
-static void word_refusal(const struct domlock_result *result, struct permit *permit)
-{
-	const char *still = result->status == -ETIMEDOUT ? "still " : "";
-	const char *state = name_of_reason(result->reason);
-
-	if (result->reason == DOMLOCK_FULL)
-		snprintf(permit->why, sizeof(permit->why),
-		         "found no room, as the table is %s%s; 'domlockctl status' shows whether "
-		         "it needs more keys or leases (domlockctl create --keys, --leases)",
-		         still, state);
-	else if (result->retry_ns > 0)
-		snprintf(permit->why, sizeof(permit->why), "is %s%s; try again in %s", still, state,
-		         phrase_of_duration(result->retry_ns).text);
-	else if (result->reason == DOMLOCK_BLOCKED)
-		snprintf(permit->why, sizeof(permit->why),
-		         "is blocked by limit=0; 'domlockctl key --explain' shows the rule");
-	else
-		snprintf(permit->why, sizeof(permit->why),
-		         "is %s%s; 'domlockctl status' shows who has it", still, state);
-}
-
 /* A backstop for when `run` is stopped. It comes late enough not to race with one that is not. */
 static int64_t kill_time(const struct permit_request *wanted)
 {
@@ -66,30 +46,38 @@ static int64_t kill_time(const struct permit_request *wanted)
 	return time_ns;
 }
 
+static struct domlock_request request_for(const struct permit_request *wanted)
+{
+	struct domlock_request request = demand_request(wanted->demand);
+
+	request.timeout_ns = timeout_left(wanted->timeout_ns, wanted->since_ns);
+	request.ttl_ns = wanted->ttl_ns;
+	request.cost = wanted->cost;
+	request.flags |= DOMLOCK_TOKEN | (wanted->waits_for_room ? DOMLOCK_WAIT_FOR_ROOM : 0);
+	return request;
+}
+
 static enum permit_outcome take(const struct permit_request *wanted, struct permit *permit)
 {
-	struct domlock_request request = {
-		.size = sizeof(request),
-		.targets = &wanted->target,
-		.count = 1,
-		.timeout_ns = timeout_left(wanted->timeout_ns, wanted->since_ns),
-		.ttl_ns = wanted->ttl_ns,
-		.flags = DOMLOCK_TOKEN | (wanted->waits_for_room ? DOMLOCK_WAIT_FOR_ROOM : 0),
-	};
 	struct domlock_result result = {.size = sizeof(result)};
 	domlock_ticket ticket = 0;
 
 	dl = wanted->member;
 	permit->fd = domlock_fd(dl);
 	must(permit->fd);
-	granted_ns = monotonic_ns();
-	must(domlock_submit(dl, &request, &ticket));
-	collect(ticket, permit->fd, wanted->interrupt_fd, &result);
+	/* New rules can make a waiting request invalid, and only asking again tells the cause. */
+	do {
+		struct domlock_request request = request_for(wanted);
+
+		granted_ns = monotonic_ns();
+		must_accept(domlock_submit(dl, &request, &ticket));
+		collect(ticket, permit->fd, wanted->interrupt_fd, &result);
+	} while (result.status == -EINVAL);
 
 	if (result.status == -ECANCELED)
 		return PERMIT_INTERRUPTED;
 	if (result.status == -EAGAIN || result.status == -ETIMEDOUT) {
-		word_refusal(&result, permit);
+		refusal_word(wanted, &result, permit);
 		return PERMIT_REFUSED;
 	}
 	must(result.status);
@@ -99,7 +87,7 @@ static enum permit_outcome take(const struct permit_request *wanted, struct perm
 	permit->token = result.token;
 	permit->kill_at_ns = kill_time(wanted);
 	/* A revocation before this shows in the first holds(), and an expiry in its timer. */
-	must(domlock_watch(dl, DOMLOCK_EVENT_REVOKED));
+	must(domlock_watch(dl, DOMLOCK_EVENT_REVOKED | DOMLOCK_WATCH_SCOPES));
 	return PERMIT_GRANTED;
 }
 

@@ -2,6 +2,7 @@
 #include "view/document.h"
 
 #include "common/text.h"
+#include "view/quota.h"
 #include "view/rates.h"
 
 void put_key_name(json_t *object, uint32_t kind, const char *name, size_t length,
@@ -33,6 +34,28 @@ void put_waiting(json_t *object, const struct domlock_place_info *place)
 	put(object, "stopped", json_boolean(place->is_silent));
 }
 
+void put_limit(json_t *object, uint64_t limit)
+{
+	put(object, "limit",
+	    limit == DOMLOCK_NO_LIMIT ? json_null() : json_integer((json_int_t)limit));
+}
+
+void put_rates(json_t *object, const struct domlock_window *rate, bool with_use)
+{
+	json_t *windows = array_new();
+
+	for (size_t i = 0; i < quota_windows(rate); i++) {
+		json_t *window = object_new();
+
+		put_count(window, "max", rate[i].max);
+		put_seconds(window, "window_seconds", rate[i].span_ns);
+		if (with_use)
+			put_count(window, "used", rate[i].used);
+		array_add(windows, window);
+	}
+	put(object, "rates", windows);
+}
+
 void put_rules(json_t *object, const struct domlock_description *rule)
 {
 	json_t *rules = object_new();
@@ -41,6 +64,8 @@ void put_rules(json_t *object, const struct domlock_description *rule)
 	put_text(rules, "gap", *rule->gap_rule ? rule->gap_rule : NULL);
 	put_text(rules, "interval", *rule->interval_rule ? rule->interval_rule : NULL);
 	put_text(rules, "group", *rule->group_rule ? rule->group_rule : NULL);
+	if (*rule->rate_rule)
+		put_text(rules, "rate", rule->rate_rule);
 	put(object, "rules", rules);
 }
 
@@ -72,9 +97,8 @@ static json_t *document_of_line(const struct domlock_key_info *key)
 	return line;
 }
 
-static json_t *document_of_key(size_t index, const void *context)
+json_t *document_of_key(const struct snapshot *snapshot, size_t index)
 {
-	const struct snapshot *snapshot = context;
 	const struct domlock_key_info *key = &snapshot->rows[index]->key;
 	json_t *object = object_new();
 
@@ -82,10 +106,11 @@ static json_t *document_of_key(size_t index, const void *context)
 	put_text(object, "state", name_of_reason(key->reason));
 	put_text(object, "kept_by", name_of_cause(snapshot->rows[index]->kept_by));
 	put_count(object, "entries", key->entries);
-	put_count(object, "limit", key->limit);
+	put_limit(object, key->limit);
 	put_count(object, "waiting", key->waiting);
 	put_seconds(object, "gap_seconds", key->gap_ns);
 	put_seconds(object, "interval_seconds", key->interval_ns);
+	put_rates(object, key->rate, true);
 	put_seconds(object, "delay_seconds", key->delay_ns);
 	put_seconds(object, "delay_left_seconds", key->delay_left_ns);
 	put_seconds(object, "pause_left_seconds", key->pause_left_ns);
@@ -198,7 +223,12 @@ static json_t *document_of_histogram(const struct domlock_histogram *histogram)
 	return object;
 }
 
-void document_print(const struct snapshot *snapshot, const struct domlock_description *rule)
+static json_t *make_key(size_t index, const void *snapshot)
+{
+	return document_of_key(snapshot, index);
+}
+
+void document_print(const struct snapshot *snapshot, json_t *more)
 {
 	json_t *document = object_new();
 
@@ -209,7 +239,8 @@ void document_print(const struct snapshot *snapshot, const struct domlock_descri
 	put(document, "counters", document_of_counters(&snapshot->stats));
 	put(document, "wait", document_of_histogram(&snapshot->stats.wait));
 	put(document, "hold", document_of_histogram(&snapshot->stats.hold));
-	if (rule)
-		put_rules(document, rule);
-	print_json_with_array(document, "keys", snapshot->row_count, document_of_key, snapshot);
+	if (more)
+		allocated(json_object_update(document, more) < 0 ? NULL : document);
+	json_decref(more);
+	print_json_with_array(document, "keys", snapshot->row_count, make_key, snapshot);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "view/key_room.h"
 
+#include "view/quota.h"
+
 enum cause cause_of_key(const struct domlock_key_info *key)
 {
 	if (key->holder_count)
@@ -9,6 +11,8 @@ enum cause cause_of_key(const struct domlock_key_info *key)
 		return CAUSE_WAITED_FOR;
 	if (key->pause_left_ns)
 		return CAUSE_PAUSED;
+	if (quota_fullness(key->rate) > 0)
+		return CAUSE_QUOTA;
 	if (key->rest_left_ns)
 		return CAUSE_RESTING;
 	return key->delay_ns ? CAUSE_LEARNT_DELAY : CAUSE_NONE;
@@ -24,11 +28,9 @@ enum cause cause_of_key_in_use(const struct domlock_key_info *key)
 const char *name_of_cause(enum cause cause)
 {
 	static const char *const names[CAUSE_COUNT] = {
-		[CAUSE_HELD] = "held",
-		[CAUSE_WAITED_FOR] = "waited_for",
-		[CAUSE_PAUSED] = "paused",
-		[CAUSE_RESTING] = "resting",
-		[CAUSE_LEARNT_DELAY] = "learnt_delay",
+		[CAUSE_HELD] = "held",       [CAUSE_WAITED_FOR] = "waited_for",
+		[CAUSE_PAUSED] = "paused",   [CAUSE_QUOTA] = "quota",
+		[CAUSE_RESTING] = "resting", [CAUSE_LEARNT_DELAY] = "learnt_delay",
 	};
 
 	return cause < CAUSE_COUNT ? names[cause] : NULL;

@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "view/grid.h"
+#include "view/quota.h"
 #include "view/rates.h"
 
 #include <inttypes.h>
@@ -101,10 +102,11 @@ void overview_print_summary(const struct snapshot *snapshot, const struct screen
 	char *items[] = {
 		text_escape(stats->path, strlen(stats->path)),
 		text_format("%s", phrase_of_size(stats->bytes).text),
+		text_format("format %" PRIu32, stats->format),
 		NULL,
 		NULL,
 	};
-	size_t count = 2;
+	size_t count = 3;
 
 	if (snapshot->has_totals) {
 		items[count++] = text_format("%" PRIu64 " held", snapshot->held);
@@ -155,16 +157,17 @@ static char *text_of_holders(const struct domlock_key_info *key)
 	return text;
 }
 
-static void add_row(struct grid *grid, const struct row *row, bool has_rate)
+static void add_row(struct grid *grid, const struct row *row, bool has_rate, bool has_quota)
 {
 	const struct domlock_key_info *key = &row->key;
 	char *name = text_of_key(key->kind, key->name, key->name_length, key->full_length);
 	char *state = text_of_state(key);
+	char *use = text_of_use(key->rate);
 	char *holders = text_of_holders(key);
 
 	grid->style = style_of_key(key);
 	grid_add(grid, "%s", name);
-	grid_add(grid, "%zu/%" PRIu32, key->holder_count, key->limit);
+	grid_add(grid, "%zu/%s", key->holder_count, phrase_of_limit(key->limit, "-").text);
 	grid_add(grid, "%" PRIu32, key->waiting);
 	if (has_rate)
 		grid_add(grid, "%.1f", row->rate);
@@ -173,29 +176,39 @@ static void add_row(struct grid *grid, const struct row *row, bool has_rate)
 	         key->place_count ? phrase_of_duration(key->places[0]->waited_ns).text : "-");
 	grid_add(grid, "%s",
 	         key->holder_count ? phrase_of_duration(key->holders[0]->held_ns).text : "-");
+	if (has_quota)
+		grid_add(grid, "%s", use);
 	grid_add(grid, "%s", holders);
 	free(holders);
+	free(use);
 	free(state);
 	free(name);
 }
 
+static bool shows_a_quota(const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->row_count; i++)
+		if (quota_windows(snapshot->rows[i]->key.rate))
+			return true;
+	return false;
+}
+
 void overview_print_keys(const struct snapshot *snapshot, const struct screen *screen)
 {
-	static const struct column rate = {"GRANTS/S", true, 0};
 	static const struct column all[] = {
-		{"KEY", false, 18},  {"HELD", true, 0}, {"WAITING", true, 0},   {"STATE", false, 0},
-		{"WAITED", true, 0}, {"AGE", true, 0},  {"HOLDERS", false, 12},
+		{"KEY", false, 18},    {"HELD", true, 0},    {"WAITING", true, 0},
+		{"GRANTS/S", true, 0}, {"STATE", false, 0},  {"WAITED", true, 0},
+		{"AGE", true, 0},      {"QUOTA", false, 12}, {"HOLDERS", false, 12},
 	};
-	enum { RATE_COLUMN = 3 };
-	struct column columns[COUNT_OF(all) + 1];
+	enum { RATE_COLUMN = 3, QUOTA_COLUMN = 7 };
+	bool has_rate = snapshot->rates != NULL, has_quota = shows_a_quota(snapshot);
+	struct column columns[COUNT_OF(all)];
 	struct grid grid = {.columns = columns};
 
-	for (size_t i = 0; i < COUNT_OF(all); i++) {
-		if (i == RATE_COLUMN && snapshot->rates)
-			columns[grid.column_count++] = rate;
-		columns[grid.column_count++] = all[i];
-	}
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		if ((i != RATE_COLUMN || has_rate) && (i != QUOTA_COLUMN || has_quota))
+			columns[grid.column_count++] = all[i];
 	for (size_t i = 0; i < snapshot->row_count; i++)
-		add_row(&grid, snapshot->rows[i], snapshot->rates != NULL);
+		add_row(&grid, snapshot->rows[i], has_rate, has_quota);
 	grid_print(&grid, screen);
 }

@@ -2,9 +2,8 @@
 #include "view/settings.h"
 
 #include "common/text.h"
+#include "view/quota.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,15 +21,18 @@ static void add_setting(char **text, const char *name, const char *value, const 
 char *text_of_settings(const struct domlock_description *description)
 {
 	char *text = NULL;
-	char limit[24];
+	char *rate = text_of_rate(description->rate);
 
-	snprintf(limit, sizeof(limit), "%" PRIu64, description->limit);
-	add_setting(&text, "limit", limit, description->limit_rule);
+	add_setting(&text, "limit", phrase_of_limit(description->limit, "none").text,
+	            description->limit_rule);
 	add_setting(&text, "gap", phrase_of_setting(description->gap_ns).text,
 	            description->gap_rule);
 	add_setting(&text, "interval", phrase_of_setting(description->interval_ns).text,
 	            description->interval_rule);
+	if (*description->rate_rule)
+		add_setting(&text, "rate", rate, description->rate_rule);
 	if (*description->group)
 		add_setting(&text, "group", description->group, description->group_rule);
+	free(rate);
 	return text;
 }

@@ -2,6 +2,7 @@
 #include "view/snapshot.h"
 
 #include "common/flags.h"
+#include "view/quota.h"
 #include "view/rates.h"
 
 #include <stdlib.h>
@@ -73,6 +74,8 @@ static int compare_rows(const struct row *a, const struct row *b, enum order ord
 
 	if (!sign && order != BY_KEY)
 		sign = COMPARE(b->rate, a->rate);
+	if (!sign && order != BY_KEY)
+		sign = COMPARE(quota_fullness(b->key.rate), quota_fullness(a->key.rate));
 	return sign ? sign : compare_keys(&a->key, &b->key);
 }
 
@@ -164,7 +167,9 @@ static int add_to_totals(const struct domlock_key_info *key, void *context)
 	struct snapshot *snapshot = context;
 
 	key_room_add(&snapshot->key_room, key);
-	snapshot->held += key->holder_count;
+	/* A scope's holders are counted already, under their sites. */
+	if (key->kind < DOMLOCK_HOST)
+		snapshot->held += key->holder_count;
 	snapshot->waiting += key->waiting;
 	return 0;
 }
@@ -201,11 +206,12 @@ void snapshot_take(struct snapshot *snapshot, domlock *dl)
 		must(domlock_list_keys(dl, snapshot->target, 0, add_target, snapshot));
 	} else if (snapshot->rates) {
 		rates_begin(snapshot->rates, &snapshot->stats);
-		must(domlock_list_keys(dl, NULL, DOMLOCK_IDLE_TOO, add_key_with_rate, snapshot));
+		must(domlock_list_keys(dl, NULL, DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO,
+		                       add_key_with_rate, snapshot));
 		/* That listing does not say which of its keys are in use. */
-		must(domlock_list_keys(dl, NULL, 0, add_to_totals, snapshot));
+		must(domlock_list_keys(dl, NULL, DOMLOCK_SCOPES_TOO, add_to_totals, snapshot));
 	} else {
-		must(domlock_list_keys(dl, NULL, 0, add_key_in_use, snapshot));
+		must(domlock_list_keys(dl, NULL, DOMLOCK_SCOPES_TOO, add_key_in_use, snapshot));
 	}
 	snapshot->has_totals = !snapshot->target;
 	sort_and_trim(snapshot);

@@ -75,7 +75,7 @@ static int acquire(const struct permit_request *request, int64_t timeout_ns)
 	    (errno = pthread_create(&thread, NULL, await_interrupt, &interrupt)))
 		fail_errno("watch for signals", errno, NULL);
 
-	int code = domlock_zk_acquire_target(zk, &request->target, timeout_ns, &held);
+	int code = domlock_zk_acquire_target(zk, request->demand->targets, timeout_ns, &held);
 
 	eventfd_write(interrupt.done, 1);
 	pthread_join(thread, NULL);
@@ -166,6 +166,8 @@ static enum permit_outcome take(const struct permit_request *request, struct per
 		fail(EXIT_FAILURE,
 		     "%s; check the ensemble, its maxClientCnxns and the --zookeeper options",
 		     domlock_zk_explain(code));
+	if (code == -EINVAL)
+		fail_usage("%s", domlock_zk_explain(code));
 	if (code == -EACCES || code == -EREMOTEIO)
 		fail(EXIT_FAILURE, "%s; check the ensemble and the --zookeeper options",
 		     domlock_zk_explain(code));
