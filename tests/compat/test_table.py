@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A table and a rule dump that a release made open whole today."""
+"""What a release made opens whole today, and neither build misreads the other's tables."""
 
 import json
 import os
@@ -41,11 +41,17 @@ class Control:
         self.program = program
         self.environment = dict(os.environ, LD_PRELOAD=library)
 
-    def __call__(self, *words, input=b"", status=0):
+    def run(self, *words, input=b"", status=0):
         done = subprocess.run([self.program, *words], input=input, capture_output=True,
                               env=self.environment)
         assert done.returncode == status, done.stderr
-        return done.stdout
+        return done
+
+    def __call__(self, *words, **options):
+        return self.run(*words, **options).stdout
+
+    def complaint(self, *words, status, **options):
+        return self.run(*words, status=status, **options).stderr.decode()
 
     def json(self, *words):
         return [json.loads(line) for line in self(*words, "--json").splitlines()]
@@ -268,3 +274,52 @@ def test_the_releases_rule_dump_loads_whole(old, new):
 
     new("create", "--keys", "100", "--rules", "-", input=dump)
     assert_kept(was, rules_in_force(new))
+
+
+def test_the_release_shares_a_table_made_today_in_format_1(old, new):
+    new("create", "--format", "1", "--keys", "100", "--rules", "-", input=RULES.encode())
+    assert_kept(rules_in_force(old), rules_in_force(new))
+    with old.hold("shop.example"), new.hold("blog.example"):
+        for ctl in old, new:
+            ctl.tries("shop.example", status=REFUSED)
+            ctl("check")
+
+
+def test_the_release_refuses_a_table_of_format_2_and_leaves_it_unharmed(old, new, table):
+    new("create", "--keys", "100", "--rules", "-", input=b"total:* rate=5/1h")
+    new.tries("example.com")
+    before = table.read_bytes()
+    for status, command in [(125, "run example.com -- true"), (1, "status"), (1, "sweep"),
+                            (1, "rules set * limit=9"), (1, "pause example.com 1h"),
+                            (1, "value set a b"), (1, "create --if-missing"), (1, "remove")]:
+        assert "format 2" in old.complaint(*command.split(), status=status)
+    assert table.read_bytes() == before
+    new.tries("example.com")
+
+
+@pytest.mark.parametrize("status, command", [
+    (1, "rules set example.com rate=5/1h"),
+    (1, "rules set host:* limit=1"),
+    (1, "rules set ip:* limit=1"),
+    (1, "rules load -"),
+    (64, "run --cost 2 example.com -- true"),
+    (64, "run --and raw:db example.com -- true"),
+    (64, "run --address 192.0.2.7 example.com -- true"),
+    (64, "charge example.com 2"),
+])
+def test_today_refuses_what_the_releases_table_cannot_hold(status, command, used, old, new):
+    def everything():
+        return [old.status("--sort", "key"), old.json("check"), *rules_in_force(old)]
+
+    before = everything()
+    said = new.complaint(*command.split(), status=status, input=b"total:* limit=5")
+    assert "format 1 cannot hold" in said and "create it again" in said
+    assert_kept(before, everything())
+
+
+@pytest.mark.parametrize("options", [[], ["--raw"]])
+def test_targets_that_look_like_keys_mean_what_they_did(options, old, new):
+    words = ["host:8080", "ip:80", "raw:443", "group:1/a", "total:", "raw:secret@example.com"]
+    words += ["host:a.example", "raw:a\\x41", "total:*"] if options else []
+    for form in [], ["--explain"], ["--json"]:
+        assert new("key", *options, *form, *words) == old("key", *options, *form, *words)
