@@ -44,6 +44,8 @@ def test_every_command_takes_a_key_as_status_prints_it(bare, key):
     ("ip:2001:DB8:0::7", "ip:2001:db8::7"),
     ("group:Farm", "group:farm"),
     ("raw:65536", "raw:65536"),
+    ("raw:\\x62ob@example.com", "raw:bob@example.com"),
+    ("raw:\\x3443", "raw:443"),
     ("raw:raw:a", "raw:raw:a"),
     ("raw:a\\b", "raw:a\\\\b"),
 ])
@@ -60,6 +62,12 @@ def test_name_after_a_prefix_is_made_canonical(bare, word, key):
 def test_word_that_is_also_a_url_stays_one(bare, word, site):
     found = bare.json("key", word)
     assert (found["kind"], found["key"]) == ("site", site)
+
+
+def test_group_is_not_explained_as_its_own_member(bare):
+    bare.create(RULES)
+    assert bare("key", "--explain", "group:farm") == (
+        "group:farm limit=1 (*) gap=0s (default) interval=0s (default)\n")
 
 
 def test_raw_option_keeps_a_word_literal(ctl):

@@ -133,7 +133,7 @@ static void print_target_json(const struct snapshot *views, const struct needs *
 static void print_target(const struct snapshot *views, const struct needs *needs,
                          const struct screen *screen)
 {
-	for (size_t i = 0; i < needs->count; i++) {
+	for (size_t i = 0; i < needs->count && views[i].row_count; i++) {
 		if (i)
 			screen->put_line("", STYLE_PLAIN);
 		print_key(&views[i].rows[0]->key, &needs->keys[i], screen);

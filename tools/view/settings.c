@@ -31,7 +31,7 @@ char *text_of_settings(const struct domlock_description *description)
 	            description->interval_rule);
 	if (*description->rate_rule)
 		add_setting(&text, "rate", rate, description->rate_rule);
-	if (*description->group)
+	if (*description->group && description->kind != DOMLOCK_GROUP)
 		add_setting(&text, "group", description->group, description->group_rule);
 	free(rate);
 	return text;
