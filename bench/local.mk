@@ -38,9 +38,6 @@ endif
 # The latest release is a peer. It is built as today's library is, so that only the code differs.
 # Without its commit, as in a tarball or a shallow clone, the driver reports its rows as skipped.
 bench_release = bench/release/libdomlock.so.0
-if HAVE_HISTORY
-bench: $(bench_release)
-endif
 $(bench_release): tests/compat/build-release.sh tests/compat/local.mk
 	+$(AM_V_GEN)commit=$(lastword $(releases)); \
 	if git -C $(srcdir) cat-file -e $$commit 2>/dev/null; then \
@@ -53,7 +50,7 @@ bench_driver = cd '$(PWD)' && PYTHONPATH='$(abs_srcdir)/bench' \
 	exec $(PYTHON) -B -m driver --build '$(abs_builddir)'
 
 PHONY += bench bench-publish clean-bench
-bench: all $(bench_programs)
+bench: all $(bench_programs) $(bench_release)
 	@$(bench_driver) $(BENCH_FLAGS)
 bench-publish:
 	@$(bench_driver) --publish '$(abs_srcdir)/docs' $(BENCH_FLAGS)

@@ -393,7 +393,7 @@ int domlock_submit(domlock *dl, const struct domlock_request *request, domlock_t
  */
 int domlock_fd(domlock *dl);
 
-/* Collects the oldest result; see out->status. -EAGAIN: there is none. */
+/* Collects the oldest result; see out->status, and domlock_explain() of it. -EAGAIN: none. */
 int domlock_next_result(domlock *dl, struct domlock_result *out);
 
 /*

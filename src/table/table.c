@@ -114,8 +114,8 @@ int table_attach(struct table *table)
 int format_refuse(const char *what)
 {
 	return error_set(-EINVAL,
-	                 "a table of format 1 cannot hold %.200s; keep its rules with domlockctl "
-	                 "rules dump, remove it, and create it again without --format 1",
+	                 "a table of format 1 cannot hold %.200s; create it without --format 1 (to "
+	                 "replace one, keep its rules with domlockctl rules dump and remove it)",
 	                 what);
 }
 

@@ -59,20 +59,16 @@ static struct domlock_request request_for(const struct permit_request *wanted)
 
 static enum permit_outcome take(const struct permit_request *wanted, struct permit *permit)
 {
+	struct domlock_request request = request_for(wanted);
 	struct domlock_result result = {.size = sizeof(result)};
 	domlock_ticket ticket = 0;
 
 	dl = wanted->member;
 	permit->fd = domlock_fd(dl);
 	must(permit->fd);
-	/* New rules can make a waiting request invalid, and only asking again tells the cause. */
-	do {
-		struct domlock_request request = request_for(wanted);
-
-		granted_ns = monotonic_ns();
-		must_accept(domlock_submit(dl, &request, &ticket));
-		collect(ticket, permit->fd, wanted->interrupt_fd, &result);
-	} while (result.status == -EINVAL);
+	granted_ns = monotonic_ns();
+	must_accept(domlock_submit(dl, &request, &ticket));
+	collect(ticket, permit->fd, wanted->interrupt_fd, &result);
 
 	if (result.status == -ECANCELED)
 		return PERMIT_INTERRUPTED;
@@ -80,7 +76,7 @@ static enum permit_outcome take(const struct permit_request *wanted, struct perm
 		refusal_word(wanted, &result, permit);
 		return PERMIT_REFUSED;
 	}
-	must(result.status);
+	must_accept(result.status);
 	held = result.permit;
 	granted_ns += result.waited_ns;
 	ttl_ns = wanted->ttl_ns;
