@@ -40,7 +40,7 @@ int domlock_list_needs(domlock *dl, const struct domlock_target *target, const c
 	struct domlock_description needs[PARTS_PER_TARGET];
 	const struct rules_copy *rules;
 	struct scratch scratch;
-	struct bundle bundle;
+	BUNDLE(bundle, 1);
 	const struct key *key;
 	int result;
 

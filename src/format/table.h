@@ -391,7 +391,7 @@ enum word_tag {
 	TAG_PLACE,  /* the same */
 	TAG_TIME,   /* time << 2 | how a permit ended then */
 	TAG_DELAY,  /* (until >> 25) << 27 | milliseconds */
-	TAG_SUM,    /* stamp << 34 | sum; the stamp is a mark's slice, or else its key's birth */
+	TAG_SUM,    /* stamp << 34 | sum; a mark's stamp is its slice; a sum's only rises */
 };
 
 enum { TAG_SHIFT = 61, ENDING_BITS = 2, DELAY_UNIT_SHIFT = 25, DELAY_MS_BITS = 27 };

@@ -22,6 +22,15 @@ static bool has_key(const struct bundle *bundle, const struct key *key)
 	return false;
 }
 
+/* Asked before the key is made, since there is no room for a second. */
+static bool has_total(const struct bundle *bundle)
+{
+	for (size_t i = 0; i < bundle->count; i++)
+		if (bundle->parts[i].key->kind == DOMLOCK_TOTAL)
+			return true;
+	return false;
+}
+
 static bool may_cover(const struct ruleset *set, enum domlock_kind scope)
 {
 	if (scope == DOMLOCK_HOST)
@@ -33,15 +42,17 @@ static bool may_cover(const struct ruleset *set, enum domlock_kind scope)
 static void add_scopes(const struct table *table, const struct rules_copy *rules, uint8_t target,
                        struct bundle *bundle)
 {
-	for (uint8_t scope = DOMLOCK_HOST; scope <= DOMLOCK_TOTAL && bundle->count < TIED_MAX;
-	     scope++) {
-		struct policy *policy = &bundle->policies[bundle->count];
-		struct key *key = &bundle->keys[bundle->count];
+	for (uint8_t scope = DOMLOCK_HOST; scope <= DOMLOCK_TOTAL; scope++) {
 		struct span text;
 
 		if (!may_cover(rules->set, scope) ||
-		    !key_in_scope(bundle->parts[target].key, scope, &text))
+		    !key_in_scope(bundle->parts[target].key, scope, &text) ||
+		    (scope == DOMLOCK_TOTAL && has_total(bundle)))
 			continue;
+
+		struct policy *policy = &bundle->rooms[bundle->count].policy;
+		struct key *key = &bundle->rooms[bundle->count].key;
+
 		key_make(table, scope, text.at, span_length(text), key);
 		if (has_key(bundle, key))
 			continue;
@@ -58,8 +69,8 @@ HOT void bundle_make_in(const struct table *table, const struct rules_copy *rule
 	out->count = 0;
 	for (size_t target = 0; target < count; target++) {
 		if (target || !known)
-			policy_match_in(table, rules, &keys[target], &out->policies[target]);
-		add_part(out, &keys[target], target || !known ? &out->policies[target] : known,
+			policy_match_in(table, rules, &keys[target], &out->rooms[target].policy);
+		add_part(out, &keys[target], target || !known ? &out->rooms[target].policy : known,
 		         (struct line_id){.target = (uint8_t)target});
 	}
 	for (size_t target = 0; target < count; target++)
@@ -105,7 +116,7 @@ static int admit_part(struct limiter *limiter, struct bundle *bundle, size_t ind
 		return 0;
 	}
 	return admission_check_entry(&limiter->table, &ref, part->key, policy, caller, &elsewhere,
-	                             &bundle->quotas[index], &part->opening, refusal);
+	                             &bundle->rooms[index].quota, &part->opening, refusal);
 }
 
 /* The part whose line the caller stands in, else the first. */
@@ -170,7 +181,7 @@ HOT int bundle_admit(struct limiter *limiter, struct bundle *bundle, const struc
 int bundle_peek(struct limiter *limiter, const struct key *keys, size_t count,
                 const struct caller *caller, struct refusal *refusal)
 {
-	struct bundle bundle;
+	BUNDLE(bundle, count);
 	int result;
 
 	do
@@ -254,7 +265,7 @@ int bundle_line_name(struct limiter *limiter, const struct key *keys, struct lin
 
 int bundle_lines(struct limiter *limiter, const struct key *keys, size_t count, struct lines *out)
 {
-	struct bundle bundle;
+	BUNDLE(bundle, count);
 	int error = bundle_make(limiter, keys, count, NULL, &bundle);
 
 	for (out->count = 0; !error && out->count < bundle.count; out->count++)

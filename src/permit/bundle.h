@@ -9,6 +9,8 @@
 #include "permit/admission.h"
 #include "permit/entry.h"
 
+#include <alloca.h>
+
 struct part {
 	const struct key *key;
 	const struct policy *policy;
@@ -25,17 +27,32 @@ static inline const struct name *part_name(const struct part *part)
 /* Its own key, its host, its address and the total. */
 enum { PARTS_PER_TARGET = 4 };
 
-/* It points into itself, so it must not be moved. */
+/* What a part may point to. */
+struct part_room {
+	struct key key;
+	struct policy policy;
+	struct quota quota;
+};
+
 struct bundle {
-	struct part
-		parts[TIED_MAX]; /* the named keys in the caller's order, and then the scopes' */
+	struct part *parts; /* the named keys in the caller's order, and then the scopes' */
+	struct part_room *rooms;
 	size_t count;
 	struct spared spared; /* the entries of those admitted */
-
-	struct key keys[TIED_MAX];
-	struct policy policies[TIED_MAX];
-	struct quota quotas[TIED_MAX];
 };
+
+/* Each target has its own key, host and address, and they share the total. */
+#define PARTS_MOST(targets) ((PARTS_PER_TARGET - 1) * (targets) + 1)
+static_assert(PARTS_MOST(DOMLOCK_ALL_MAX) == TIED_MAX, "each part can have a lease");
+
+/*
+ * Declares a bundle for up to DOMLOCK_ALL_MAX targets, with no more room than they can need:
+ * a scope in the rules must not overflow the stack of a program that knows nothing of it.
+ */
+#define BUNDLE(name, targets) \
+	struct bundle name; \
+	(name).parts = alloca(PARTS_MOST(targets) * sizeof(struct part)); \
+	(name).rooms = alloca(PARTS_MOST(targets) * sizeof(struct part_room))
 
 /* The parts that have an entry each, in the order in which every member takes them. */
 struct lineup {

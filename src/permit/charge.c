@@ -28,7 +28,7 @@ static int charge_entry(struct limiter *limiter, const struct name *name, const 
 
 int charge_keys(struct limiter *limiter, const struct key *keys, size_t count, uint32_t cost)
 {
-	struct bundle bundle;
+	BUNDLE(bundle, count);
 	int error = bundle_make(limiter, keys, count, NULL, &bundle), failure = 0;
 
 	for (size_t i = 0; !error && i < count; i++)

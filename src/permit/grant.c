@@ -95,13 +95,15 @@ static bool commit(const struct table *table, const struct reservation *reservat
 	return rules_generation(table) == reservation->parts[0]->policy->generation;
 }
 
-static bool stamp(const struct opening *opening, bool has_word, int64_t time)
+/* `lease` is NULL for a key that takes no word. */
+static bool stamp(const struct opening *opening, const struct record_ref *lease, int64_t time)
 {
 	if (!shm_swap(&opening->ref.entry->words[WORD_GRANTED], opening->granted_value,
 	              word_of_time(time, DOMLOCK_RELEASED)))
 		return false;
-	/* With no word of ours to keep the entry, a recycler may have judged it idle. */
-	return has_word || entry_touch(&opening->ref);
+	/* Unless a word of ours still keeps the entry, a recycler may have judged it idle. */
+	return (lease && atomic_load(opening->word) == word_of_record(TAG_LEASE, lease)) ||
+	       entry_touch(&opening->ref);
 }
 
 /*
@@ -109,16 +111,18 @@ static bool stamp(const struct opening *opening, bool has_word, int64_t time)
  * quota at that time. Unless it gives 0, abort. A lost race or a death leaves the earlier
  * ones spent with no grant, which errs on the strict side.
  */
-static int spend(const struct table *table, const struct lineup *lineup, uint32_t cost)
+static int spend(const struct table *table, const struct lineup *lineup,
+                 const struct record_ref *leases, uint32_t cost)
 {
 	int64_t now = 0;
 	int result = 0;
 
 	for (size_t i = 0; i < lineup->count; i++) {
 		const struct opening *opening = &lineup->parts[i]->opening;
+		const struct record_ref *lease =
+			i < lineup->without_words ? NULL : &leases[i - lineup->without_words];
 
-		if (opening->is_timed &&
-		    !stamp(opening, i >= lineup->without_words, table_now_once(table, &now)))
+		if (opening->is_timed && !stamp(opening, lease, table_now_once(table, &now)))
 			return RETRY;
 	}
 	for (size_t i = 0; i < lineup->count && !result; i++) {
@@ -218,7 +222,7 @@ static int take(struct limiter *limiter, const struct lineup *lineup, struct rec
 	fill_leases(table, &reservation, lineup->first_key, terms);
 	if (!(result = reserve(limiter, &reservation)))
 		result = commit(table, &reservation)
-		                 ? spend(table, lineup, caller_cost(&terms->caller))
+		                 ? spend(table, lineup, leases, caller_cost(&terms->caller))
 		                 : RETRY;
 	if (result)
 		abort_reservation(table, &reservation);
@@ -263,7 +267,7 @@ HOT NOINLINE static int attempt_bundle(struct limiter *limiter, const struct key
 	const struct part *order[TIED_MAX];
 	struct record_ref leases[TIED_MAX];
 	struct lineup lineup;
-	struct bundle bundle;
+	BUNDLE(bundle, count);
 	int result;
 
 	if ((result = bundle_make(limiter, keys, count, known, &bundle)) ||

@@ -48,6 +48,11 @@ static void window_read(const struct table *table, const struct window *window, 
 	out->slice = table_now(table) / window->slice_ns;
 }
 
+static int mark_of(int64_t slice)
+{
+	return WINDOW_FIRST_MARK + (int)(slice % WINDOW_MARKS);
+}
+
 /* How many slices before the reading's a mark's is, or more than any span if it is none. */
 static uint64_t mark_age(const struct reading *reading, uint64_t mark)
 {
@@ -132,7 +137,8 @@ void quota_read(const struct table *table, const struct entry_ref *ref, const st
 
 		out->used[i] = tally.used;
 		window->sum = reading.words[WINDOW_SUM];
-		window->marked_until = tally.youngest_age || window->sum != reading.sum
+		window->marked_until = mark_age(&reading, reading.words[mark_of(reading.slice)]) ||
+		                                       window->sum != reading.sum
 		                               ? 0
 		                               : (reading.slice + 1) * window->slice_ns;
 		if (tally.binding_age > WINDOW_SLICES)
@@ -147,16 +153,17 @@ void quota_read(const struct table *table, const struct entry_ref *ref, const st
 	}
 }
 
+/* It carries into the stamp, so that a late swap does not find the same word a lap later. */
 static uint64_t sum_plus(uint64_t sum, uint64_t cost)
 {
-	return (sum & ~BITS(SUM_BITS)) | ((sum + cost) & BITS(SUM_BITS));
+	return word_make(TAG_SUM, sum + cost);
 }
 
 /* Adds up to `cost` in one slice, unless more than `room` is used. */
 static int window_charge(const struct table *table, const struct entry_ref *ref,
                          const struct window *window, int64_t slice, uint64_t cost, uint64_t room)
 {
-	int number = WINDOW_FIRST_MARK + (int)(slice % WINDOW_MARKS);
+	int number = mark_of(slice);
 
 	for (;;) {
 		struct reading reading;
@@ -166,8 +173,12 @@ static int window_charge(const struct table *table, const struct entry_ref *ref,
 		uint64_t late = (uint64_t)(reading.slice - slice), mark = reading.words[number];
 		struct tally tally = window_tally(&reading, late, room);
 
+		if (!entry_has_same_name(ref))
+			return entry_has_sound_birth(ref)
+			               ? RETRY
+			               : table_damaged(table, "a key has a bad birth");
 		/* A later slice's mark may have replaced one that counts against this charge. */
-		if (!entry_has_same_name(ref) || tally.youngest_age < late || tally.used > room)
+		if (tally.youngest_age < late || tally.used > room)
 			return RETRY;
 		if (mark_age(&reading, mark) != late) {
 			/* First, so that no key is recycled with a mark that counts. */

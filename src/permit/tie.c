@@ -3,7 +3,8 @@
 
 void ties_make(const struct table *table, const struct record_ref *leases, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
+	/* Backwards, so that whoever follows a new `next` finds the new `lead` there. */
+	for (size_t i = count; i--;) {
 		struct shm_tie *tie = &table->ties[leases[i].index];
 
 		shm_put(&tie->lead, word_of_record(TAG_LEASE, &leases[0]));

@@ -73,6 +73,12 @@ static inline bool entry_is_current(const struct entry_ref *ref)
 	return atomic_load(&ref->entry->control) == ref->control;
 }
 
+/* False if `ref` is torn by a recycling, or else if the entry is damaged. */
+static inline bool entry_has_sound_birth(const struct entry_ref *ref)
+{
+	return entry_birth(ref) < ref->control >> CONTROL_VERSION_SHIFT;
+}
+
 /* The weaker test, for readers: the entry has not been recycled since. */
 static inline bool entry_has_same_name(const struct entry_ref *ref)
 {
@@ -80,7 +86,7 @@ static inline bool entry_has_same_name(const struct entry_ref *ref)
 
 	return now.control == ref->control ||
 	       (control_state(now.control) == ENTRY_LIVE && now.identity == ref->identity &&
-	        entry_birth(ref) < ref->control >> CONTROL_VERSION_SHIFT);
+	        entry_has_sound_birth(ref));
 }
 
 static inline bool entry_commit_detail(const struct entry_ref *ref, uint32_t detail)

@@ -230,3 +230,46 @@ TEST(handle_whose_descriptors_were_closed_leaves_a_later_handle_its_own)
 	finish(second);
 }
 END_TEST
+
+/* ---- Small stacks ---- */
+
+static void *acquire_and_peek(void *dl)
+{
+	domlock_permit permit;
+
+	REQUIRE(domlock_acquire(dl, HOST, 0, &permit) == 0);
+	REQUIRE(domlock_peek(dl, SITE(HOST), NULL) == -EAGAIN);
+	REQUIRE(domlock_release(dl, permit) == 0);
+	return NULL;
+}
+
+/* How many bytes of a new thread's stack those calls reach. */
+static size_t stack_used(const char *rules)
+{
+	static _Alignas(4096) char stack[1 << 22];
+	domlock *dl = OPEN();
+	pthread_attr_t attributes;
+	pthread_t thread;
+	size_t untouched = 0;
+
+	assert_ok(domlock_rules_load(dl, rules, strlen(rules), NULL));
+	acquire_and_peek(dl); /* so that the dynamic linker's work is done */
+	memset(stack, 1, sizeof(stack));
+	pthread_attr_init(&attributes);
+	pthread_attr_setstack(&attributes, stack, sizeof(stack));
+	assert_ok(pthread_create(&thread, &attributes, acquire_and_peek, dl));
+	pthread_join(thread, NULL);
+	pthread_attr_destroy(&attributes);
+	while (stack[untouched] == 1)
+		untouched++;
+	finish(dl);
+	return sizeof(stack) - untouched;
+}
+
+TEST(scopes_in_the_rules_need_little_more_stack)
+{
+	size_t plain = stack_used("* limit=1");
+
+	ck_assert_uint_lt(stack_used("host:* limit=1\ntotal:* limit=5 rate=9/s"), plain + 4096);
+}
+END_TEST

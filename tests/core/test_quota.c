@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Quotas (G12), on a clock that the test moves. */
+#include "api/handle.h"
+#include "table/index.h"
+
 #include "core/fixture.h"
 
 #include <stdlib.h>
@@ -143,6 +146,21 @@ TEST(counts_reach_a_billion_in_the_same_room)
 }
 END_TEST
 
+TEST(mark_so_old_that_its_stamp_recurs_lets_nothing_through)
+{
+	domlock *dl = OPEN(.rules = "* rate=100/12ms");
+	int grants = 0;
+
+	assert_ok(spend(dl, 1).status);
+	clock_advance(MS << 27);
+	for (int ms = 0; ms < 12; ms++, clock_advance(MS))
+		for (int i = 0; i < (ms ? 100 : 90) && (ms == 0 || ms > 4); i++)
+			grants += spend(dl, 1).status == 0;
+	ck_assert(grants >= 99 && grants <= 100);
+	finish(dl);
+}
+END_TEST
+
 TEST(cost_that_can_never_fit_is_an_error_and_changes_nothing)
 {
 	domlock *dl = OPEN(.rules = "* rate=20/12s,5000/1d");
@@ -257,5 +275,20 @@ TEST(spent_quotas_give_their_room_back)
 	take(dl, "b.example");
 	assert_cause(domlock_acquire(dl, "c.example", 0, &permit), -ENOSPC, "max_keys");
 	finish(dl);
+}
+END_TEST
+
+TEST(damaged_birth_is_loud)
+{
+	domlock *dl = OPEN(.rules = "* rate=100/1s");
+	struct entry_ref ref;
+	struct name name;
+
+	assert_ok(spend(dl, 1).status);
+	name_make(&dl->limiter.table, DOMLOCK_SITE, HOST, strlen(HOST), &name);
+	ck_assert(index_find(&dl->limiter.table.keys, &name, &ref));
+	ref.entry->identity ^= UINT64_C(1) << 60;
+	assert_cause(spend(dl, 1).status, -EUCLEAN, "bad birth");
+	domlock_close(dl);
 }
 END_TEST
