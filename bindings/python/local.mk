@@ -10,8 +10,10 @@ python_sources = \
 	bindings/python/domlock/_native.py \
 	bindings/python/domlock/_open.py \
 	bindings/python/domlock/_permit.py \
+	bindings/python/domlock/_request.py \
 	bindings/python/domlock/_status.py \
 	bindings/python/domlock/_table.py \
+	bindings/python/domlock/_targets.py \
 	bindings/python/domlock/scrapy/__init__.py \
 	bindings/python/domlock/scrapy/_engine.py \
 	bindings/python/domlock/scrapy/_gate.py \

@@ -7,18 +7,21 @@
 """
 
 from ._asyncio import PendingPermit
-from ._convert import Group, Priority, Raw, Target
+from ._convert import Priority
 from ._errors import (
-    Closed, Conflict, Error, Full, Invalid, NotFound, Reason, Refused, Removed, Stale, Timeout,
+    Closed, Conflict, Error, Full, Invalid, NotFound, Reason, Refused, Removed, Scope, Stale,
+    Timeout,
 )
 from ._open import open, remove, retry_after, shard
 from ._permit import Ending, Permit
-from ._status import Description, Holder, KeyStatus, Member, Readiness, Value
+from ._status import Description, Holder, KeyStatus, Member, Rate, Readiness, Value
 from ._table import Table
+from ._targets import Address, Group, Host, Raw, Target, Total
 
 __all__ = [
-    "Closed", "Conflict", "Description", "Ending", "Error", "Full", "Group", "Holder", "Invalid",
-    "KeyStatus", "Member", "NotFound", "PendingPermit", "Permit", "Priority", "Raw", "Readiness",
-    "Reason", "Refused", "Removed", "Stale", "Table", "Target", "Timeout", "Value",
+    "Address", "Closed", "Conflict", "Description", "Ending", "Error", "Full", "Group", "Holder",
+    "Host", "Invalid", "KeyStatus", "Member", "NotFound", "PendingPermit", "Permit", "Priority",
+    "Rate", "Raw", "Readiness", "Reason", "Refused", "Removed", "Scope", "Stale", "Table", "Target",
+    "Timeout", "Total", "Value",
     "open", "remove", "retry_after", "shard",
 ]

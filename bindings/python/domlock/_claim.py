@@ -14,19 +14,16 @@ import ctypes
 import errno
 import itertools
 import os
-import threading
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
 
 from . import _errors, _native
-from ._convert import Priority, Target, to_ns, to_priority, to_seconds, to_target
-from ._member import Membership
+from ._convert import to_timeout
+from ._member import Membership, longest_call_ns
+from ._status import refusal
+from ._targets import Target
 
-# Python runs signal handlers only between calls, so its main thread waits in slices this long.
-_SLICE_NS = 50_000_000
-
-_REQUEST_SIZE = ctypes.sizeof(_native.Request)
 _RESULT_SIZE = ctypes.sizeof(_native.Result)
 
 _numbers = itertools.count(1)
@@ -39,22 +36,13 @@ os.register_at_fork(after_in_child=_live.clear)
 
 class Claim:
     def __init__(self, member: Membership, targets: Sequence[Target], timeout: float | None,
-                 ttl: float | None = None, token: bool = False, priority: Priority | None = None,
-                 wait_for_room: bool = False) -> None:
-        if ttl == 0:
-            raise _errors.invalid("ttl must be more than 0 seconds, or None for no expiry")
+                 request: _native.Request) -> None:
         self.member = member
         self.targets = targets
+        self.request = request
         self.result = _native.Result(_RESULT_SIZE)
         self._number = next(_numbers)
-        self._timeout_ns = _native.FOREVER if timeout is None else to_ns(timeout, "timeout")
-        self._request = _native.Request(
-            _REQUEST_SIZE, (_native.Target * len(targets))(*map(to_target, targets)), len(targets),
-            0, 0 if ttl is None else to_ns(ttl, "ttl"), _native.TOKEN if token else 0, self._number)
-        if priority is not None:
-            self._request.priority = to_priority(priority)
-        if wait_for_room:
-            self._request.flags |= _native.WAIT_FOR_ROOM
+        self._timeout_ns = to_timeout(timeout, "timeout")
         self._ticket = ctypes.c_uint64()
         self._wake: Callable[[], object] | None = None
         self._abandoned = False
@@ -72,24 +60,23 @@ class Claim:
 
     def settle_at_once(self) -> bool:
         """Tries. False means that it got no permit, for a cause that it is willing to wait out."""
-        code = self.member.lib.domlock_acquire_any(self.member.handle, self._request, self.result)
+        code = self.member.lib.domlock_acquire_any(self.member.handle, self.request, self.result)
         self.result.status = code
         if code == 0 or self._timeout_ns == 0:
             return True
         if code == -errno.ENOSPC:
-            return not self._request.flags & _native.WAIT_FOR_ROOM
+            return not self.request.flags & _native.WAIT_FOR_ROOM
         return bool(code != -errno.EAGAIN)
 
     def wait(self) -> None:
         """Joins the line and blocks until there is a result."""
-        self._request.flags |= _native.BY_TICKET
+        self.request.flags |= _native.BY_TICKET
         self._submit()
-        is_main = threading.current_thread() is threading.main_thread()
+        longest_ns = longest_call_ns()
         code = -errno.EINPROGRESS
         while code == -errno.EINPROGRESS:
             code = self.member.lib.domlock_wait(
-                self.member.handle, self._ticket, _SLICE_NS if is_main else _native.FOREVER,
-                self.result)
+                self.member.handle, self._ticket, longest_ns, self.result)
         self.result.status = code
 
     def submit(self, wake: Callable[[], object]) -> None:
@@ -98,9 +85,10 @@ class Claim:
         self._submit()
 
     def _submit(self) -> None:
-        self._request.timeout_ns = self._timeout_ns
+        self.request.timeout_ns = self._timeout_ns
+        self.request.user_data = self._number
         _errors.check(
-            self.member.lib.domlock_submit(self.member.handle, self._request, self._ticket))
+            self.member.lib.domlock_submit(self.member.handle, self.request, self._ticket))
 
     def conclude(self) -> None:
         """Raises unless the result is a permit."""
@@ -109,8 +97,8 @@ class Claim:
         if self.result.status < 0:
             error = _errors.failure(self.result.status)
             if isinstance(error, _errors.Refused):
-                error.reason = _errors.Reason(self.result.reason)
-                error.retry_after = to_seconds(self.result.retry_ns)
+                error.reason, error.retry_after, error.scope, error.window = refusal(self.result)
+                error.target = self.targets[self.result.index]
             raise error
         self._ticket.value = 0
         self._wake = None

@@ -3,30 +3,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, Union
+import operator
+from typing import Literal
 
 from . import _native
 from ._errors import invalid
 
 _INT64_MAX = 2**63 - 1
 
-
-@dataclass(frozen=True)
-class Raw:
-    """A key taken as given, in a namespace of its own. Text stands for its UTF-8."""
-
-    key: str | bytes
-
-
-@dataclass(frozen=True)
-class Group:
-    """The permits that the sites of a rule group share."""
-
-    name: str
-
-
-Target = Union[str, Raw, Group]
 Priority = Literal["low", "normal", "high"]
 
 _PRIORITIES: dict[Priority | None, int] = {
@@ -60,6 +44,15 @@ def to_unsigned(number: int, bits: int, what: str) -> int:
     return number
 
 
+def to_cost(cost: int, least: int) -> int:
+    if isinstance(cost, bool) or not hasattr(cost, "__index__"):
+        raise TypeError(f"cost must be an int, not {type(cost).__name__}")
+    number = operator.index(cost)
+    if not least <= number <= _native.COST_MAX:
+        raise invalid(f"cost must be from {least} to {_native.COST_MAX:,}, not {number}")
+    return number
+
+
 def to_ns(seconds: float, what: str) -> int:
     """Huge times saturate, and tiny ones stay above 0, which has meanings of its own."""
     if not seconds >= 0:
@@ -67,6 +60,10 @@ def to_ns(seconds: float, what: str) -> int:
     if seconds >= _INT64_MAX // 10**9:
         return _INT64_MAX
     return max(round(seconds * 1e9), 1) if seconds else 0
+
+
+def to_timeout(seconds: float | None, what: str) -> int:
+    return _native.FOREVER if seconds is None else to_ns(seconds, what)
 
 
 def to_seconds(ns: int) -> float | None:
@@ -79,15 +76,3 @@ def to_priority(priority: Priority | None) -> int:
         return _PRIORITIES[priority]
     except (KeyError, TypeError):
         raise invalid(f"priority must be 'low', 'normal' or 'high', not {priority!r}") from None
-
-
-def to_target(target: Target) -> _native.Target:
-    if isinstance(target, str):
-        data, kind = to_bytes(target), _native.SITE
-    elif isinstance(target, Raw):
-        data, kind = to_bytes(target.key), _native.RAW
-    elif isinstance(target, Group):
-        data, kind = to_bytes(target.name), _native.GROUP
-    else:
-        raise TypeError(f"a target is a str, Raw or Group, not {type(target).__name__}")
-    return _native.Target(data, len(data), kind)

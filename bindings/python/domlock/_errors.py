@@ -5,8 +5,12 @@ from __future__ import annotations
 
 import enum
 import errno
+from typing import TYPE_CHECKING
 
 from . import _native
+
+if TYPE_CHECKING:
+    from ._targets import Target
 
 
 class Reason(enum.Enum):
@@ -14,7 +18,7 @@ class Reason(enum.Enum):
 
     READY = 0
     BUSY = 1  # at its limit, or it is another's turn
-    RESTING = 2  # a gap, an interval or a learnt delay
+    RESTING = 2  # a gap, an interval, a learnt delay or a quota
     PAUSED = 3
     BLOCKED = 4  # limit=0
     FULL = 5  # the table had no room; only a request with wait_for_room is told this
@@ -25,6 +29,14 @@ class Reason(enum.Enum):
         return cls.BUSY if isinstance(value, int) else None
 
 
+class Scope(enum.Enum):
+    """A key that the rules add to a request for a site."""
+
+    HOST = _native.HOST
+    ADDRESS = _native.ADDRESS
+    TOTAL = _native.TOTAL
+
+
 class Error(OSError):
     """A failure: `errno` has the library's code and `strerror` its explanation."""
 
@@ -33,7 +45,17 @@ class Refused(Error):
     """No permit could be had. Trying sooner than `retry_after` seconds, if known, is no use."""
 
     reason: Reason
-    retry_after: float | None
+    retry_after: float | None = None
+    target: Target | None = None  # the one that was refused
+    scope: Scope | None = None  # which of that target's keys refused, unless its own
+    window: float | None = None  # the span of the quota's window that refused, if one did
+
+    def __str__(self) -> str:
+        if self.target is None:
+            return super().__str__()
+        key = f"the {self.scope.name.lower()} of " if self.scope else ""
+        cause = f"quota for {self.window:.12g} s" if self.window else self.reason.name.lower()
+        return f"{super().__str__()}: {key}{self.target!r} ({cause})"
 
 
 class Timeout(Refused, TimeoutError):

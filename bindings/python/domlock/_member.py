@@ -13,9 +13,15 @@ would put the freeing off.
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
+import threading
+import time
 
 from . import _errors, _native
+
+# Python runs signal handlers only between calls, so its main thread waits in slices this long.
+_SLICE_NS = 50_000_000
 
 _forks = 0
 
@@ -31,6 +37,11 @@ os.register_at_fork(after_in_child=_count_fork)
 def process() -> int:
     """Differs between a process and each of its ancestors, which a PID may not."""
     return _forks
+
+
+def longest_call_ns() -> int:
+    """How long this thread may block in the library."""
+    return _SLICE_NS if threading.current_thread() is threading.main_thread() else _native.FOREVER
 
 
 class _Handle(ctypes.c_void_p):
@@ -52,7 +63,28 @@ class Membership:
         self.closing = False
         self._process = process()
         self._handle: _Handle | None = _Handle(self.lib)
-        _errors.check(self.lib.domlock_open(table, options, self._handle))
+        code = self._join(table, options)
+        if code < 0:
+            error = _errors.failure(code)
+            if isinstance(error, _errors.Refused):
+                error.reason = _errors.Reason.FULL
+            raise error
+
+    def _join(self, table: bytes | None, options: _native.Options) -> int:
+        """Uses up options.slot_timeout_ns, in as many calls as this thread needs for it."""
+        left_ns, longest_ns = options.slot_timeout_ns, longest_call_ns()
+        deadline_ns = time.monotonic_ns() + left_ns
+        while longest_ns != _native.FOREVER and not 0 <= left_ns <= longest_ns:
+            options.slot_timeout_ns = longest_ns
+            code: int = self.lib.domlock_open(table, options, self._handle)
+            if code != -errno.ETIMEDOUT:
+                return code
+            # A new table in place of a removed one would lack the rules that it waited under.
+            options.flags |= _native.EXISTING
+            if left_ns != _native.FOREVER:
+                left_ns = max(deadline_ns - time.monotonic_ns(), 1)
+        options.slot_timeout_ns = left_ns
+        return int(self.lib.domlock_open(table, options, self._handle))
 
     @property
     def handle(self) -> _Handle:

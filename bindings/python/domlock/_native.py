@@ -18,8 +18,12 @@ FOREVER = -1
 NAME_MAX = 255
 LABEL_MAX = 63
 VALUE_MAX = 4096
+WINDOWS_MAX = 3
+COST_MAX = 1_000_000_000
+NO_LIMIT = 0xffffffff
 
 SITE, RAW, GROUP = 0, 1, 2
+HOST, ADDRESS, TOTAL = 4, 5, 6
 PRIORITY_DEFAULT, PRIORITY_LOW, PRIORITY_NORMAL, PRIORITY_HIGH = 0, 1, 2, 3
 
 EXISTING = 1 << 0
@@ -34,9 +38,12 @@ FORCE = 1 << 16
 TOKEN = 1 << 0
 BY_TICKET = 1 << 1
 WAIT_FOR_ROOM = 1 << 2
+ALL = 1 << 3
 
 EPHEMERAL = 1 << 0
 IF_VERSION = 1 << 1
+
+SCOPES_TOO = 1 << 1
 
 Name = c_char * (NAME_MAX + 1)
 Label = c_char * (LABEL_MAX + 1)
@@ -60,11 +67,16 @@ class Options(Structure):
         ("max_values", c_uint32),
         ("priority", c_uint64),
         ("slot_timeout_ns", c_int64),
+        ("format", c_uint64),
     ]
 
 
 class Target(Structure):
     _fields_ = [("data", c_char_p), ("length", c_size_t), ("kind", c_uint32)]
+
+
+class Window(Structure):
+    _fields_ = [("span_ns", c_int64), ("max", c_uint64), ("used", c_uint64)]
 
 
 class Description(Structure):
@@ -79,6 +91,9 @@ class Description(Structure):
         ("gap_rule", Name),
         ("interval_rule", Name),
         ("group_rule", Name),
+        ("rate_rule", Name),
+        ("rate", Window * WINDOWS_MAX),
+        ("kind", c_uint64),
     ]
 
 
@@ -92,6 +107,8 @@ class Request(Structure):
         ("flags", c_uint64),
         ("user_data", c_uint64),
         ("priority", c_uint64),
+        ("cost", c_uint64),
+        ("addresses", POINTER(c_char_p)),
     ]
 
 
@@ -108,6 +125,8 @@ class Result(Structure):
         ("index", c_uint32),
         ("reason", c_uint32),
         ("previous", c_uint32),
+        ("scope", c_uint64),
+        ("window_ns", c_int64),
     ]
 
 
@@ -156,6 +175,7 @@ class KeyInfo(Structure):
         ("place_count", c_size_t),
         ("places", c_void_p),
         ("entries", c_uint64),
+        ("rate", Window * WINDOWS_MAX),
     ]
 
 
@@ -187,6 +207,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_close": (None, _handle),
     "domlock_remove": (c_int, c_char_p, c_uint64),
     "domlock_describe": (c_int, _handle, _target, POINTER(Description)),
+    "domlock_list_needs": (c_int, _handle, _target, c_char_p, Visitor, c_void_p),
     "domlock_shard": (c_int, _handle, _target, POINTER(c_char_p), c_size_t, POINTER(c_size_t)),
     "domlock_release": (c_int, _handle, c_uint64),
     "domlock_acquire_any": (c_int, _handle, _request, _result),
@@ -203,6 +224,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_resume": (c_int, _handle, _target),
     "domlock_release_and_pause": (c_int, _handle, c_uint64, c_int64),
     "domlock_learn_delay": (c_int, _handle, _target, c_int64, c_int64),
+    "domlock_charge": (c_int, _handle, _request, c_uint64),
     "domlock_rules_load": (c_int, _handle, c_char_p, c_size_t, c_char_p),
     "domlock_rules_set": (c_int, _handle, c_char_p),
     "domlock_rules_remove": (c_int, _handle, c_char_p),

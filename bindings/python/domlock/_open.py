@@ -8,10 +8,11 @@ import os
 from collections.abc import Iterable
 
 from . import _native
-from ._convert import Priority, Target, to_bytes, to_ns, to_priority, to_string, to_unsigned
+from ._convert import Priority, to_bytes, to_ns, to_priority, to_string, to_timeout, to_unsigned
 from ._errors import check
 from ._member import Membership
 from ._table import Table
+from ._targets import Target
 
 _no_table = Table(None, _native.NO_TABLE, None)
 
@@ -28,35 +29,38 @@ def _locate(table: str | os.PathLike[str] | None) -> bytes:
 
 
 def open(table: str | os.PathLike[str] | None = None, *, label: str | None = None,
-         priority: Priority | None = None, existing: bool = False, exclusive: bool = False,
-         read_only: bool = False, any_owner: bool = False, rules: str | bytes | None = None,
-         exact_host: bool = False, mode: int = 0, group: int | None = None, max_keys: int = 0,
-         max_members: int = 0, max_leases: int = 0, max_places: int = 0, max_rules: int = 0,
-         max_values: int = 0) -> Table:
+         priority: Priority | None = None, slot_timeout: float | None = 0, existing: bool = False,
+         exclusive: bool = False, read_only: bool = False, any_owner: bool = False,
+         rules: str | bytes | None = None, exact_host: bool = False, mode: int = 0,
+         group: int | None = None, max_keys: int = 0, max_members: int = 0, max_leases: int = 0,
+         max_places: int = 0, max_rules: int = 0, max_values: int = 0, format: int = 0) -> Table:
     """Joins a table by name or path (default: $DOMLOCK_TABLE, else "default").
 
-    `priority` is for the requests that name none; the default is "normal".
+    `priority` is for the requests that name none; the default is "normal". If every member slot is
+    taken, it raises Full, or waits for `slot_timeout` (None: for ever) and then raises Timeout.
 
     A missing table is created, unless `existing` or `read_only`. The arguments from `rules` on
-    apply only then, and 0 stands for the library's default.
+    apply only then, and 0 stands for the library's default. `format=1` makes a table that release
+    1.0 can share, which has no scopes, quotas or permits for several keys.
     """
-    name = _locate(table)
+    name, slot_timeout_ns = _locate(table), to_timeout(slot_timeout, "slot_timeout")
     flags = read_only * _native.READ_ONLY | any_owner * _native.ANY_OWNER
     options = _native.Options(
         ctypes.sizeof(_native.Options),
         flags | existing * _native.EXISTING | exclusive * _native.EXCLUSIVE
         | exact_host * _native.EXACT_HOST | (group is not None) * _native.SET_GROUP,
-        None if label is None else to_string(label, "label"), priority=to_priority(priority))
+        None if label is None else to_string(label, "label"), priority=to_priority(priority),
+        slot_timeout_ns=slot_timeout_ns)
     if rules is not None:
         options.rules = text = to_bytes(rules)
         options.rules_length = len(text)
     for field, number in dict(
             mode=mode, group=group or 0, max_keys=max_keys, max_members=max_members,
             max_leases=max_leases, max_places=max_places, max_rules=max_rules,
-            max_values=max_values).items():
+            max_values=max_values, format=format).items():
         setattr(options, field, to_unsigned(number, 32, field))
     # A child that made a new table would have limits of its own, so it may only join.
-    return Table(name, flags | _native.EXISTING, options.label, options.priority,
+    return Table(name, flags | _native.EXISTING, options.label, options.priority, slot_timeout_ns,
                  Membership(name, options))
 
 

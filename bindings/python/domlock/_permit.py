@@ -8,9 +8,11 @@ import enum
 import errno
 from typing import NoReturn
 
-from . import _errors
+from . import _errors, _native
 from ._claim import Claim
-from ._convert import Target, to_ns, to_seconds
+from ._convert import to_cost, to_ns, to_seconds
+from ._request import granted_part
+from ._targets import Target
 
 
 class Ending(enum.Enum):
@@ -23,7 +25,7 @@ class Ending(enum.Enum):
 
 
 class Permit:
-    """The right to work on a key. Any thread may release it; leaving a `with` block does."""
+    """The right to work on its keys. Any thread may release it; leaving a `with` block does."""
 
     __slots__ = ("_claim", "__weakref__")
 
@@ -33,12 +35,18 @@ class Permit:
 
     @property
     def index(self) -> int:
-        """Which of acquire_any()'s targets it is for."""
+        """Which of acquire_any()'s targets it is for, or of acquire_all()'s `previous` is about."""
         return int(self._claim.result.index)
 
     @property
     def target(self) -> Target:
         return self._claim.targets[self.index]
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        """All that it is for."""
+        claim = self._claim
+        return tuple(claim.targets) if claim.request.flags & _native.ALL else (self.target,)
 
     @property
     def waited(self) -> float:
@@ -76,8 +84,17 @@ class Permit:
         permit, ttl_ns = self._id(), to_ns(ttl, "ttl")
         _errors.check(member.lib.domlock_renew(member.handle, permit, ttl_ns))
 
+    def charge(self, cost: int) -> None:
+        """Adds to each quota that it needed, for work that cost more than it asked for.
+
+        This is never refused, so it may overdraw. It still counts after a release or an expiry.
+        """
+        member, extra = self._claim.member, to_cost(cost, least=0)
+        granted = granted_part(self._claim.request, self.index)
+        _errors.check(member.lib.domlock_charge(member.handle, granted, extra))
+
     def release(self, *, pause: float = 0) -> None:
-        """Gives it back. `pause` holds everyone off its key that long, with no grant between."""
+        """Gives it back. `pause` holds everyone off its first target, with no grant between."""
         member = self._claim.member
         permit = self._id()
         if pause:
@@ -112,4 +129,4 @@ class Permit:
         raise TypeError("a permit cannot be copied or sent to another process")
 
     def __repr__(self) -> str:
-        return f"<domlock.Permit for {self.target!r}>"
+        return f"<domlock.Permit for {', '.join(map(repr, self.targets))}>"

@@ -4,15 +4,18 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from . import _native
-from ._convert import Group, Raw, Target, to_seconds, to_text
-from ._errors import Reason
+from ._convert import to_seconds, to_text
+from ._errors import Reason, Scope
+from ._targets import Group, Raw, Target, from_key
 
 T = TypeVar("T")
+
+_SCOPES = {scope.value: scope for scope in Scope}
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,20 @@ class Readiness:
 
     reason: Reason
     retry_after: float | None
+    scope: Scope | None = None  # as in Refused
+    window: float | None = None
 
     def __bool__(self) -> bool:
         return self.reason is Reason.READY
+
+
+@dataclass(frozen=True)
+class Rate:
+    """One window of a quota: the costs granted in any span of `window` add up to at most `max`."""
+
+    max: int
+    window: float
+    used: int = 0  # what counts against it now; 0 in a Description
 
 
 @dataclass(frozen=True)
@@ -32,9 +46,10 @@ class Description:
 
     key: Target
     group: str | None
-    limit: int
+    limit: int | None  # None for a scope whose rules state none
     gap: float
     interval: float
+    rates: tuple[Rate, ...] = ()  # shortest first
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,7 @@ class KeyStatus:
     key: Target
     truncated: bool  # a listing knows only the start of a long key
     reason: Reason
-    limit: int
+    limit: int | None  # None for a scope whose rules state none
     holders: tuple[Holder, ...]  # oldest first
     waiting: int
     gap: float
@@ -67,6 +82,7 @@ class KeyStatus:
     delay: float  # a learnt one
     pause_left: float
     rest_left: float
+    rates: tuple[Rate, ...] = ()  # shortest first
 
 
 @dataclass(frozen=True)
@@ -85,10 +101,31 @@ def _holder(info: _native.HolderInfo) -> Holder:
                   info.token or None)
 
 
-def _key(name: bytes, kind: int) -> Target:
-    if kind == _native.RAW:
-        return Raw(name)
-    return Group(to_text(name)) if kind == _native.GROUP else to_text(name)
+def _limit(limit: int) -> int | None:
+    return None if limit == _native.NO_LIMIT else limit
+
+
+def _rates(windows: Iterable[_native.Window]) -> tuple[Rate, ...]:
+    return tuple(Rate(each.max, each.span_ns / 1e9, each.used) for each in windows if each.span_ns)
+
+
+def refusal(result: _native.Result) -> tuple[Reason, float | None, Scope | None, float | None]:
+    """Its reason, retry_after, scope and window."""
+    return (Reason(result.reason), to_seconds(result.retry_ns), _SCOPES.get(result.scope),
+            result.window_ns / 1e9 or None)
+
+
+def read_description(target: Target, address: int) -> Description:
+    """Of one of the keys that `target` needs."""
+    found = _native.Description.from_address(address)
+    return Description(
+        key=target if isinstance(target, (Raw, Group)) else from_key(found.key, found.kind),
+        group=to_text(found.group) or None,
+        limit=_limit(found.limit),
+        gap=found.gap_ns / 1e9,
+        interval=found.interval_ns / 1e9,
+        rates=_rates(found.rate),
+    )
 
 
 def read_member(address: int) -> Member:
@@ -98,10 +135,10 @@ def read_member(address: int) -> Member:
 def read_key(address: int) -> KeyStatus:
     info = _native.KeyInfo.from_address(address)
     return KeyStatus(
-        key=_key(ctypes.string_at(info.name, info.name_length), info.kind),
+        key=from_key(ctypes.string_at(info.name, info.name_length), info.kind),
         truncated=info.name_length < info.full_length,
         reason=Reason(info.reason),
-        limit=info.limit,
+        limit=_limit(info.limit),
         holders=tuple(_holder(info.holders[i].contents) for i in range(info.holder_count)),
         waiting=info.waiting,
         gap=info.gap_ns / 1e9,
@@ -109,6 +146,7 @@ def read_key(address: int) -> KeyStatus:
         delay=info.delay_ns / 1e9,
         pause_left=info.pause_left_ns / 1e9,
         rest_left=info.rest_left_ns / 1e9,
+        rates=_rates(info.rate),
     )
 
 

@@ -5,28 +5,35 @@ from __future__ import annotations
 
 import ctypes
 import errno
-from collections.abc import Iterable
-from typing import Any, TypeVar
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any, Optional, TypeVar
 
 from . import _claim, _errors, _native, _status
 from ._asyncio import PendingPermit
 from ._claim import Claim
-from ._convert import (
-    Group, Priority, Raw, Target, to_bytes, to_ns, to_seconds, to_string, to_target, to_text,
-    to_unsigned,
-)
+from ._convert import Priority, to_bytes, to_ns, to_string, to_text, to_unsigned
 from ._errors import Reason, check
 from ._member import Membership, process
 from ._permit import Permit
+from ._request import make_request
 from ._status import Description, KeyStatus, Member, Readiness, Value
+from ._targets import IPAddress, Target, to_address, to_target
 
 T = TypeVar("T")
+_Addresses = Optional[Iterable[Optional[IPAddress]]]
 
 
 def _several(items: Iterable[T], what: str) -> tuple[T, ...]:
     if isinstance(items, (str, bytes)):
         raise TypeError(f"{what} must be a list, not one string")
     return tuple(items)
+
+
+def _with_addresses(targets: Iterable[Target], addresses: _Addresses
+                    ) -> tuple[Sequence[Target], Sequence[IPAddress | None] | None]:
+    return (_several(targets, "targets"),
+            None if addresses is None else _several(addresses, "addresses"))
 
 
 class Table:
@@ -37,12 +44,13 @@ class Table:
     """
 
     def __init__(self, name: bytes | None, flags: int, label: bytes | None,
-                 priority: int = _native.PRIORITY_DEFAULT,
+                 priority: int = _native.PRIORITY_DEFAULT, slot_timeout_ns: int = 0,
                  member: Membership | None = None) -> None:
         self._name = name
         self._flags = flags
         self._label = label
         self._priority = priority
+        self._slot_timeout_ns = slot_timeout_ns
         self._closed = False
         # By process. Threads that race to join agree through setdefault(), where a lock could
         # be left held by a fork.
@@ -55,7 +63,8 @@ class Table:
         if self._closed:
             raise _errors.closed()
         options = _native.Options(
-            ctypes.sizeof(_native.Options), self._flags, self._label, priority=self._priority)
+            ctypes.sizeof(_native.Options), self._flags, self._label, priority=self._priority,
+            slot_timeout_ns=self._slot_timeout_ns)
         member = self._members.setdefault(process(), Membership(self._name, options))
         for other in self._members.copy().values():
             if other.inherited or self._closed:
@@ -81,7 +90,7 @@ class Table:
     def __reduce__(self) -> tuple[Any, ...]:
         if self._closed:
             raise _errors.closed()
-        return Table, (self._name, self._flags, self._label, self._priority)
+        return Table, (self._name, self._flags, self._label, self._priority, self._slot_timeout_ns)
 
     def __repr__(self) -> str:
         return f"<domlock.Table {to_text(self._name or b'')!r}{' (closed)' * self._closed}>"
@@ -89,33 +98,91 @@ class Table:
     # Permits
 
     def acquire(self, target: Target, timeout: float | None = None, *, ttl: float | None = None,
-                token: bool = False, priority: Priority | None = None,
-                wait_for_room: bool = False) -> Permit:
+                token: bool = False, priority: Priority | None = None, wait_for_room: bool = False,
+                cost: int = 1, address: IPAddress | None = None) -> Permit:
         """Waits for a permit. Raises Timeout after `timeout`, or Refused at once if that is 0.
 
         The permit expires `ttl` after the grant, and `token` asks for a fencing token. `priority`
         overrides the one given to open(). With `wait_for_room`, it waits where it would raise Full.
+        `cost` counts against each quota that it needs. `address` is where the site will be
+        reached, for `ip:` rules.
         """
-        return self.acquire_any((target,), timeout, ttl=ttl, token=token, priority=priority,
-                                wait_for_room=wait_for_room)
+        targets, addresses = (target,), None if address is None else (address,)
+        return self._take(targets, timeout, make_request(
+            targets, ttl, token, priority, wait_for_room, cost, addresses))
+
+    def acquire_any(self, targets: Iterable[Target], timeout: float | None = None, *,
+                    ttl: float | None = None, token: bool = False, priority: Priority | None = None,
+                    wait_for_room: bool = False, cost: int = 1,
+                    addresses: _Addresses = None) -> Permit:
+        """One permit, for whichever target can be had first. Each has its address, or None."""
+        listed, at = _with_addresses(targets, addresses)
+        return self._take(listed, timeout, make_request(
+            listed, ttl, token, priority, wait_for_room, cost, at))
+
+    def acquire_all(self, targets: Iterable[Target], timeout: float | None = None, *,
+                    ttl: float | None = None, token: bool = False, priority: Priority | None = None,
+                    wait_for_room: bool = False, cost: int = 1,
+                    addresses: _Addresses = None) -> Permit:
+        """One permit for all of up to eight targets. It holds none of them while it waits."""
+        listed, at = _with_addresses(targets, addresses)
+        return self._take(listed, timeout, make_request(
+            listed, ttl, token, priority, wait_for_room, cost, at, all_of=True))
 
     def try_acquire(self, target: Target, *, ttl: float | None = None, token: bool = False,
-                    priority: Priority | None = None) -> Permit | None:
+                    priority: Priority | None = None, cost: int = 1,
+                    address: IPAddress | None = None) -> Permit | None:
         """A permit if one can be had now, else None.
 
         Waiters go first, so on a busy key it may never succeed. Use acquire() with a timeout there.
         """
         try:
-            return self.acquire_any((target,), 0, ttl=ttl, token=token, priority=priority)
+            return self.acquire(
+                target, 0, ttl=ttl, token=token, priority=priority, cost=cost, address=address)
         except _errors.Refused:
             return None
 
-    def acquire_any(self, targets: Iterable[Target], timeout: float | None = None, *,
-                    ttl: float | None = None, token: bool = False, priority: Priority | None = None,
-                    wait_for_room: bool = False) -> Permit:
-        """One permit, for whichever target can be had first."""
-        claim = Claim(self._member(), _several(targets, "targets"), timeout, ttl, token, priority,
-                      wait_for_room)
+    def try_acquire_all(self, targets: Iterable[Target], *, ttl: float | None = None,
+                        token: bool = False, priority: Priority | None = None, cost: int = 1,
+                        addresses: _Addresses = None) -> Permit | None:
+        """A permit for all of the targets if it can be had now, else None."""
+        try:
+            return self.acquire_all(
+                targets, 0, ttl=ttl, token=token, priority=priority, cost=cost, addresses=addresses)
+        except _errors.Refused:
+            return None
+
+    def acquire_async(self, target: Target, timeout: float | None = None, *,
+                      ttl: float | None = None, token: bool = False,
+                      priority: Priority | None = None, wait_for_room: bool = False, cost: int = 1,
+                      address: IPAddress | None = None) -> PendingPermit:
+        """acquire() for asyncio: await it, or use it in `async with`."""
+        return self.acquire_any_async(
+            (target,), timeout, ttl=ttl, token=token, priority=priority,
+            wait_for_room=wait_for_room, cost=cost,
+            addresses=None if address is None else (address,))
+
+    def acquire_any_async(self, targets: Iterable[Target], timeout: float | None = None, *,
+                          ttl: float | None = None, token: bool = False,
+                          priority: Priority | None = None, wait_for_room: bool = False,
+                          cost: int = 1, addresses: _Addresses = None) -> PendingPermit:
+        """acquire_any() for asyncio."""
+        listed, at = _with_addresses(targets, addresses)
+        return PendingPermit(lambda: Claim(self._member(), listed, timeout, make_request(
+            listed, ttl, token, priority, wait_for_room, cost, at)))
+
+    def acquire_all_async(self, targets: Iterable[Target], timeout: float | None = None, *,
+                          ttl: float | None = None, token: bool = False,
+                          priority: Priority | None = None, wait_for_room: bool = False,
+                          cost: int = 1, addresses: _Addresses = None) -> PendingPermit:
+        """acquire_all() for asyncio."""
+        listed, at = _with_addresses(targets, addresses)
+        return PendingPermit(lambda: Claim(self._member(), listed, timeout, make_request(
+            listed, ttl, token, priority, wait_for_room, cost, at, all_of=True)))
+
+    def _take(self, targets: Sequence[Target], timeout: float | None,
+              request: _native.Request) -> Permit:
+        claim = Claim(self._member(), targets, timeout, request)
         permit = Permit(claim)
         try:
             if not claim.settle_at_once():
@@ -126,29 +193,12 @@ class Table:
             claim.abandon()
             raise
 
-    def acquire_async(self, target: Target, timeout: float | None = None, *,
-                      ttl: float | None = None, token: bool = False,
-                      priority: Priority | None = None,
-                      wait_for_room: bool = False) -> PendingPermit:
-        """acquire() for asyncio: await it, or use it in `async with`."""
-        return self.acquire_any_async((target,), timeout, ttl=ttl, token=token, priority=priority,
-                                      wait_for_room=wait_for_room)
-
-    def acquire_any_async(self, targets: Iterable[Target], timeout: float | None = None, *,
-                          ttl: float | None = None, token: bool = False,
-                          priority: Priority | None = None,
-                          wait_for_room: bool = False) -> PendingPermit:
-        """acquire_any() for asyncio."""
-        listed = _several(targets, "targets")
-        return PendingPermit(
-            lambda: Claim(self._member(), listed, timeout, ttl, token, priority, wait_for_room))
-
     def peek(self, target: Target) -> Readiness:
         """Could a try succeed now? Changes nothing."""
         member, result = self._member(), _native.Result(ctypes.sizeof(_native.Result))
         code = member.lib.domlock_peek(member.handle, to_target(target), result)
         if code == -errno.EAGAIN:
-            return Readiness(Reason(result.reason), to_seconds(result.retry_ns))
+            return Readiness(*_status.refusal(result))
         check(code)
         return Readiness(Reason.READY, 0.0)
 
@@ -192,9 +242,14 @@ class Table:
     def describe(self, target: Target) -> Description:
         found = _native.Description(ctypes.sizeof(_native.Description))
         self._call("domlock_describe", to_target(target), found)
-        return Description(
-            target if isinstance(target, (Raw, Group)) else to_text(found.key),
-            to_text(found.group) or None, found.limit, found.gap_ns / 1e9, found.interval_ns / 1e9)
+        return _status.read_description(target, ctypes.addressof(found))
+
+    def needs(self, target: Target, *, address: IPAddress | None = None) -> list[Description]:
+        """The keys that a permit for the target takes: its own, then any host, address, total."""
+        wanted, at = to_target(target), to_address(address)
+        return _status.listing(
+            lambda visit: self._call("domlock_list_needs", wanted, at, visit, None),
+            functools.partial(_status.read_description, target))
 
     def shard(self, target: Target, nodes: Iterable[str]) -> str:
         """The node that owns the target's key, or its rule group if it has one."""
@@ -251,11 +306,16 @@ class Table:
 
     # Inspection
 
-    def status(self, target: Target | None = None) -> list[KeyStatus]:
-        """The keys in use, or just the target's, in use or not."""
+    def status(self, target: Target | None = None, *, scopes: bool = False) -> list[KeyStatus]:
+        """The keys in use, or just the target's, in use or not.
+
+        Hosts, addresses and the total are among those in use only with `scopes`.
+        """
         only = None if target is None else to_target(target)
+        flags = _native.SCOPES_TOO if scopes else 0
         return _status.listing(
-            lambda visit: self._call("domlock_list_keys", only, 0, visit, None), _status.read_key)
+            lambda visit: self._call("domlock_list_keys", only, flags, visit, None),
+            _status.read_key)
 
     def members(self) -> list[Member]:
         return _status.listing(

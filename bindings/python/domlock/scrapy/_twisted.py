@@ -10,6 +10,7 @@ from twisted.internet.defer import Deferred
 from .._claim import Claim, collect
 from .._errors import Error, check
 from .._permit import Permit
+from .._request import make_request
 from .._table import Table
 
 
@@ -23,7 +24,7 @@ class Acquirer:
 
     def acquire(self, target: str, timeout: float | None) -> Deferred[Permit]:
         """Cancelling the Deferred leaves the line."""
-        claim = Claim(self._member, (target,), timeout)
+        claim = Claim(self._member, (target,), timeout, make_request((target,)))
         permit = Permit(claim)
         deferred: Deferred[Permit] = Deferred(lambda _: claim.abandon())
 

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: MIT
+"""What a permit can be for. A plain string is a site: a URL, a host name or an address."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address
+from typing import Union
+
+from . import _native
+from ._convert import to_bytes, to_string, to_text
+
+IPAddress = Union[str, IPv4Address, IPv6Address]
+
+
+@dataclass(frozen=True)
+class Raw:
+    """A key taken as given, in a namespace of its own. Text stands for its UTF-8."""
+
+    key: str | bytes
+
+
+@dataclass(frozen=True)
+class Group:
+    """The permits that the sites of a rule group share."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Host:
+    """The key that `host:` rules give the exact host of a URL or a name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Address:
+    """The key that `ip:` rules give an address."""
+
+    ip: str
+
+    def __init__(self, ip: IPAddress) -> None:
+        object.__setattr__(self, "ip", _address_text(ip))
+
+
+@dataclass(frozen=True)
+class Total:
+    """The key of the `total:*` rule, which all sites share."""
+
+
+Target = Union[str, Raw, Group, Host, Address, Total]
+
+
+def _address_text(address: IPAddress) -> str:
+    if not isinstance(address, (str, IPv4Address, IPv6Address)):
+        raise TypeError(
+            f"an address is a str, IPv4Address or IPv6Address, not {type(address).__name__}")
+    return str(address)
+
+
+def to_address(address: IPAddress | None) -> bytes | None:
+    return None if address is None else to_string(_address_text(address), "the address")
+
+
+def to_target(target: Target) -> _native.Target:
+    if isinstance(target, str):
+        data, kind = to_bytes(target), _native.SITE
+    elif isinstance(target, Raw):
+        data, kind = to_bytes(target.key), _native.RAW
+    elif isinstance(target, Group):
+        data, kind = to_bytes(target.name), _native.GROUP
+    elif isinstance(target, Host):
+        data, kind = to_bytes(target.name), _native.HOST
+    elif isinstance(target, Address):
+        data, kind = to_bytes(target.ip), _native.ADDRESS
+    elif isinstance(target, Total):
+        data, kind = b"*", _native.TOTAL
+    else:
+        raise TypeError("a target is a str, Raw, Group, Host, Address or Total, "
+                        f"not {type(target).__name__}")
+    return _native.Target(data, len(data), kind)
+
+
+def from_key(name: bytes, kind: int) -> Target:
+    if kind == _native.RAW:
+        return Raw(name)
+    if kind == _native.GROUP:
+        return Group(to_text(name))
+    if kind == _native.HOST:
+        return Host(to_text(name))
+    if kind == _native.ADDRESS:
+        return Address(to_text(name))
+    return Total() if kind == _native.TOTAL else to_text(name)
