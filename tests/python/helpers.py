@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 import asyncio
+import functools
 import os
 import time
 import traceback
@@ -11,6 +12,14 @@ from polling import until  # noqa: F401
 
 SITE = "example.com"
 PATIENCE = 30  # seconds; only a failure waits this long
+
+
+def on_a_loop(test):
+    @functools.wraps(test)
+    def run(**fixtures):
+        asyncio.run(asyncio.wait_for(test(**fixtures), PATIENCE), debug=True)
+
+    return run
 
 
 async def until_async(condition):
@@ -26,6 +35,11 @@ def waiting(table, target=SITE):
 
 def holders(table, target=SITE):
     return [holder.member.label for holder in table.status(target)[0].holders]
+
+
+def used(table, target=SITE):
+    """Of the shortest window of its quota."""
+    return table.status(target)[0].rates[0].used
 
 
 def in_thread(function, *arguments):

@@ -2,22 +2,15 @@
 """Acquiring from asyncio tasks."""
 
 import asyncio
-import functools
 import gc
 import os
 
 import pytest
-from helpers import PATIENCE, SITE, holders, in_fork, in_thread, until, until_async, waiting
+from helpers import (
+    PATIENCE, SITE, holders, in_fork, in_thread, on_a_loop, until, until_async, waiting,
+)
 
 import domlock
-
-
-def on_a_loop(test):
-    @functools.wraps(test)
-    def run(**fixtures):
-        asyncio.run(asyncio.wait_for(test(**fixtures), PATIENCE), debug=True)
-
-    return run
 
 
 async def in_line(table, target=SITE):

@@ -137,6 +137,27 @@ def test_an_interrupt_anywhere_in_a_with_block_leaks_nothing(ours, pause):
     interrupt_everywhere(take, after_each, resume_once_in_line)
 
 
+@pytest.mark.filterwarnings("ignore:the permit for")
+@pytest.mark.parametrize("pause", [0, 3600], ids=["free", "waited for"])
+def test_an_interrupt_anywhere_leaks_none_of_several_keys(ours, pause):
+    def take():
+        with ours.acquire_all([SITE, last], cost=2, addresses=["127.0.0.2", None]) as permit:
+            permit.charge(3)
+
+    def resume_once_in_line(frame):
+        if frame.f_code.co_name == "wait" and waiting(ours, last):
+            ours.resume(last)
+        return True
+
+    def after_each():
+        assert not any(key.holders or key.waiting for key in ours.status(scopes=True))
+        ours.pause(last, pause)
+
+    last = domlock.Raw("db")
+    ours.load_rules("* limit=1\nip:* limit=1 rate=1000000/1h\ntotal:* limit=1")
+    interrupt_everywhere(take, after_each, resume_once_in_line)
+
+
 def test_an_interrupt_anywhere_in_collecting_loses_no_result(ours, theirs):
     """The loop is run again after each, as asyncio.run() does to wind its tasks up."""
     def start():

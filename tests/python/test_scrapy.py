@@ -12,10 +12,11 @@ import sys
 import threading
 
 import pytest
-from helpers import PATIENCE, python_examples, until, waiting
+from helpers import PATIENCE, python_examples, until, used, waiting
 from site_server import Reply, SiteServer, peak
 
 import domlock
+from domlock import Host, Total
 
 if not importlib.util.find_spec("scrapy"):
     pytest.skip("Scrapy is not installed (Debian: python3-scrapy)", allow_module_level=True)
@@ -174,6 +175,47 @@ def test_a_busy_site_does_not_stall_the_others(ours, server, crawl, robots):
         assert server.requests("busy.example") == []
     running.assert_fetched(*urls)
     assert robots or server.requests("busy.example")[0].path == "/urgent"
+
+
+def test_hosts_of_one_site_have_their_own_limits_within_the_total(ours, server, crawl):
+    def answer(_):
+        go_on.wait(PATIENCE)
+        return Reply()
+
+    go_on = threading.Event()
+    server.answer = answer
+    ours.load_rules("* limit=8\nhost:api.site.example limit=1\ntotal:* limit=0")
+    urls = [*pages("api.site.example", 4), *pages("www.site.example", 6)]
+    running = crawl(urls)
+    until(lambda: waiting(ours, Total()) == 2)
+    with ours.acquire(Host("api.site.example")):
+        ours.set_rule("total:* limit=3")
+        server.wait_until(lambda: len(server.requests("www.site.example")) == 3)
+    go_on.set()
+    running.assert_fetched(*urls)
+    assert peak(server.requests()) == 3 and peak(server.requests("api.site.example")) == 1
+
+
+def test_a_host_out_of_quota_does_not_stall_the_rest_of_its_site(ours, server, crawl):
+    ours.load_rules("* limit=1\nhost:api.site.example rate=3/1h")
+    urls = [*pages("api.site.example", 5), *pages("www.site.example", 5)]
+    running = crawl(urls)
+    server.wait_until(lambda: len(server.requests()) >= 8)
+    until(lambda: waiting(ours, Host("api.site.example")))
+    assert len(server.requests("api.site.example")) == 3
+    ours.set_rule("host:api.site.example rate=5/1h")
+    running.assert_fetched(*urls)
+
+
+def test_a_total_with_a_limit_spends_its_quota_only_on_downloads(ours, server, crawl):
+    urls = [f"site{number}.example/" for number in range(12)]
+    ours.load_rules("total:* limit=4 rate=100/1h")
+    ours.pause(Total(), 3600)
+    running = crawl(urls, CONCURRENT_REQUESTS=2)
+    until(lambda: waiting(ours, Total()) == 12)
+    ours.resume(Total())
+    running.assert_fetched(*urls)
+    assert used(ours, Total()) == 12
 
 
 def test_sites_freed_together_do_not_flood_the_downloader(ours, server, crawl):

@@ -38,12 +38,27 @@ def test_a_read_only_table_looks_but_does_not_take(ours):
         assert raised.value.errno == errno.EROFS
 
 
+def test_format_1_refuses_what_it_has_no_room_for(table):
+    with domlock.open(format=1, max_keys=16) as old:
+        with old.acquire("held.example", cost=1) as permit:
+            for call in (lambda: old.acquire(SITE, cost=2),
+                         lambda: old.acquire(SITE, address="127.0.0.2"),
+                         lambda: old.try_acquire_all([SITE, Raw("db")]),
+                         lambda: old.acquire(domlock.Total()),
+                         lambda: old.set_rule(f"{SITE} rate=5/1s"),
+                         lambda: permit.charge(1)):
+                with pytest.raises(domlock.Invalid, match="format 1"):
+                    call()
+        assert old.status(scopes=True) == [] and old.needs(SITE) == [old.describe(SITE)]
+
+
 def test_a_full_table_says_so(table):
     with domlock.open(max_members=1, max_keys=16), pytest.raises(domlock.Full):
         domlock.open()
 
 
-@pytest.mark.parametrize("options", [{"max_keys": 2**32 + 16}, {"group": -1}, {"label": "a\0b"}])
+@pytest.mark.parametrize("options", [{"max_keys": 2**32 + 16}, {"group": -1}, {"label": "a\0b"},
+                                     {"format": 3}, {"format": -1}, {"slot_timeout": -1}])
 def test_options_are_not_wrapped_or_cut(table, options):
     with pytest.raises(domlock.Invalid, match=next(iter(options))):
         domlock.open(**options)

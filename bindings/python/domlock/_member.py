@@ -63,28 +63,32 @@ class Membership:
         self.closing = False
         self._process = process()
         self._handle: _Handle | None = _Handle(self.lib)
-        code = self._join(table, options)
-        if code < 0:
-            error = _errors.failure(code)
-            if isinstance(error, _errors.Refused):
-                error.reason = _errors.Reason.FULL
-            raise error
+        try:
+            self._join(table, options)
+        except _errors.Timeout as error:
+            error.reason = _errors.Reason.FULL
+            raise
 
-    def _join(self, table: bytes | None, options: _native.Options) -> int:
-        """Uses up options.slot_timeout_ns, in as many calls as this thread needs for it."""
-        left_ns, longest_ns = options.slot_timeout_ns, longest_call_ns()
-        deadline_ns = time.monotonic_ns() + left_ns
-        while longest_ns != _native.FOREVER and not 0 <= left_ns <= longest_ns:
+    def _join(self, table: bytes | None, options: _native.Options) -> None:
+        """Waits for up to options.slot_timeout_ns, in as many calls as this thread needs."""
+        timeout_ns, longest_ns = options.slot_timeout_ns, longest_call_ns()
+        deadline_ns = time.monotonic_ns() + timeout_ns
+        is_sliced = longest_ns != _native.FOREVER and not 0 <= timeout_ns <= longest_ns
+        if is_sliced:
             options.slot_timeout_ns = longest_ns
-            code: int = self.lib.domlock_open(table, options, self._handle)
-            if code != -errno.ETIMEDOUT:
-                return code
+        code = self.lib.domlock_open(table, options, self._handle)
+        while is_sliced and code == -errno.ETIMEDOUT:
+            if timeout_ns != _native.FOREVER:
+                left_ns = deadline_ns - time.monotonic_ns()
+                if left_ns <= 0:
+                    break
+                options.slot_timeout_ns = min(left_ns, longest_ns)
             # A new table in place of a removed one would lack the rules that it waited under.
             options.flags |= _native.EXISTING
-            if left_ns != _native.FOREVER:
-                left_ns = max(deadline_ns - time.monotonic_ns(), 1)
-        options.slot_timeout_ns = left_ns
-        return int(self.lib.domlock_open(table, options, self._handle))
+            code = self.lib.domlock_open(table, options, self._handle)
+            if code == -errno.ENOENT:
+                raise _errors.Removed(errno.EIDRM, "the table was removed; open it again")
+        _errors.check(code)
 
     @property
     def handle(self) -> _Handle:

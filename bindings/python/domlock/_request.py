@@ -37,8 +37,8 @@ def make_request(targets: Sequence[Target], ttl: float | None = None, token: boo
         request.cost = to_cost(cost, least=1)
     if addresses is not None:
         if len(addresses) != count:
-            raise invalid(f"{len(addresses)} addresses for {count} targets; give one for each, "
-                          "or None for a target that has none")
+            raise invalid(f"addresses must have an address or None for each of the {count} "
+                          f"targets, not {len(addresses)}")
         request.addresses = (ctypes.c_char_p * count)(*map(to_address, addresses))
     if all_of:
         request.flags |= _native.ALL

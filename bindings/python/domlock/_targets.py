@@ -73,7 +73,7 @@ def to_target(target: Target) -> _native.Target:
     elif isinstance(target, Host):
         data, kind = to_bytes(target.name), _native.HOST
     elif isinstance(target, Address):
-        data, kind = to_bytes(target.ip), _native.ADDRESS
+        data, kind = to_string(target.ip, "the address"), _native.ADDRESS
     elif isinstance(target, Total):
         data, kind = b"*", _native.TOTAL
     else:
