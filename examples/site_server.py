@@ -19,7 +19,7 @@ import socketserver
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
@@ -37,6 +37,7 @@ class Request:
     start: float = math.inf
     end: float = math.inf  # until it ends
     status: int | None = None  # None until it is answered, and for good if its client went
+    ip: str = ""  # the server's own address that it came to
 
 
 @dataclass(frozen=True)
@@ -61,26 +62,31 @@ class SiteServer:
     """Serves for the length of a `with` block.
 
     `answer` gives each request's reply. It runs in the request's own thread, so it may block,
-    and it may call any method here.
+    and it may call any method here. It listens on each of `ips`, at the port that `ports` gives.
+    `port` and `address` are those of the first.
     """
 
-    def __init__(self, answer: Callable[[Request], Reply] = lambda _: Reply()) -> None:
+    def __init__(self, answer: Callable[[Request], Reply] = lambda _: Reply(),
+                 ips: Sequence[str] = ("127.0.0.1",)) -> None:
         self.answer = answer
         self._changed = threading.Condition()
         self._log: list[Request] = []
         self._open: dict[Request, socket.socket] = {}
         self._killed: set[str] = set()
-        self._listener = _Listener(self)
-        self.port: int = self._listener.server_address[1]
-        self.address = f"127.0.0.1:{self.port}"
+        self._listeners = [_Listener(self, ip) for ip in ips]
+        self.ports = {listener.ip: listener.server_address[1] for listener in self._listeners}
+        self.port: int = self.ports[ips[0]]
+        self.address = f"{ips[0]}:{self.port}"
 
     def __enter__(self) -> SiteServer:
-        threading.Thread(target=self._listener.serve_forever, args=[0.02], daemon=True).start()
+        for listener in self._listeners:
+            threading.Thread(target=listener.serve_forever, args=[0.02], daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._listener.shutdown()
-        self._listener.server_close()
+        for listener in self._listeners:
+            listener.shutdown()
+            listener.server_close()
 
     def requests(self, site: str | None = None) -> list[Request]:
         """The log in order of arrival: all of it, or that of a site and its subdomains."""
@@ -147,9 +153,10 @@ class _Listener(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 1024
 
-    def __init__(self, sites: SiteServer) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, sites: SiteServer, ip: str) -> None:
+        super().__init__((ip, 0), _Handler)
         self.sites = sites
+        self.ip = ip
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -166,7 +173,8 @@ class _Handler(BaseHTTPRequestHandler):
         if ":" in host and not host.endswith("]"):
             host = host.rpartition(":")[0]
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = Request(host, self.path, self.headers.get("User-Agent", ""), body)
+        agent = self.headers.get("User-Agent", "")
+        request = Request(host, self.path, agent, body, ip=self.server.ip)
         reply = self.server.sites._serve(request, self.connection)
         if reply is None:
             self.close_connection = True

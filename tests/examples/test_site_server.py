@@ -27,6 +27,16 @@ def test_overlapping_requests_are_counted_by_site():
     assert peak(server.requests()) == 3
 
 
+def test_one_log_tells_the_servers_addresses_apart():
+    ips = ["127.0.0.2", "127.0.0.3"]
+    with SiteServer(ips=ips) as server:
+        for ip in ips:
+            with socket.create_connection((ip, server.ports[ip]), timeout=30) as client:
+                client.sendall(b"GET / HTTP/1.1\r\n\r\n")
+                assert client.recv(4096).startswith(b"HTTP/1.1 200 ")
+    assert [request.ip for request in server.requests()] == ips
+
+
 def test_request_has_ended_by_the_time_its_reply_arrives():
     with SiteServer(lambda _: Reply(429, retry_after="7")) as server:
         with send(server, "a.example") as client:

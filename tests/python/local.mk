@@ -1,18 +1,24 @@
 python_tests = \
+	tests/python/test_all_of.py \
 	tests/python/test_asyncio.py \
 	tests/python/test_bench.py \
 	tests/python/test_docs.py \
 	tests/python/test_header.py \
 	tests/python/test_interrupts.py \
+	tests/python/test_layers.py \
 	tests/python/test_lifetime.py \
 	tests/python/test_package.py \
 	tests/python/test_permits.py \
+	tests/python/test_quotas.py \
+	tests/python/test_scopes.py \
 	tests/python/test_scrapy.py \
+	tests/python/test_slots.py \
 	tests/python/test_table.py \
 	tests/python/test_waiting.py
 EXTRA_DIST += $(python_tests) \
 	tests/python/conftest.py \
 	tests/python/environment.sh \
+	tests/python/fetcher.py \
 	tests/python/helpers.py \
 	tests/python/spider.py
 
