@@ -26,6 +26,9 @@ from ._targets import Target
 
 _RESULT_SIZE = ctypes.sizeof(_native.Result)
 
+# The codes after which a permit is no longer held. With no room to pause, it is still released.
+_RELEASED = 0, -errno.ESTALE, -errno.ENOSPC
+
 _numbers = itertools.count(1)
 
 # Each live claim, with the weak reference that watches its owner. A __del__ on the owner would
@@ -35,6 +38,9 @@ os.register_at_fork(after_in_child=_live.clear)
 
 
 class Claim:
+    __slots__ = ("member", "targets", "request", "result", "_number", "_timeout_ns", "_ticket",
+                 "_wake", "_abandoned")
+
     def __init__(self, member: Membership, targets: Sequence[Target], timeout: float | None,
                  request: _native.Request) -> None:
         self.member = member
@@ -43,7 +49,7 @@ class Claim:
         self.result = _native.Result(_RESULT_SIZE)
         self._number = next(_numbers)
         self._timeout_ns = to_timeout(timeout, "timeout")
-        self._ticket = ctypes.c_uint64()
+        self._ticket: ctypes.c_uint64 | None = None
         self._wake: Callable[[], object] | None = None
         self._abandoned = False
 
@@ -61,8 +67,10 @@ class Claim:
     def settle_at_once(self) -> bool:
         """Tries. False means that it got no permit, for a cause that it is willing to wait out."""
         code = self.member.lib.domlock_acquire_any(self.member.handle, self.request, self.result)
+        if code == 0:
+            return True
         self.result.status = code
-        if code == 0 or self._timeout_ns == 0:
+        if self._timeout_ns == 0:
             return True
         if code == -errno.ENOSPC:
             return not self.request.flags & _native.WAIT_FOR_ROOM
@@ -87,6 +95,7 @@ class Claim:
     def _submit(self) -> None:
         self.request.timeout_ns = self._timeout_ns
         self.request.user_data = self._number
+        self._ticket = ctypes.c_uint64()
         _errors.check(
             self.member.lib.domlock_submit(self.member.handle, self.request, self._ticket))
 
@@ -100,20 +109,32 @@ class Claim:
                 error.reason, error.retry_after, error.scope, error.window = refusal(self.result)
                 error.target = self.targets[self.result.index]
             raise error
-        self._ticket.value = 0
+        self._ticket = None
         self._wake = None
+
+    def give_back(self, pause_ns: int = 0) -> None:
+        """Releases the permit of a claim that is live."""
+        member, permit = self.member, self.result.permit
+        if pause_ns:
+            code = member.lib.domlock_release_and_pause(member.handle, permit, pause_ns)
+        else:
+            code = member.lib.domlock_release(member.handle, permit)
+        if code in _RELEASED:
+            self.forget()
+        if code < 0:
+            raise _errors.failure(code)
 
     def abandon(self) -> None:
         """Leaves the line and gives the permit back, whichever applies."""
-        member, lib = self.member, self.member.lib
+        member, lib, ticket = self.member, self.member.lib, self._ticket
         # Mark, then look for a permit. _deliver() does the reverse, so one of the two sees it.
         self._abandoned = True
         with contextlib.suppress(_errors.Closed):  # the close has done it all
-            if self._ticket and lib.domlock_cancel(member.handle, self._ticket) == 0:
+            if ticket and lib.domlock_cancel(member.handle, ticket) == 0:
                 if self._wake:
                     collect(member)
                 else:
-                    lib.domlock_wait(member.handle, self._ticket, _native.FOREVER,
+                    lib.domlock_wait(member.handle, ticket, _native.FOREVER,
                                      _native.Result(_RESULT_SIZE))
             if self.result.permit:
                 lib.domlock_release(member.handle, self.result.permit)

@@ -23,7 +23,7 @@ _PRIORITIES: dict[Priority | None, int] = {
 
 def to_bytes(data: str | bytes) -> bytes:
     if isinstance(data, str):
-        return data.encode(errors="surrogateescape")
+        return data.encode("utf-8", "surrogateescape")
     return bytes(memoryview(data))
 
 
@@ -45,7 +45,7 @@ def to_unsigned(number: int, bits: int, what: str) -> int:
 
 
 def to_cost(cost: int, least: int) -> int:
-    if isinstance(cost, bool) or not hasattr(cost, "__index__"):
+    if type(cost) is bool or not hasattr(cost, "__index__"):
         raise TypeError(f"cost must be an int, not {type(cost).__name__}")
     number = operator.index(cost)
     if not least <= number <= _native.COST_MAX:

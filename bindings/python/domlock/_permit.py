@@ -95,16 +95,8 @@ class Permit:
 
     def release(self, *, pause: float = 0) -> None:
         """Gives it back. `pause` holds everyone off its first target, with no grant between."""
-        member = self._claim.member
-        permit = self._id()
-        if pause:
-            pause_ns = to_ns(pause, "pause")
-            code = member.lib.domlock_release_and_pause(member.handle, permit, pause_ns)
-        else:
-            code = member.lib.domlock_release(member.handle, permit)
-        if code in (0, -errno.ESTALE, -errno.ENOSPC):  # with no room to pause, it still releases
-            self._claim.forget()
-        _errors.check(code)
+        self._id()  # raises if it is not held
+        self._claim.give_back(to_ns(pause, "pause") if pause else 0)
 
     def _id(self) -> int:
         if not self._claim.live:
@@ -120,7 +112,7 @@ class Permit:
         if not self._claim.live:
             return
         try:
-            self.release()
+            self._claim.give_back()
         except (_errors.Stale, _errors.Closed):
             if not raised and not self._claim.member.closing:
                 raise

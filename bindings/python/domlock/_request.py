@@ -4,15 +4,22 @@
 from __future__ import annotations
 
 import ctypes
+import struct
 from collections.abc import Sequence
 
 from . import _native
 from ._convert import Priority, to_cost, to_ns, to_priority
 from ._errors import invalid
-from ._targets import IPAddress, Target, to_address, to_target
+from ._targets import IPAddress, Target, encode, to_address, to_target
 
 _SIZE = ctypes.sizeof(_native.Request)
-_OneTarget = _native.Target * 1
+_fill_head = struct.Struct("NPN").pack_into  # a request's size, targets and count
+
+
+class _RequestForOne(_native.Request):
+    """Has its target right behind it. Three linked ctypes objects take twice as long to make."""
+
+    _fields_ = [*_native.Target._fields_]
 
 
 def make_request(targets: Sequence[Target], ttl: float | None = None, token: bool = False,
@@ -20,9 +27,14 @@ def make_request(targets: Sequence[Target], ttl: float | None = None, token: boo
                  addresses: Sequence[IPAddress | None] | None = None,
                  all_of: bool = False) -> _native.Request:
     count = len(targets)
-    array = (_OneTarget(to_target(targets[0])) if count == 1
-             else (_native.Target * count)(*map(to_target, targets)))
-    request = _native.Request(_SIZE, array, count)
+    request: _native.Request
+    if count == 1:
+        request = _RequestForOne()
+        _fill_head(request, 0, _SIZE, ctypes.addressof(request) + _SIZE, 1)
+        data, request.kind = encode(targets[0])
+        request.data, request.length = data, len(data)
+    else:
+        request = _native.Request(_SIZE, (_native.Target * count)(*map(to_target, targets)), count)
     if ttl is not None:
         if ttl == 0:
             raise invalid("ttl must be more than 0 seconds, or None for no expiry")
@@ -47,9 +59,9 @@ def make_request(targets: Sequence[Target], ttl: float | None = None, token: boo
 
 def granted_part(request: _native.Request, index: int) -> _native.Request:
     """The targets and addresses that a permit is for, good for as long as `request` is."""
-    if request.flags & _native.ALL:
+    if request.count == 1 or request.flags & _native.ALL:
         return request
-    part = _native.Request(_SIZE, _OneTarget(request.targets[index]), 1)
+    part = _native.Request(_SIZE, ctypes.pointer(request.targets[index]), 1)
     if request.addresses:
         part.addresses = (ctypes.c_char_p * 1)(request.addresses[index])
     return part

@@ -63,22 +63,26 @@ def to_address(address: IPAddress | None) -> bytes | None:
     return None if address is None else to_string(_address_text(address), "the address")
 
 
-def to_target(target: Target) -> _native.Target:
+def encode(target: Target) -> tuple[bytes, int]:
+    """Its data and its kind."""
     if isinstance(target, str):
-        data, kind = to_bytes(target), _native.SITE
-    elif isinstance(target, Raw):
-        data, kind = to_bytes(target.key), _native.RAW
-    elif isinstance(target, Group):
-        data, kind = to_bytes(target.name), _native.GROUP
-    elif isinstance(target, Host):
-        data, kind = to_bytes(target.name), _native.HOST
-    elif isinstance(target, Address):
-        data, kind = to_string(target.ip, "the address"), _native.ADDRESS
-    elif isinstance(target, Total):
-        data, kind = b"*", _native.TOTAL
-    else:
-        raise TypeError("a target is a str, Raw, Group, Host, Address or Total, "
-                        f"not {type(target).__name__}")
+        return to_bytes(target), _native.SITE
+    if isinstance(target, Raw):
+        return to_bytes(target.key), _native.RAW
+    if isinstance(target, Group):
+        return to_bytes(target.name), _native.GROUP
+    if isinstance(target, Host):
+        return to_bytes(target.name), _native.HOST
+    if isinstance(target, Address):
+        return to_string(target.ip, "the address"), _native.ADDRESS
+    if isinstance(target, Total):
+        return b"*", _native.TOTAL
+    raise TypeError(
+        f"a target is a str, Raw, Group, Host, Address or Total, not {type(target).__name__}")
+
+
+def to_target(target: Target) -> _native.Target:
+    data, kind = encode(target)
     return _native.Target(data, len(data), kind)
 
 
