@@ -4,10 +4,13 @@
 from __future__ import annotations
 
 import operator
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, TypeVar
 
 from . import _native
 from ._errors import invalid
+
+T = TypeVar("T")
 
 _INT64_MAX = 2**63 - 1
 
@@ -36,6 +39,12 @@ def to_string(text: str, what: str) -> bytes:
     if b"\0" in data:
         raise invalid(f"{what} has a NUL in it: {text!r}")
     return data
+
+
+def to_tuple(items: Iterable[T], what: str) -> tuple[T, ...]:
+    if isinstance(items, (str, bytes)):
+        raise TypeError(f"{what} must be a list, not one string")
+    return tuple(items)
 
 
 def to_unsigned(number: int, bits: int, what: str) -> int:

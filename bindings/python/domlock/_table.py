@@ -6,37 +6,20 @@ from __future__ import annotations
 import ctypes
 import errno
 import functools
-from collections.abc import Iterable, Sequence
-from typing import Any, Optional, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 from . import _claim, _errors, _native, _status
-from ._asyncio import PendingPermit
-from ._claim import Claim
-from ._convert import Priority, to_bytes, to_ns, to_string, to_text, to_unsigned
+from ._acquiring import Acquiring
+from ._convert import to_bytes, to_ns, to_string, to_text, to_tuple, to_unsigned
 from ._errors import Reason, check
 from ._member import Membership, process
 from ._permit import Permit
-from ._request import make_request
 from ._status import Description, KeyStatus, Member, Readiness, Value
 from ._targets import IPAddress, Target, to_address, to_target
 
-T = TypeVar("T")
-_Addresses = Optional[Iterable[Optional[IPAddress]]]
 
-
-def _several(items: Iterable[T], what: str) -> tuple[T, ...]:
-    if isinstance(items, (str, bytes)):
-        raise TypeError(f"{what} must be a list, not one string")
-    return tuple(items)
-
-
-def _with_addresses(targets: Iterable[Target], addresses: _Addresses
-                    ) -> tuple[Sequence[Target], Sequence[IPAddress | None] | None]:
-    return (_several(targets, "targets"),
-            None if addresses is None else _several(addresses, "addresses"))
-
-
-class Table:
+class Table(Acquiring):
     """A table that this process has joined, from domlock.open(). Times are in seconds.
 
     Threads and event loops may share it. In a forked child, or once unpickled, it joins again on
@@ -94,104 +77,6 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<domlock.Table {to_text(self._name or b'')!r}{' (closed)' * self._closed}>"
-
-    # Permits
-
-    def acquire(self, target: Target, timeout: float | None = None, *, ttl: float | None = None,
-                token: bool = False, priority: Priority | None = None, wait_for_room: bool = False,
-                cost: int = 1, address: IPAddress | None = None) -> Permit:
-        """Waits for a permit. Raises Timeout after `timeout`, or Refused at once if that is 0.
-
-        The permit expires `ttl` after the grant, and `token` asks for a fencing token. `priority`
-        overrides the one given to open(). With `wait_for_room`, it waits where it would raise Full.
-        `cost` counts against each quota that it needs. `address` is where the site will be
-        reached, for `ip:` rules.
-        """
-        targets, addresses = (target,), None if address is None else (address,)
-        return self._take(targets, timeout, make_request(
-            targets, ttl, token, priority, wait_for_room, cost, addresses))
-
-    def acquire_any(self, targets: Iterable[Target], timeout: float | None = None, *,
-                    ttl: float | None = None, token: bool = False, priority: Priority | None = None,
-                    wait_for_room: bool = False, cost: int = 1,
-                    addresses: _Addresses = None) -> Permit:
-        """One permit, for whichever target can be had first. Each has its address, or None."""
-        listed, at = _with_addresses(targets, addresses)
-        return self._take(listed, timeout, make_request(
-            listed, ttl, token, priority, wait_for_room, cost, at))
-
-    def acquire_all(self, targets: Iterable[Target], timeout: float | None = None, *,
-                    ttl: float | None = None, token: bool = False, priority: Priority | None = None,
-                    wait_for_room: bool = False, cost: int = 1,
-                    addresses: _Addresses = None) -> Permit:
-        """One permit for all of up to eight targets. It holds none of them while it waits."""
-        listed, at = _with_addresses(targets, addresses)
-        return self._take(listed, timeout, make_request(
-            listed, ttl, token, priority, wait_for_room, cost, at, all_of=True))
-
-    def try_acquire(self, target: Target, *, ttl: float | None = None, token: bool = False,
-                    priority: Priority | None = None, cost: int = 1,
-                    address: IPAddress | None = None) -> Permit | None:
-        """A permit if one can be had now, else None.
-
-        Waiters go first, so on a busy key it may never succeed. Use acquire() with a timeout there.
-        """
-        try:
-            return self.acquire(
-                target, 0, ttl=ttl, token=token, priority=priority, cost=cost, address=address)
-        except _errors.Refused:
-            return None
-
-    def try_acquire_all(self, targets: Iterable[Target], *, ttl: float | None = None,
-                        token: bool = False, priority: Priority | None = None, cost: int = 1,
-                        addresses: _Addresses = None) -> Permit | None:
-        """A permit for all of the targets if it can be had now, else None."""
-        try:
-            return self.acquire_all(
-                targets, 0, ttl=ttl, token=token, priority=priority, cost=cost, addresses=addresses)
-        except _errors.Refused:
-            return None
-
-    def acquire_async(self, target: Target, timeout: float | None = None, *,
-                      ttl: float | None = None, token: bool = False,
-                      priority: Priority | None = None, wait_for_room: bool = False, cost: int = 1,
-                      address: IPAddress | None = None) -> PendingPermit:
-        """acquire() for asyncio: await it, or use it in `async with`."""
-        return self.acquire_any_async(
-            (target,), timeout, ttl=ttl, token=token, priority=priority,
-            wait_for_room=wait_for_room, cost=cost,
-            addresses=None if address is None else (address,))
-
-    def acquire_any_async(self, targets: Iterable[Target], timeout: float | None = None, *,
-                          ttl: float | None = None, token: bool = False,
-                          priority: Priority | None = None, wait_for_room: bool = False,
-                          cost: int = 1, addresses: _Addresses = None) -> PendingPermit:
-        """acquire_any() for asyncio."""
-        listed, at = _with_addresses(targets, addresses)
-        return PendingPermit(lambda: Claim(self._member(), listed, timeout, make_request(
-            listed, ttl, token, priority, wait_for_room, cost, at)))
-
-    def acquire_all_async(self, targets: Iterable[Target], timeout: float | None = None, *,
-                          ttl: float | None = None, token: bool = False,
-                          priority: Priority | None = None, wait_for_room: bool = False,
-                          cost: int = 1, addresses: _Addresses = None) -> PendingPermit:
-        """acquire_all() for asyncio."""
-        listed, at = _with_addresses(targets, addresses)
-        return PendingPermit(lambda: Claim(self._member(), listed, timeout, make_request(
-            listed, ttl, token, priority, wait_for_room, cost, at, all_of=True)))
-
-    def _take(self, targets: Sequence[Target], timeout: float | None,
-              request: _native.Request) -> Permit:
-        claim = Claim(self._member(), targets, timeout, request)
-        permit = Permit(claim)
-        try:
-            if not claim.settle_at_once():
-                claim.wait()
-            claim.conclude()
-            return permit
-        except BaseException:
-            claim.abandon()
-            raise
 
     def peek(self, target: Target) -> Readiness:
         """Could a try succeed now? Changes nothing."""
@@ -253,7 +138,7 @@ class Table:
 
     def shard(self, target: Target, nodes: Iterable[str]) -> str:
         """The node that owns the target's key, or its rule group if it has one."""
-        names, index = _several(nodes, "nodes"), ctypes.c_size_t()
+        names, index = to_tuple(nodes, "nodes"), ctypes.c_size_t()
         array = (ctypes.c_char_p * len(names))(*(to_string(name, "a node") for name in names))
         self._call("domlock_shard", to_target(target), array, len(names), index)
         return names[index.value]
