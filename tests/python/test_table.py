@@ -3,6 +3,7 @@
 
 import errno
 import os
+import pickle
 import subprocess
 import time
 from email.utils import formatdate
@@ -198,3 +199,9 @@ def test_bad_node_lists_are_refused(table, nodes):
     with pytest.raises(domlock.Invalid):
         domlock.shard(SITE, nodes)
     assert not table.exists()
+
+
+def test_targets_pickled_by_the_first_release_load():
+    pickled = (b"\x80\x02]cdomlock._convert\nRaw\n)\x81}X\x03\x00\x00\x00keyX\x01\x00\x00\x00asba"
+               b"cdomlock._convert\nGroup\n)\x81}X\x04\x00\x00\x00nameX\x01\x00\x00\x00gsba.")
+    assert pickle.loads(pickled) == [domlock.Raw("a"), domlock.Group("g")]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address
 from typing import Union
 
-from . import _native
+from . import _convert, _native
 from ._convert import to_bytes, to_string, to_text
 
 IPAddress = Union[str, IPv4Address, IPv6Address]
@@ -50,6 +50,9 @@ class Total:
 
 
 Target = Union[str, Raw, Group, Host, Address, Total]
+
+# Pickles made with release 1.0, such as those in a Scrapy job's queue, look for these two there.
+vars(_convert).update(Raw=Raw, Group=Group)
 
 
 def _address_text(address: IPAddress) -> str:
