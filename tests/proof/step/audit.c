@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/step/audit.h"
 
+#include "proof/step/demand_audit.h"
 #include "proof/step/view.h"
 #include "proof/step/world.h"
 
@@ -39,12 +40,17 @@ static int copy_info(const struct domlock_key_info *info, void *out)
 	return 0;
 }
 
-struct domlock_key_info key_info(void)
+struct domlock_key_info info_of(const struct domlock_target *target)
 {
 	struct domlock_key_info info = {0};
 
-	EXPECT_OK(domlock_list_keys(rival()->dl, &key, 0, copy_info, &info));
+	EXPECT_OK(domlock_list_keys(rival()->dl, target, 0, copy_info, &info));
 	return info;
+}
+
+struct domlock_key_info key_info(void)
+{
+	return info_of(&key);
 }
 
 enum domlock_reason take_all(void)
@@ -106,6 +112,13 @@ void hold_another_key(void)
 	EXPECT(fill(BY_HOLDING, 1) == 1, "there is no room for another key");
 }
 
+int hold_other_keys(struct party *self)
+{
+	(void)self;
+	fill_table(BY_HOLDING);
+	return 0;
+}
+
 void empty_table(void)
 {
 	domlock *dl = rival()->dl;
@@ -128,7 +141,7 @@ static void audit_outcome(const struct trial *trial)
 	const struct meddling *meddling = trial->meddling;
 
 	if (trial->status == -EAGAIN)
-		EXPECT(key_info().reason != DOMLOCK_READY, "the victim was refused a free permit");
+		EXPECT(demand_is_refused(), "the victim was refused a free permit");
 	else
 		EXPECT(!trial->status || (meddling && trial->status == meddling->may_cause),
 		       "the operation gave %d", trial->status);
@@ -136,6 +149,17 @@ static void audit_outcome(const struct trial *trial)
 		trial->scenario->expect(trial);
 	if (meddling && meddling->expect)
 		meddling->expect(trial);
+}
+
+static void audit_demand(const struct trial *trial)
+{
+	audit_all_or_nothing();
+	audit_spending(trial);
+	for (enum role role = 0; role < ROLES; role++)
+		if (parties[role].dl)
+			EXPECT(act(role, free_those_held_alone) == 0,
+			       "a permit for one key was lost");
+	parties_settle();
 }
 
 static void audit_limit(const struct scenario *scenario)
@@ -185,10 +209,18 @@ static void audit_pools(void)
 
 void audit(const struct trial *trial)
 {
+	bool has_demand = *trial->scenario->demand.keys;
+
 	audit_outcome(trial);
 	expect_sound_table();
 	empty_table();
+	if (has_demand)
+		audit_demand(trial);
 	audit_limit(trial->scenario);
+	if (has_demand) {
+		audit_all_or_nothing();
+		audit_spending(trial);
+	}
 	audit_pools();
 	expect_sound_table();
 }

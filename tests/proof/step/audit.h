@@ -11,7 +11,7 @@
 /*
  * The operation gave no error without a cause; domlock_check() passes; nobody
  * has lost a permit or been left waiting; KEY has exactly its limit; and once
- * all is given back and swept, every slot of every pool is free.
+ * all is given back and swept, every slot of every pool is free. See also demand_audit.h.
  */
 void audit(const struct trial *trial);
 
@@ -20,7 +20,8 @@ struct party *rival(void);
 
 void expect_sound_table(void);
 
-/* KEY as a listing shows it, without its holders and places. */
+/* A key as a listing shows it, without its name, holders and places. The second is for KEY. */
+struct domlock_key_info info_of(const struct domlock_target *target);
 struct domlock_key_info key_info(void);
 
 /* The rival takes every permit of KEY that it can, waiting out any rest. Returns why no more. */
@@ -36,6 +37,7 @@ int held_from(enum role first);
 enum filling { BY_HOLDING, BY_PAUSING };
 uint32_t fill_table(enum filling how);
 void hold_another_key(void);
+verb hold_other_keys; /* fill_table(BY_HOLDING), for a cue */
 
 /* Verifies that those keys are still held or paused, and lets them go. */
 void empty_table(void);

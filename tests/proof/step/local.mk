@@ -4,8 +4,12 @@ TESTS += tests/proof/step/test_step
 
 tests_proof_step_test_step_SOURCES = \
 	tests/proof/step/audit.c tests/proof/step/audit.h \
+	tests/proof/step/demand.c tests/proof/step/demand.h \
+	tests/proof/step/demand_audit.c tests/proof/step/demand_audit.h \
 	tests/proof/step/expect.h \
+	tests/proof/step/ledger.c tests/proof/step/ledger.h \
 	tests/proof/step/meddlings.c tests/proof/step/meddlings.h \
+	tests/proof/step/outcomes.c tests/proof/step/outcomes.h \
 	tests/proof/step/party.c tests/proof/step/party.h \
 	tests/proof/step/points.c tests/proof/step/points.h \
 	tests/proof/step/scenario.c tests/proof/step/scenario.h \
@@ -17,6 +21,8 @@ tests_proof_step_test_step_SOURCES = \
 	tests/proof/step/permits.c \
 	tests/proof/step/waiting.c \
 	tests/proof/step/pacing.c \
+	tests/proof/step/bundles.c \
+	tests/proof/step/quotas.c \
 	tests/proof/step/values.c
 # Scenarios leave out the fields that they do not need.
 tests_proof_step_test_step_CFLAGS = $(AM_CFLAGS) -Wno-missing-field-initializers

@@ -2,6 +2,7 @@
 #include "proof/step/meddlings.h"
 
 #include "proof/step/audit.h"
+#include "proof/step/demand_audit.h"
 
 #include <errno.h>
 
@@ -13,7 +14,7 @@ void take_the_rest(const struct trial *trial)
 
 	if (reason == DOMLOCK_PAUSED && scenario->pauses)
 		return;
-	if (info.waiting) {
+	if (demand_has_waiters()) {
 		time_pass(LINE_DELAY_MOST);
 		take_all();
 	}
@@ -23,7 +24,7 @@ void take_the_rest(const struct trial *trial)
 	EXPECT(held <= limit, "the others hold %d permits of %d", held, limit);
 	EXPECT(held + scenario->stake >= limit, "the others can get only %d permits of %d", held,
 	       limit);
-	EXPECT(key_info().holder_count == info.limit, "the others are kept from a free permit");
+	EXPECT(demand_is_full(), "the others are kept from a free permit");
 }
 
 static void tidy(const struct trial *trial)
@@ -61,6 +62,39 @@ static void recycle(const struct trial *trial)
 	take_the_rest(trial);
 }
 
+void sweep_and_take(const struct trial *trial)
+{
+	EXPECT_OK(sweep(rival()));
+	take_the_rest(trial);
+}
+
+static void outwait(const struct trial *trial)
+{
+	time_pass(TTL);
+	take_the_rest(trial);
+}
+
+static void spend(const struct trial *trial)
+{
+	(void)trial;
+	spend_the_rest();
+}
+
+static void recycle_at_once(const struct trial *trial)
+{
+	fill_table(BY_HOLDING);
+	empty_table();
+	spend(trial);
+}
+
+static void try_for_room(const struct trial *trial)
+{
+	int status = ask(rival());
+
+	(void)trial;
+	EXPECT(status == 0 || status == -ENOSPC, "a try failed: %s", domlock_explain(status));
+}
+
 const struct meddling spare_key = {.name = "swept and took another key", .work = tidy};
 const struct meddling keep_key = {.name = "took the key", .work = take_the_rest};
 const struct meddling use_key = {.name = "took and released the key", .work = use};
@@ -68,3 +102,12 @@ const struct meddling evict_key = {
 	.name = "used the key and filled the table", .work = evict, .may_cause = -ENOSPC};
 const struct meddling recycle_key = {.name = "recycled the key, joined, swept and took the key",
                                      .work = recycle};
+const struct meddling reuse_records = {.name = "swept and took the key", .work = sweep_and_take};
+const struct meddling outwait_ttl = {
+	.name = "waited out the permit and took the key", .work = outwait, .may_cause = -ESTALE};
+const struct meddling spend_key = {.name = "used the key until it was refused", .work = spend};
+const struct meddling recycle_and_spend = {
+	.name = "recycled what was idle, and used the key until it was refused",
+	.work = recycle_at_once};
+const struct meddling try_in_a_full_table = {
+	.name = "took the idle key", .work = try_for_room, .may_cause = -ENOSPC};

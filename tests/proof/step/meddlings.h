@@ -8,6 +8,9 @@
 /* The rival takes all of KEY but the stopped victim's stake, and fails if it cannot (G4). */
 void take_the_rest(const struct trial *trial);
 
+/* The same after a sweep, and so with any records that were at rest. */
+void sweep_and_take(const struct trial *trial);
+
 extern const struct meddling spare_key;   /* the rival sweeps, and works on another key */
 extern const struct meddling keep_key;    /* the rival holds on to what it gets */
 extern const struct meddling use_key;     /* it gives that back, so words look untouched */
@@ -15,5 +18,13 @@ extern const struct meddling evict_key;   /* it then fills the table with keys t
 extern const struct meddling recycle_key; /* it also empties it, and takes KEY again */
 
 #define KEY_MEDDLINGS &spare_key, &keep_key, &use_key, &evict_key, &recycle_key
+
+extern const struct meddling reuse_records; /* sweep_and_take() */
+extern const struct meddling outwait_ttl;   /* the rival lets TTL pass, and takes the rest */
+
+/* These let no time pass, so that the ledger can place the victim's grant among the rival's. */
+extern const struct meddling spend_key;           /* the rival uses up the interval or the quota */
+extern const struct meddling recycle_and_spend;   /* it first recycles every idle entry */
+extern const struct meddling try_in_a_full_table; /* it races the victim for an idle entry */
 
 #endif

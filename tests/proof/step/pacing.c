@@ -2,6 +2,7 @@
 /* Scenarios: pauses, learnt delays and rules. */
 #include "proof/step/audit.h"
 #include "proof/step/meddlings.h"
+#include "proof/step/outcomes.h"
 
 #include <errno.h>
 
@@ -25,21 +26,6 @@ static void key_is_resumed(const struct trial *trial)
 
 SCENARIO(resume_a_key, .before = {{RIVAL, pause_key}, {NEIGHBOUR, stand_in_line, .time_ns = MS}},
          .operation = resume_key, .pauses = true, .expect = key_is_resumed)
-
-static int give_back_and_pause(struct party *self)
-{
-	return domlock_release_and_pause(self->dl, self->permits[--self->count], LONG_TIME);
-}
-
-static void no_grant_came_between(const struct trial *trial)
-{
-	struct party *self = rival();
-
-	EXPECT(!self->token, "the key was granted between the release and the pause");
-	EXPECT(take_with_token(self) == -EAGAIN ||
-	               (trial->is_killed && self->result.previous == DOMLOCK_DIED),
-	       "the permit was released with no pause");
-}
 
 SCENARIO(release_and_pause, .rules = "* limit=1", .before = {{VICTIM, take}},
          .operation = give_back_and_pause, .stake = 1, .pauses = true,

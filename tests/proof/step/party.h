@@ -3,6 +3,7 @@
 #ifndef STEP_PARTY_H
 #define STEP_PARTY_H
 
+#include "proof/step/demand.h"
 #include "support/child.h"
 
 #include <domlock.h>
@@ -21,14 +22,16 @@ enum { LEASES = 16 };
 struct party {
 	domlock *dl; /* good in the party's own process */
 	struct child child;
-	domlock_permit permits[LEASES]; /* of KEY */
+	domlock_permit permits[LEASES]; /* of KEY, and of the rest of the demand */
 	int count;
-	domlock_ticket ticket;        /* while it waits for KEY */
-	domlock_ticket second_ticket; /* of a further request, which it never collects */
-	struct domlock_result result; /* of its latest request */
-	uint64_t token;               /* of its latest grant */
-	uint64_t version;             /* of VALUE, as it last wrote or read it */
-	uint64_t holder;              /* of KEY, as it last looked */
+	domlock_permit alone[DEMAND_KEYS_MAX]; /* of just one key of the demand, or 0 */
+	int64_t asked_at;                      /* when its latest request began */
+	domlock_ticket ticket;                 /* while it waits for KEY */
+	domlock_ticket second_ticket;          /* of a further request, which it never collects */
+	struct domlock_result result;          /* of its latest request */
+	uint64_t token;                        /* of its latest grant */
+	uint64_t version;                      /* of VALUE, as it last wrote or read it */
+	uint64_t holder;                       /* of KEY, as it last looked */
 	struct domlock_target *prepared;
 };
 

@@ -2,6 +2,7 @@
 /* Scenarios: taking permits, giving them back, and losing them. */
 #include "proof/step/audit.h"
 #include "proof/step/meddlings.h"
+#include "proof/step/outcomes.h"
 
 #include <errno.h>
 
@@ -213,13 +214,6 @@ SCENARIO(acquire_with_a_regrouped_keys_record,
          .before = {{VICTIM, use_former_key}, {VICTIM, group_former_key}}, .operation = take,
          .stake = 1, .meddlings = {&learn_of_regrouping})
 
-static void token_is_the_latest(const struct trial *trial)
-{
-	(void)trial;
-	EXPECT(!parties[VICTIM].count || parties[VICTIM].token > rival()->token,
-	       "a later holder has an earlier token");
-}
-
 SCENARIO(acquire_with_token, .rules = "* limit=1", .before = {{VICTIM, take}, {VICTIM, give_back}},
          .operation = take_with_token, .stake = 1, .meddlings = {&keep_key, &use_key},
          .expect = token_is_the_latest)
@@ -266,11 +260,6 @@ static int hold_the_rest(struct party *self)
 	return give_up_all(self);
 }
 
-static int pause_another_key(struct party *self)
-{
-	return domlock_pause(self->dl, &(struct domlock_target){"x", 1, DOMLOCK_RAW}, 1);
-}
-
 static void come_back(const struct trial *trial)
 {
 	(void)trial;
@@ -301,15 +290,6 @@ SCENARIO(release_with_gap, .rules = "* limit=1 gap=5ms", .before = {{VICTIM, tak
 
 /* ---- Taking permits from others ---- */
 
-static void death_is_counted_once(const struct trial *trial)
-{
-	struct domlock_stats stats = {.size = sizeof(stats)};
-
-	EXPECT_OK(domlock_get_stats(rival()->dl, &stats));
-	EXPECT(trial->is_killed || stats.reclaimed == 1, "one permit was reclaimed %d times",
-	       (int)stats.reclaimed);
-}
-
 SCENARIO(reclaim_from_the_dead, .rules = "* limit=1", .before = {{DOOMED, take, .dies = true}},
          .operation = take, .stake = 1, .expect = death_is_counted_once)
 
@@ -320,11 +300,6 @@ SCENARIO(reclaim_when_leases_run_out, .rules = "* limit=1\nraw:many limit=16",
 
 SCENARIO(expire, .rules = "* limit=1", .before = {{NEIGHBOUR, take_with_ttl, .time_ns = TTL}},
          .operation = take, .stake = 1)
-
-static void neighbour_has_lost(const struct trial *trial)
-{
-	EXPECT(trial->is_killed || act(NEIGHBOUR, count_held) == 0, "a revoked permit stands");
-}
 
 SCENARIO(revoke, .before = {{NEIGHBOUR, take}}, .operation = revoke_key, .revokes = true,
          .expect = neighbour_has_lost)
@@ -386,26 +361,6 @@ SCENARIO(sweep_up_after_a_death, .rules = "* limit=1",
          .operation = sweep)
 
 /* ---- Renewing ---- */
-
-static int renew(struct party *self)
-{
-	return domlock_renew(self->dl, self->permits[0], 2 * TTL);
-}
-
-static void outwait(const struct trial *trial)
-{
-	time_pass(TTL);
-	take_the_rest(trial);
-}
-
-static const struct meddling outwait_ttl = {"waited out the permit and took the key", outwait, NULL,
-                                            -ESTALE};
-
-static void renewal_is_honest(const struct trial *trial)
-{
-	EXPECT(trial->is_killed || act(VICTIM, count_held) == (trial->status == 0),
-	       "the renewal gave %d, which is not so", trial->status);
-}
 
 SCENARIO(renew_a_permit, .rules = "* limit=1", .before = {{VICTIM, take_with_ttl}},
          .operation = renew, .stake = 1, .meddlings = {&recycle_key, &outwait_ttl},

@@ -2,6 +2,7 @@
 #include "proof/step/scenario.h"
 
 #include "proof/step/audit.h"
+#include "proof/step/ledger.h"
 #include "proof/step/meddlings.h"
 #include "proof/step/points.h"
 #include "proof/step/view.h"
@@ -99,6 +100,7 @@ static pid_t keeper_of(pid_t process)
 static struct tracee set_stage(const struct scenario *scenario)
 {
 	world_reset_clock();
+	ledger_reset();
 	if (scenario->has_no_table)
 		unlink(test_table());
 	else
@@ -107,6 +109,9 @@ static struct tracee set_stage(const struct scenario *scenario)
 		party_start(VICTIM);
 	else
 		bring_in(VICTIM);
+	/* Joining later, it would take a dead member's slot and sweep up what a finder should. */
+	if (*scenario->demand.keys)
+		bring_in(RIVAL);
 	for (size_t i = 0; i < CUES_MAX && is_cue(&scenario->before[i]); i++)
 		play(&scenario->before[i]);
 
@@ -192,6 +197,7 @@ void scenario_run(const char *name, const struct scenario *scenario)
 #endif
 	stay_on_this_core();
 	world_reset_clock();
+	demand_set(&scenario->demand);
 	parties_init(scenario->rules ? scenario->rules : "* limit=2");
 	EXPECT_OK(act(RIVAL, join));
 	party_end(RIVAL);

@@ -47,7 +47,8 @@ struct meddling {
 };
 
 struct scenario {
-	const char *rules; /* default: a limit of 2 */
+	const char *rules;    /* default: a limit of 2 */
+	struct demand demand; /* if it names keys, demand_audit.h applies too */
 	struct cue before[CUES_MAX];
 
 	/* One of these: a call to step, or a cue that wakes the keeper, to step that. */

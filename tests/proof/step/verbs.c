@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/step/verbs.h"
 
+#include "proof/step/ledger.h"
+#include "proof/step/world.h"
+
 #include <errno.h>
 #include <string.h>
 
 enum { VALUE_BYTES = 24 };
-
-const struct domlock_target key = {KEY, sizeof(KEY) - 1, DOMLOCK_SITE};
 
 int take(struct party *self)
 {
@@ -21,30 +22,44 @@ static int note_result(struct party *self, int status)
 	if (status == 0) {
 		self->permits[self->count++] = self->result.permit;
 		self->token = self->result.token;
+		ledger_note(BY_GRANT, self->asked_at);
 	}
 	return status;
 }
 
-static int take_on_terms(struct party *self, uint64_t flags, int64_t ttl_ns)
+static struct domlock_request begin_request(struct party *self, uint64_t flags,
+                                            struct request_room *room)
 {
-	const struct domlock_request request = {.size = sizeof(request),
-	                                        .targets = &key,
-	                                        .count = 1,
-	                                        .ttl_ns = ttl_ns,
-	                                        .flags = flags};
+	struct domlock_request request = demand_request(self == &parties[RIVAL], room);
 
+	request.flags |= flags;
+	self->asked_at = world_now();
+	return request;
+}
+
+int ask_on_terms(struct party *self, uint64_t flags, int64_t ttl_ns)
+{
+	struct request_room room;
+	struct domlock_request request = begin_request(self, flags, &room);
+
+	request.ttl_ns = ttl_ns;
 	self->result.size = sizeof(self->result);
 	return note_result(self, domlock_acquire_any(self->dl, &request, &self->result));
 }
 
+int ask(struct party *self)
+{
+	return ask_on_terms(self, 0, 0);
+}
+
 int take_with_token(struct party *self)
 {
-	return take_on_terms(self, DOMLOCK_TOKEN, 0);
+	return ask_on_terms(self, DOMLOCK_TOKEN, 0);
 }
 
 int take_with_ttl(struct party *self)
 {
-	return take_on_terms(self, 0, TTL);
+	return ask_on_terms(self, 0, TTL);
 }
 
 int give_back(struct party *self)
@@ -52,14 +67,90 @@ int give_back(struct party *self)
 	return domlock_release(self->dl, self->permits[--self->count]);
 }
 
-static int submit(struct party *self, uint64_t flags)
+int renew(struct party *self)
+{
+	return domlock_renew(self->dl, self->permits[0], 2 * TTL);
+}
+
+int give_back_and_pause(struct party *self)
+{
+	return domlock_release_and_pause(self->dl, self->permits[--self->count], LONG_TIME);
+}
+
+int use_once(struct party *self)
+{
+	int status = ask(self);
+
+	return status ? status : give_back(self);
+}
+
+int charge(struct party *self)
+{
+	struct request_room room;
+	const struct domlock_request request = begin_request(self, 0, &room);
+	int status = domlock_charge(self->dl, &request, demand.cost);
+
+	if (status == 0)
+		ledger_note(BY_CHARGE, self->asked_at);
+	return status;
+}
+
+static int hold_alone(struct party *self, size_t number)
 {
 	const struct domlock_request request = {.size = sizeof(request),
-	                                        .targets = &key,
+	                                        .targets = demand.keys[number],
 	                                        .count = 1,
-	                                        .timeout_ns = PATIENCE,
-	                                        .flags = DOMLOCK_BY_TICKET | flags};
+	                                        .flags = DOMLOCK_TOKEN};
+	struct domlock_result result = {.size = sizeof(result)};
 
+	if (domlock_acquire_any(self->dl, &request, &result) == 0) {
+		self->alone[number] = result.permit;
+		self->token = result.token;
+	}
+	return result.status;
+}
+
+static int free_alone(struct party *self, size_t number)
+{
+	domlock_permit permit = self->alone[number];
+
+	self->alone[number] = 0;
+	return permit ? domlock_release(self->dl, permit) : 0;
+}
+
+int hold_key(struct party *self)
+{
+	return hold_alone(self, 0);
+}
+
+int hold_second_key(struct party *self)
+{
+	return hold_alone(self, 1);
+}
+
+int free_key(struct party *self)
+{
+	return free_alone(self, 0);
+}
+
+int free_second_key(struct party *self)
+{
+	return free_alone(self, 1);
+}
+
+int free_those_held_alone(struct party *self)
+{
+	int status = free_key(self);
+
+	return status ? status : free_second_key(self);
+}
+
+static int submit(struct party *self, uint64_t flags)
+{
+	struct request_room room;
+	struct domlock_request request = begin_request(self, DOMLOCK_BY_TICKET | flags, &room);
+
+	request.timeout_ns = PATIENCE;
 	return domlock_submit(self->dl, &request, &self->ticket);
 }
 
@@ -126,6 +217,11 @@ int give_up_all(struct party *self)
 int pause_key(struct party *self)
 {
 	return domlock_pause(self->dl, &key, LONG_TIME);
+}
+
+int pause_another_key(struct party *self)
+{
+	return domlock_pause(self->dl, &(struct domlock_target){"x", 1, DOMLOCK_RAW}, 1);
 }
 
 int resume_key(struct party *self)

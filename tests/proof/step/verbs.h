@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* What parties do, to one key and one value. */
+/* What parties do, to the demand and one value. */
 #ifndef STEP_VERBS_H
 #define STEP_VERBS_H
 
 #include "proof/step/party.h"
 
-#define KEY "example.org"
 #define VALUE "leader"
 #define MANY "many" /* a raw key */
 
@@ -14,13 +13,18 @@
 #define LONG_TIME (3600 * SECOND)
 #define DELAY (10 * MS)
 
-extern const struct domlock_target key;
-
 /* None of these blocks. */
-verb take, take_with_token, take_with_ttl, give_back, give_up_all;
+verb take; /* by the shortest call, so of KEY alone and not in the ledger */
+int ask_on_terms(struct party *self, uint64_t flags, int64_t ttl_ns);
+verb ask, take_with_token, take_with_ttl, use_once, charge;
+verb renew, give_back, give_back_and_pause, give_up_all;
 verb stand_in_line, wait_for_room, cancel;
 verb take_every_lease; /* of MANY, which the rules must allow that often */
 verb pause_key, resume_key, learn_delay, revoke_key, sweep, watch;
+verb pause_another_key; /* for a moment, which takes an entry */
+
+/* For a demand of KEY and SECOND_KEY: one of them alone. To free one that is not held is fine. */
+verb hold_key, hold_second_key, free_key, free_second_key, free_those_held_alone;
 
 /* Collects the party's grant, if it has come. Returns how many of its permits still stand. */
 verb count_held;

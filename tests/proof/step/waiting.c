@@ -2,6 +2,7 @@
 /* Scenarios: lines. A waiter's keeper takes the permit for it, so that thread is stepped too. */
 #include "proof/step/audit.h"
 #include "proof/step/meddlings.h"
+#include "proof/step/outcomes.h"
 
 #include <errno.h>
 
@@ -23,12 +24,6 @@ SCENARIO(leave_a_line, .rules = MUTEX,
                     {NEIGHBOUR, stand_in_line, .time_ns = MS},
                     {VICTIM, stand_in_line}},
          .operation = cancel)
-
-/* No time has passed, so only a wake can have done it. */
-static void neighbour_was_woken(const struct trial *trial)
-{
-	EXPECT(trial->is_killed || act(NEIGHBOUR, count_held) == 1, "the waiter was not woken");
-}
 
 SCENARIO(release_to_a_waiter, .rules = MUTEX,
          .before = {{VICTIM, take}, {NEIGHBOUR, stand_in_line, .time_ns = MS}},

@@ -40,6 +40,11 @@ void *world_share(size_t size)
 	return memory;
 }
 
+int64_t world_now(void)
+{
+	return world->now;
+}
+
 void world_reset_clock(void)
 {
 	if (world == &before_sharing)

@@ -32,6 +32,7 @@ enum { THREADS_MAX = 8 };
 /* Zeroed memory that later children share. */
 void *world_share(size_t size);
 
+int64_t world_now(void); /* unlike a reading of the clock, this does not move it */
 void world_reset_clock(void);
 void world_move_clock(int64_t span_ns);
 

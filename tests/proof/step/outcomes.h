@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* What scenarios expect alike of a permit for one key and of one for several. */
+#ifndef STEP_OUTCOMES_H
+#define STEP_OUTCOMES_H
+
+#include "proof/step/scenario.h"
+
+void token_is_the_latest(const struct trial *trial);
+void death_is_counted_once(const struct trial *trial);
+void neighbour_has_lost(const struct trial *trial);
+void renewal_is_honest(const struct trial *trial);
+
+/* Between the victim's release and its pause. */
+void no_grant_came_between(const struct trial *trial);
+
+/* No time has passed, so only a wake can have served it. */
+void neighbour_was_woken(const struct trial *trial);
+
+#endif
