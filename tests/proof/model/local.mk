@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/proof/model/check.sh tests/proof/model/table.pml
+EXTRA_DIST += tests/proof/model/check.sh tests/proof/model/bundle.pml \
+	tests/proof/model/quota.pml tests/proof/model/table.pml
 
 PHONY += model
 model:
