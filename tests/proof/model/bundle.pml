@@ -24,6 +24,7 @@
 
 /* A permit word is 0 or a lease. A permit's two leases look alike, but for their keys. */
 #define LEASE(p, g) ((p) * 8 + (g))
+#define NO_LEASE 255
 #define OWNER(lease) ((lease) >> 3)
 #define LATEST(p) LEASE(p, generation[p])
 #define IS_TIED(lease) (WANTS(OWNER(lease)) == BOTH)
@@ -78,7 +79,7 @@ inline end_tied() {
 	lead = LATEST(OWNER(value)); /* tie_find_lead() */
 #ifndef NO_SECOND_LOOK_AT_THE_TIE
 	/* A tie is the lease's own only while its word names it. Later it is another permit's. */
-	lead = (IS_NAMED(key, value) -> lead : value);
+	lead = (IS_NAMED(key, value) -> lead : NO_LEASE);
 #endif
 	if
 	:: atomic { !IS_NAMED(LEAD, lead) -> lead = 0 }
@@ -189,7 +190,8 @@ inline take() {
 	:: d_step { ok ->
 		ok = 0; granted[me] = 1;
 		assert(HOLDERS(LEAD) <= LIMIT && HOLDERS(FOLLOWER) <= LIMIT); /* G1 */
-		assert(!HOLDS(me) || WANTS(me) != BOTH || IS_NAMED(FOLLOWER, LATEST(me))) /* G11 */ }
+		/* G11 */
+		assert(!HOLDS(me) || WANTS(me) != BOTH || IS_NAMED(FOLLOWER, LATEST(me))) }
 	:: d_step { !ok -> word_clear(FOLLOWER, LATEST(me)); ok = 0 } /* abort_reservation() */
 #ifndef NO_ABORT_OF_THE_LEAD
 		d_step { word_clear(LEAD, LATEST(me)); ok = 0 }

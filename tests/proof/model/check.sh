@@ -55,12 +55,11 @@ check_table() {
 	recycle "fails with no second stage of death" 1 MORTAL NO_SECOND_STAGE
 }
 
-race() { scene "$@" PROCESSES=3 WORDS=2 LIMIT=1 'ATTEMPTS(p)=1' 'WANTS(p)=((p)==2->KEY_1:BOTH)'; }
-twice='ATTEMPTS(p)=((p)->1:2)'
-loss() { scene "$@" PROCESSES=2 WORDS=1 LIMIT=1 'ATTEMPTS(p)=2' 'WANTS(p)=BOTH'; }
-revoke() {
-	scene "$@" PROCESSES=3 WORDS=1 LIMIT=1 "$twice" 'WANTS(p)=((p)->((p)==1->KEY_1:TO_REVOKE):BOTH)'
-}
+rivals='WANTS(p)=((p)==2->KEY_1:BOTH)'
+holder_finder_revoker='WANTS(p)=((p)==0->BOTH:((p)==1->KEY_1:TO_REVOKE))'
+race() { scene "$@" PROCESSES=3 WORDS=2 LIMIT=1 'ATTEMPTS(p)=1' "$rivals"; }
+loss() { scene "$@" PROCESSES=2 WORDS=1 LIMIT=1 'ATTEMPTS(p)=2' "$rivals"; }
+revoke() { scene "$@" PROCESSES=3 WORDS=1 LIMIT=1 'ATTEMPTS(p)=(2-(p))' "$holder_finder_revoker"; }
 
 check_bundle() {
 	race "two want both keys, and one the follower" 0
