@@ -124,7 +124,9 @@ static bool end_tied(struct table *table, const struct holder *holder)
 	struct record_ref lead;
 	struct tied tied;
 
-	if (!tie_find_lead(table, &holder->lease, &lead) || !lease_is_named(table, &lead))
+	/* The tie was this lease's only if that is still named: its record may have been reused. */
+	if (!tie_find_lead(table, &holder->lease, &lead) ||
+	    !lease_is_named(table, &holder->lease) || !lease_is_named(table, &lead))
 		return end_one(table, &holder->lease, holder->ending, false);
 	/* Now, since a sweep may free the lead once it has ended. */
 	ties_gather(table, &lead, &tied);
