@@ -166,7 +166,9 @@ static int admit(struct limiter *limiter, struct bundle *bundle, const struct ca
 			*out = refusal;
 			refuser = part;
 		}
-		if (turn || is_a_look || !caller->waiting)
+		/* At a quota it holds up cheaper requests, which is no use if another key is
+		 * slower. */
+		if (turn || is_a_look || !caller->waiting || refusal.window_ns)
 			result = 0;
 	}
 	return !result && refuser ? -EAGAIN : result;

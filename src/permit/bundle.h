@@ -76,8 +76,8 @@ void bundle_make_in(const struct table *table, const struct rules_copy *rules,
 
 /*
  * 0 if every part allows a grant, -EAGAIN with *refusal set, RETRY or an error. A
- * waiter stays refused by its own line for as long as that refuses it. Otherwise
- * the refusal is the one that ends last.
+ * waiter stays refused by its own line for as long as that refuses it, unless
+ * for a quota. Otherwise the refusal is the one that ends last.
  */
 int bundle_admit(struct limiter *limiter, struct bundle *bundle, const struct caller *caller,
                  struct refusal *refusal);

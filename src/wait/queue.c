@@ -159,6 +159,20 @@ void queues_leave(struct queues *queues, struct waiter *waiter)
 		destroy(queues, queue);
 }
 
+static bool would_lead(const struct queue *queue, const struct request *request)
+{
+	return turns_first(&queue->turns)->request == request ||
+	       turns_would_lead(&queue->turns, request);
+}
+
+bool queues_would_lead(const struct queues *queues, const struct request *request,
+                       const struct name *name)
+{
+	const struct queue *queue = find(queues, name);
+
+	return !queue || would_lead(queue, request);
+}
+
 int64_t queues_rank_of(const struct queues *queues, const struct request *request,
                        const struct name *name)
 {
@@ -167,10 +181,8 @@ int64_t queues_rank_of(const struct queues *queues, const struct request *reques
 	if (!queue)
 		return turns_rank_with(&(struct turns){.served = formerly_served(queues, name)},
 		                       request);
-	if (turns_first(&queue->turns)->request == request ||
-	    turns_would_lead(&queue->turns, request))
-		return turns_rank_with(&queue->turns, request);
-	return turns_standing(&queue->turns).rank + 1;
+	return would_lead(queue, request) ? turns_rank_with(&queue->turns, request)
+	                                  : turns_standing(&queue->turns).rank + 1;
 }
 
 void queues_note_grant(struct queues *queues, const struct request *request,

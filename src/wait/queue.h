@@ -55,6 +55,10 @@ void queues_clear(struct queues *queues); /* once there are none */
 int queues_join(struct queues *queues, struct waiter *waiter, const struct name *name);
 void queues_leave(struct queues *queues, struct waiter *waiter);
 
+/* Whether a request is first of the member's waiters for an entry, or would be if it joined. */
+bool queues_would_lead(const struct queues *queues, const struct request *request,
+                       const struct name *name);
+
 /*
  * The rank by which a request is measured in an entry's line, where it need not stand.
  * If another of the member's would go first there, it is just behind the member's own.

@@ -4,8 +4,8 @@
 #include "permit/bundle.h"
 
 #define PATIENCE_LEAST (250 * MILLISECOND)
-#define PATIENCE_MOST (3600 * SECOND)
-enum { PATIENCE_GROWTH = 4 };
+#define PATIENCE_MOST (64 * SECOND)
+enum { PATIENCE_GROWTH = 4, ABSENCE_PER_PATIENCE = 3 };
 
 static int find_line(struct limiter *limiter, struct choice *choice, struct name *out)
 {
@@ -29,11 +29,13 @@ int shuttle_join(struct queues *queues, struct choice *choice)
 
 static void drop_proxies(struct queues *queues, struct choice *choice)
 {
-	for (size_t i = 0; i < choice->proxy_count; i++)
-		queues_leave(queues, &choice->proxies[i]);
-	free(choice->proxies);
-	choice->proxies = NULL;
-	choice->proxy_count = 0;
+	struct proxies *proxies = &choice->proxies;
+
+	for (size_t i = 0; i < proxies->count; i++)
+		queues_leave(queues, &proxies->waiters[i]);
+	free(proxies->waiters);
+	*proxies = (struct proxies){.patience_ns = proxies->patience_ns,
+	                            .not_before = proxies->not_before};
 }
 
 void shuttle_leave(struct queues *queues, struct choice *choice)
@@ -44,9 +46,6 @@ void shuttle_leave(struct queues *queues, struct choice *choice)
 
 static int stand_in(struct queues *queues, struct waiter *waiter, const struct name *line)
 {
-	if (waiter->queue && name_equals(&waiter->queue->name, line))
-		return 0;
-
 	int error = queues_join(queues, waiter, line);
 
 	if (error)
@@ -62,27 +61,34 @@ int shuttle_refile(struct queues *queues, struct choice *choice)
 
 	/* They may no longer be in narrower lines. */
 	drop_proxies(queues, choice);
-	return error ? error : stand_in(queues, &choice->waiter, &line);
+	return error || name_equals(&line, &choice->waiter.queue->name)
+	               ? error
+	               : stand_in(queues, &choice->waiter, &line);
 }
 
 /* A proxy is only advice, so it does without any that it has no memory for. */
-static void post_proxies(struct queues *queues, struct choice *choice, const struct name *own_line)
+static void post_proxies(struct queues *queues, struct choice *choice, const struct name *own_line,
+                         int64_t until, bool are_public)
 {
+	struct proxies *proxies = &choice->proxies;
 	struct lines lines;
 
-	if (bundle_lines(queues->limiter, choice->keys, choice->key_count, &lines) != 0)
-		return;
-	if (lines.count != choice->proxy_count) {
+	if (bundle_lines(queues->limiter, choice->keys, choice->key_count, &lines) != 0 ||
+	    lines.count != proxies->count) {
 		drop_proxies(queues, choice);
-		if (!(choice->proxies = calloc(lines.count, sizeof(*choice->proxies))))
+		if (!lines.count ||
+		    !(proxies->waiters = calloc(lines.count, sizeof(struct waiter))))
 			return;
-		choice->proxy_count = lines.count;
+		proxies->count = lines.count;
 	}
+	proxies->until = until;
+	proxies->are_public = are_public;
 	for (size_t i = 0; i < lines.count; i++) {
-		struct waiter *proxy = &choice->proxies[i];
+		struct waiter *proxy = &proxies->waiters[i];
 
 		proxy->request = choice->waiter.request;
 		proxy->choice = choice;
+		proxy->yields_until = are_public ? 0 : until;
 		if (name_is_narrower(&lines.names[i], own_line))
 			stand_in(queues, proxy, &lines.names[i]);
 		else
@@ -90,46 +96,58 @@ static void post_proxies(struct queues *queues, struct choice *choice, const str
 	}
 }
 
-/* When its proxies should take up their places: 0 for now, or NEVER. */
-static int64_t keeping_time(const struct choice *choice, const struct refusal *refusal, int64_t now)
+/* True if their time has run out, and they have left. */
+static bool expire_proxies(struct queues *queues, struct choice *choice, int64_t now)
 {
-	if (!choice->patience_ns || (choice->kept_until && choice->kept_until <= now) ||
-	    (refusal->reason != DOMLOCK_BUSY && refusal->reason != DOMLOCK_RESTING))
-		return NEVER;
-	return refusal->retry_at - choice->patience_ns > now
-	               ? refusal->retry_at - choice->patience_ns
-	               : 0;
+	struct proxies *proxies = &choice->proxies;
+
+	if (!proxies->until || proxies->until > now)
+		return false;
+	if (proxies->are_public)
+		proxies->not_before = now + ABSENCE_PER_PATIENCE * proxies->patience_ns;
+	drop_proxies(queues, choice);
+	return true;
 }
 
+/* Posts or drops the proxies for a wait in `own_line`. Returns when to ask again, or NEVER. */
 static int64_t keep_turns(struct queues *queues, struct choice *choice, const struct name *own_line,
-                          const struct refusal *refusal)
+                          const struct refusal *refusal, bool has_moved)
 {
-	int64_t now = table_now(&queues->limiter->table), from = keeping_time(choice, refusal, now);
+	struct proxies *proxies = &choice->proxies;
 
-	if (from) {
+	if (!proxies->patience_ns)
+		return NEVER;
+
+	int64_t now = table_now(&queues->limiter->table), from = NEVER;
+
+	expire_proxies(queues, choice, now);
+	if (refusal->reason == DOMLOCK_BUSY || refusal->reason == DOMLOCK_RESTING)
+		from = later(proxies->not_before, refusal->retry_at - proxies->patience_ns);
+	if (from > now) {
 		drop_proxies(queues, choice);
-		if (choice->kept_until > now)
-			choice->kept_until = 0;
-	} else if (!choice->kept_until) {
-		choice->kept_until = later(now, refusal->retry_at) + choice->patience_ns;
-		post_proxies(queues, choice, own_line);
+		return from;
 	}
-	return from ? from : NEVER;
+
+	bool leads = queues_would_lead(queues, choice->waiter.request, own_line);
+
+	if (has_moved || !proxies->until || (leads && !proxies->are_public))
+		post_proxies(queues, choice, own_line,
+		             later(now, refusal->retry_at) + proxies->patience_ns, leads);
+	return NEVER;
 }
 
 int64_t shuttle_stay(struct queues *queues, struct choice *choice, const struct refusal *refusal)
 {
-	return choice->patience_ns
-	               ? keep_turns(queues, choice, &choice->waiter.queue->name, refusal)
-	               : NEVER;
+	return keep_turns(queues, choice, &choice->waiter.queue->name, refusal, false);
 }
 
-static void note_setback(struct choice *choice, int64_t now)
+/* It never keeps others waiting for longer than it has waited itself. */
+static void grow_patience(struct choice *choice, int64_t now)
 {
-	if (!choice->patience_ns)
-		choice->patience_ns = PATIENCE_LEAST;
-	else if (choice->kept_until <= now)
-		choice->patience_ns = earlier(choice->patience_ns * PATIENCE_GROWTH, PATIENCE_MOST);
+	int64_t most = earlier(now - choice->waiter.request->since, PATIENCE_MOST);
+	int64_t *patience_ns = &choice->proxies.patience_ns;
+
+	*patience_ns = later(earlier(*patience_ns * PATIENCE_GROWTH, most), PATIENCE_LEAST);
 }
 
 int shuttle_move(struct queues *queues, struct choice *choice, const struct refusal *refusal)
@@ -146,13 +164,12 @@ int shuttle_move(struct queues *queues, struct choice *choice, const struct refu
 	bool goes_back = name_is_narrower(&line, &choice->waiter.queue->name);
 
 	if (goes_back && !is_same_key)
-		note_setback(choice, table_now(&queues->limiter->table));
-	choice->kept_until = 0;
+		grow_patience(choice, table_now(&queues->limiter->table));
 	/* In such an order that it never leaves a line which it means to stay in. */
 	if (!goes_back)
-		keep_turns(queues, choice, &line, refusal);
+		keep_turns(queues, choice, &line, refusal, true);
 	if (!(error = stand_in(queues, &choice->waiter, &line)) && goes_back)
-		keep_turns(queues, choice, &line, refusal);
+		keep_turns(queues, choice, &line, refusal, true);
 	return error;
 }
 
@@ -168,10 +185,8 @@ void shuttle_serve_proxy(struct queues *queues, const struct waiter *proxy)
 	struct choice *choice = proxy->choice;
 	int64_t now = table_now(&queues->limiter->table);
 
-	if (choice->kept_until > now)
-		agenda_plan(&queues->agenda, &proxy->queue->task, choice->kept_until, 0, now);
-	else
-		drop_proxies(queues, choice);
+	if (!expire_proxies(queues, choice, now))
+		agenda_plan(&queues->agenda, &proxy->queue->task, choice->proxies.until, 0, now);
 }
 
 void shuttle_end_turns(struct queues *queues, const struct choice *choice, int64_t now)

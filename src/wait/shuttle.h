@@ -6,8 +6,14 @@
  * That alone can starve it: it leaves a key that is free to wait for one that is busy,
  * and by the time that is free the first has been taken. So once it has been sent back
  * to a narrower key, proxies keep its turn in every line narrower than the one where it
- * waits. Nobody keeps a broader key idle for a narrower one, so no two can wait for each
- * other. Proxies stay only as long as its patience, which grows while that is too short.
+ * waits. Nobody keeps a broader key idle for a narrower one, so no two choices can wait
+ * for each other. The cost to everyone else is bounded in three ways:
+ *
+ *  - Proxies stay only as long as the choice's patience, which grows with each setback.
+ *  - If that runs out they stay away for longer still. The holder that the choice waits
+ *    for may be nesting its acquires, and waiting behind one of them.
+ *  - While the choice is behind others of its own member, its proxies hold up only that
+ *    member. That still keeps a site's whole backlog from following it to and fro.
  */
 #ifndef DOMLOCK_SHUTTLE_H
 #define DOMLOCK_SHUTTLE_H

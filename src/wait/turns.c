@@ -117,7 +117,10 @@ struct standing turns_standing(const struct turns *turns)
 {
 	struct standing standing = {
 		.rank = turns_rank_with(turns, NULL), .since = NEVER, .waiting = turns->waiting};
+	int64_t yields_until = turns_first(turns)->yields_until;
 
+	if (yields_until)
+		standing.rank = later(standing.rank, line_rank(yields_until, DOMLOCK_PRIORITY_LOW));
 	FOR_EACH_PRIORITY (priority)
 		standing.since = earlier(standing.since, timeline_start(LANE(turns, priority)));
 	return standing;

@@ -14,6 +14,17 @@ struct waiter {
 	struct queue *queue;   /* or NULL */
 	struct request *request;
 	struct choice *choice;
+	int64_t yields_until; /* until then, other members need not give way to it */
+};
+
+/* Waiters that keep a choice's turn in other lines than its own; see shuttle.h. */
+struct proxies {
+	struct waiter *waiters;
+	size_t count;
+	int64_t until;   /* when they leave; 0 while there are none */
+	bool are_public; /* they hold up other members, and not just their own */
+	int64_t patience_ns;
+	int64_t not_before;
 };
 
 /* One of a request's targets, or with DOMLOCK_ALL all of them. */
@@ -23,11 +34,7 @@ struct choice {
 	const struct key *keys;
 	size_t key_count;
 	struct policy policy; /* of the key, if it has just one */
-
-	/* Waiters that keep its turn in other lines; see shuttle.h. */
-	struct waiter *proxies;
-	size_t proxy_count;
-	int64_t patience_ns, kept_until;
+	struct proxies proxies;
 };
 
 struct request {

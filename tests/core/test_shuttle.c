@@ -157,7 +157,7 @@ TEST(patience_grows_until_it_outlasts_long_holds)
 {
 	domlock *dl = OPEN();
 
-	ck_assert_int_le(rounds_waited(dl, dl, 60 * SECOND), 30);
+	ck_assert_int_le(rounds_waited(dl, dl, 20 * SECOND), 30);
 	finish(dl);
 }
 END_TEST
@@ -185,10 +185,13 @@ TEST(key_is_kept_idle_only_as_long_as_patience_lasts)
 	send_back_once(dl, other);
 	time_pass(dl, 249 * MS);
 	ck_assert_uint_eq(key_state(dl, "a.example").waiting, 1);
-	for (int i = 0; i < 3; i++) {
-		time_pass(dl, MS);
+	/* Then it is left to others for three times as long. */
+	for (int i = 0; i < 2; i++) {
+		time_pass(dl, i ? 749 * MS : MS);
 		ck_assert_uint_eq(key_state(dl, "a.example").waiting, 0);
 	}
+	time_pass(dl, MS);
+	ck_assert_uint_eq(key_state(dl, "a.example").waiting, 1);
 	finish(dl);
 	finish(other);
 }
@@ -204,5 +207,68 @@ TEST(no_key_is_kept_idle_for_one_that_is_paused)
 	ck_assert_uint_eq(key_state(dl, "a.example").waiting, 0);
 	finish(dl);
 	finish(other);
+}
+END_TEST
+
+TEST(backlog_that_waits_behind_its_own_member_keeps_no_other_from_its_site)
+{
+	domlock *bulk = OPEN(.rules = "ip:* limit=1"), *other = OPEN();
+	const struct domlock_target *address = TARGET(DOMLOCK_ADDRESS, "192.0.2.1");
+	domlock_permit permit = granted(other, REQUEST(address));
+
+	/* The oldest is kept out of the way until the backlog has been sent back once. */
+	assert_ok(domlock_pause(bulk, SITE("old.example"), 60 * SECOND));
+	queue_as(bulk, REQUEST(SITE("old.example"), AT("192.0.2.1")), 0);
+	for (int i = 0; i < 50; i++)
+		queue_as(bulk, REQUEST(SITE("a.example"), AT("192.0.2.1")), 0);
+	assert_ok(domlock_pause(bulk, SITE("a.example"), 60 * SECOND));
+	assert_ok(domlock_release(other, permit));
+	await_waiting(bulk, "a.example", 50);
+	granted(other, REQUEST(address));
+	assert_ok(domlock_resume(bulk, SITE("old.example")));
+	await_waiting_for(bulk, address, 1);
+	assert_ok(domlock_resume(bulk, SITE("a.example")));
+	time_pass(bulk, 10 * MS);
+
+	/* One goes ahead, and the rest are spared the journey. */
+	ck_assert_uint_eq(state_of(bulk, address).waiting, 2);
+	ck_assert_int_eq(free_permits(other, "a.example"), 2);
+	finish(bulk);
+	finish(other);
+}
+END_TEST
+
+TEST(dear_waiter_for_a_paused_site_does_not_block_the_totals_quota)
+{
+	domlock *dl = OPEN(.rules = "total:* rate=100/1h"), *other = OPEN();
+
+	granted(other, REQUEST(SITE("b.example"), .cost = 10));
+	queue_as(dl, REQUEST(SITE("a.example"), .cost = 95), 0);
+	time_pass(dl, 10 * MS);
+	ck_assert_int_eq(free_permits(other, "c.example"), 0);
+	assert_ok(domlock_pause(dl, SITE("a.example"), 86400 * SECOND));
+	time_pass(dl, 10 * MS);
+	ck_assert_int_eq(free_permits(other, "c.example"), 2);
+	finish(dl);
+	finish(other);
+}
+END_TEST
+
+/* Its proxy comes shortly before the rest ends, and at first that is too late. */
+TEST(request_gets_through_two_keys_whose_rests_never_end_together)
+{
+	domlock *dl = OPEN(.rules = "raw:a limit=99 interval=2s\nraw:b limit=99 interval=2s");
+	struct domlock_result result = {.size = sizeof(result)};
+
+	for (int key = 0; key < 2; key++, time_pass(dl, SECOND))
+		for (int i = 0; i < 2; i++)
+			queue_as(dl, ALL_OF(key ? "b" : "a"), (uint64_t)key);
+	queue_as(dl, ALL_OF("ab"), 2);
+	for (int step = 0; result.user_data != 2; step++, time_pass(dl, 100 * MS)) {
+		ck_assert_int_lt(step, 300);
+		while (domlock_next_result(dl, &result) == 0 && result.user_data != 2)
+			queue_as(dl, ALL_OF(result.user_data ? "b" : "a"), result.user_data);
+	}
+	finish(dl);
 }
 END_TEST
