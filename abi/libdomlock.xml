@@ -5,6 +5,7 @@
     <elf-symbol name='domlock_acquire_target' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_await_label' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_cancel' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_charge' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_check' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_close' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_describe' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -17,6 +18,7 @@
     <elf-symbol name='domlock_learn_delay' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_keys' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_members' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_list_needs' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_values' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_next_event' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_next_result' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -50,7 +52,7 @@
     <elf-symbol name='domlock_watch' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='acquire.c' language='LANG_C11'>
-    <class-decl name='domlock_request' size-in-bits='512' is-struct='yes' visibility='default' id='4d0db21e'>
+    <class-decl name='domlock_request' size-in-bits='640' is-struct='yes' visibility='default' id='4d0db21e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -75,8 +77,14 @@
       <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='priority' type-id='9c313c2d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='cost' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='addresses' type-id='13956559' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='domlock_result' size-in-bits='576' is-struct='yes' visibility='default' id='468b2ff8'>
+    <class-decl name='domlock_result' size-in-bits='704' is-struct='yes' visibility='default' id='468b2ff8'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -110,6 +118,12 @@
       <data-member access='public' layout-offset-in-bits='544'>
         <var-decl name='previous' type-id='8f92235e' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='scope' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='window_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='domlock_target' size-in-bits='192' is-struct='yes' visibility='default' id='50de630c'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -126,6 +140,8 @@
     <typedef-decl name='domlock_permit' type-id='9c313c2d' id='29425c13'/>
     <typedef-decl name='domlock_ticket' type-id='9c313c2d' id='f9e8ad14'/>
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
+    <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
+    <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
     <qualified-type-def type-id='4d0db21e' const='yes' id='5ccea831'/>
     <pointer-type-def type-id='5ccea831' size-in-bits='64' id='3452a281'/>
     <qualified-type-def type-id='50de630c' const='yes' id='580b6959'/>
@@ -307,6 +323,12 @@
       <parameter type-id='9da381c4' name='keep_ns'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='domlock_charge' mangled-name='domlock_charge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_charge@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='3452a281' name='request'/>
+      <parameter type-id='9c313c2d' name='cost'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
     <function-decl name='domlock_revoke' mangled-name='domlock_revoke' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_revoke@@DOMLOCK_1'>
       <parameter type-id='82710b5a' name='dl'/>
       <parameter type-id='0cf70009' name='target'/>
@@ -324,6 +346,95 @@
       <parameter type-id='09ff7f74' name='out'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='describe.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='dcaba129' size-in-bits='576' id='ba70b81e'>
+      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
+    </array-type-def>
+    <class-decl name='domlock_description' size-in-bits='13696' is-struct='yes' visibility='default' id='7cb03bed'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='gap_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='interval_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='limit' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='key' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2304'>
+        <var-decl name='group' type-id='59daf3ef' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2816'>
+        <var-decl name='limit_rule' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='4864'>
+        <var-decl name='gap_rule' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6912'>
+        <var-decl name='interval_rule' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='8960'>
+        <var-decl name='group_rule' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='11008'>
+        <var-decl name='rate_rule' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='13056'>
+        <var-decl name='rate' type-id='ba70b81e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='13632'>
+        <var-decl name='kind' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='domlock_window' size-in-bits='192' is-struct='yes' visibility='default' id='dcaba129'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='span_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='used' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='domlock_need_visitor' type-id='1db50de4' id='e600516d'/>
+    <qualified-type-def type-id='7cb03bed' const='yes' id='908c5b3a'/>
+    <pointer-type-def type-id='908c5b3a' size-in-bits='64' id='9cf35a30'/>
+    <pointer-type-def type-id='7cb03bed' size-in-bits='64' id='b4809d2d'/>
+    <pointer-type-def type-id='e600516d' size-in-bits='64' id='7e2236ae'/>
+    <function-decl name='domlock_describe' mangled-name='domlock_describe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_describe@@DOMLOCK_1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='0cf70009' name='target'/>
+      <parameter type-id='b4809d2d' name='out'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='domlock_list_needs' mangled-name='domlock_list_needs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_list_needs@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='0cf70009' name='target'/>
+      <parameter type-id='80f4b756' name='address'/>
+      <parameter type-id='7e2236ae' name='visit'/>
+      <parameter type-id='eaa32e2f' name='context'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='domlock_shard' mangled-name='domlock_shard' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_shard@@DOMLOCK_1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='0cf70009' name='target'/>
+      <parameter type-id='13956559' name='nodes'/>
+      <parameter type-id='b59d7dce' name='count'/>
+      <parameter type-id='78c01427' name='out_index'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='1db50de4'>
+      <parameter type-id='9cf35a30'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='hold.c' language='LANG_C11'>
     <class-decl name='domlock_guard' size-in-bits='128' is-struct='yes' visibility='default' id='41d5b0e2'>
@@ -523,7 +634,7 @@
         <var-decl name='token' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='domlock_key_info' size-in-bits='1152' is-struct='yes' visibility='default' id='fc3cd20d'>
+    <class-decl name='domlock_key_info' size-in-bits='1728' is-struct='yes' visibility='default' id='fc3cd20d'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -583,6 +694,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1088'>
         <var-decl name='entries' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='rate' type-id='ba70b81e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='domlock_place_info' size-in-bits='192' is-struct='yes' visibility='default' id='91d98095'>
@@ -659,41 +773,6 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='target.c' language='LANG_C11'>
-    <class-decl name='domlock_description' size-in-bits='11008' is-struct='yes' visibility='default' id='7cb03bed'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='gap_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='interval_ns' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='limit' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='key' type-id='d1617432' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='2304'>
-        <var-decl name='group' type-id='59daf3ef' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='2816'>
-        <var-decl name='limit_rule' type-id='d1617432' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='4864'>
-        <var-decl name='gap_rule' type-id='d1617432' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='6912'>
-        <var-decl name='interval_rule' type-id='d1617432' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='8960'>
-        <var-decl name='group_rule' type-id='d1617432' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
-    <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
-    <pointer-type-def type-id='7cb03bed' size-in-bits='64' id='b4809d2d'/>
     <pointer-type-def type-id='50de630c' size-in-bits='64' id='cbe6e46a'/>
     <pointer-type-def type-id='cbe6e46a' size-in-bits='64' id='3c7950c0'/>
     <function-decl name='domlock_prepare' mangled-name='domlock_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_prepare@@DOMLOCK_1'>
@@ -705,20 +784,6 @@
     <function-decl name='domlock_free' mangled-name='domlock_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_free@@DOMLOCK_1'>
       <parameter type-id='eaa32e2f' name='memory'/>
       <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='domlock_describe' mangled-name='domlock_describe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_describe@@DOMLOCK_1'>
-      <parameter type-id='82710b5a' name='dl'/>
-      <parameter type-id='0cf70009' name='target'/>
-      <parameter type-id='b4809d2d' name='out'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='domlock_shard' mangled-name='domlock_shard' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_shard@@DOMLOCK_1'>
-      <parameter type-id='82710b5a' name='dl'/>
-      <parameter type-id='0cf70009' name='target'/>
-      <parameter type-id='13956559' name='nodes'/>
-      <parameter type-id='b59d7dce' name='count'/>
-      <parameter type-id='78c01427' name='out_index'/>
-      <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='values.c' language='LANG_C11'>
@@ -796,7 +861,7 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='open.c' language='LANG_C11'>
-    <class-decl name='domlock_options' size-in-bits='768' is-struct='yes' visibility='default' id='fc849b81'>
+    <class-decl name='domlock_options' size-in-bits='832' is-struct='yes' visibility='default' id='fc849b81'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -844,6 +909,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
         <var-decl name='slot_timeout_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='format' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
