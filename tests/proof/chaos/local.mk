@@ -1,8 +1,12 @@
 check_LTLIBRARIES += tests/proof/chaos/libroles.la
 tests_proof_chaos_libroles_la_SOURCES = \
+	tests/proof/chaos/hand.c tests/proof/chaos/hand.h \
+	tests/proof/chaos/keys.c tests/proof/chaos/keys.h \
+	tests/proof/chaos/ledger.c tests/proof/chaos/ledger.h \
 	tests/proof/chaos/mixed.c tests/proof/chaos/mixed.h \
 	tests/proof/chaos/plan.c tests/proof/chaos/plan.h \
 	tests/proof/chaos/roles.c tests/proof/chaos/roles.h \
+	tests/proof/chaos/seats.c tests/proof/chaos/seats.h \
 	tests/proof/chaos/staff.c \
 	tests/proof/chaos/values.c \
 	tests/proof/chaos/witness.c tests/proof/chaos/witness.h \
@@ -22,7 +26,8 @@ tests_proof_chaos_test_chaos_SOURCES = \
 	tests/proof/chaos/test_chaos.c
 tests_proof_chaos_test_chaos_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_test_chaos_LDADD = $(chaos_libs)
-tests_proof_chaos_test_chaos_LDFLAGS = -no-install
+# -export-dynamic lets dlsym() find domlock_charge in a static build too.
+tests_proof_chaos_test_chaos_LDFLAGS = -no-install -export-dynamic
 
 tests_proof_chaos_mixed_member_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_mixed_member_LDADD = $(chaos_libs)

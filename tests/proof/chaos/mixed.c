@@ -39,6 +39,11 @@ bool mixed_is_on(void)
 	return run.other_library;
 }
 
+bool mixed_has_first_release(void)
+{
+	return strcmp(domlock_version(), "1.0.0") == 0;
+}
+
 void mixed_run_role(int index, uint32_t stream)
 {
 	char orders[64];
@@ -57,7 +62,7 @@ void mixed_resume(const char *orders)
 
 	/* The loader only warns of a library that it cannot preload. */
 	REQUIRE(wanted && strcmp(library_in_use(), wanted) == 0);
-	plan_init(strtoull(orders, &rest, 10));
+	plan_init(strtoull(orders, &rest, 10), false);
 	witness_attach((int)strtol(rest, &rest, 10));
 
 	int index = (int)strtol(rest, &rest, 10);

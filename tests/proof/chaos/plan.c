@@ -1,24 +1,40 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/chaos/plan.h"
 
+#include "support/child.h"
+#include "support/runner.h"
 #include "sys/hash.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* A setting lasts for several epochs, so that most grants have just one limit to obey. */
 enum { EPOCHS_PER_SETTING = 8 };
 
-enum { SETTING_GROUP = KEYS, SETTING_COLD, SETTING_MEMBERSHIP };
+/* A key's limit has the key's number. The last three are the first of one for each key. */
+enum {
+	SETTING_GROUP = KEYS,
+	SETTING_COLD,
+	SETTING_MEMBERSHIP,
+	SETTING_PRESENCE = SETTING_MEMBERSHIP + KEYS,
+	SETTING_QUOTA = SETTING_PRESENCE + KEYS,
+};
 
-static uint64_t plan_seed;
-static char names[KEYS][96];
-static struct domlock_target targets[KEYS];
+/* The cold one is often idle for longer than its windows, and so is recycled with its blocks. */
+enum { KEY_HOT_QUOTA = 3, KEY_COLD_QUOTA = HOT_KEYS + 1 };
+
+const int64_t window_spans_ns[WINDOWS] = {2 * MS, 12 * MS};
+
+static struct {
+	uint64_t seed;
+	bool is_extended;
+} plan;
 
 static uint64_t mix(uint64_t first, uint64_t second)
 {
 	const uint64_t words[] = {first, second};
 
-	return XXH3_64bits_withSeed(words, sizeof(words), plan_seed);
+	return XXH3_64bits_withSeed(words, sizeof(words), plan.seed);
 }
 
 struct dice dice_make(uint64_t stream)
@@ -31,29 +47,16 @@ uint32_t roll(struct dice *dice, uint32_t sides)
 	return (uint32_t)(mix(dice->state++, 0) % sides);
 }
 
-void plan_init(uint64_t seed)
+void plan_init(uint64_t seed, bool is_extended)
 {
-	plan_seed = seed;
-	for (int key = 0; key < KEYS; key++) {
-		bool is_site = key == KEYS - 1;
-		const char *start = is_site          ? "https://www.site"
-		                    : key < HOT_KEYS ? "hot/"
-		                                     : "cold/";
-		const char *end = is_site ? ".example/page" : "";
-
-		if (key % HOT_KEYS == 0)
-			end = "/is/so/long/that/the/table/keeps/only/a/digest/of/it";
-
-		int length = snprintf(names[key], sizeof(names[key]), "%s%d%s", start, key, end);
-
-		targets[key] = (struct domlock_target){names[key], (size_t)length,
-		                                       is_site ? DOMLOCK_SITE : DOMLOCK_RAW};
-	}
+	plan.seed = seed;
+	plan.is_extended = is_extended;
+	keys_init();
 }
 
-const struct domlock_target *plan_target(int key)
+bool plan_is_extended(void)
 {
-	return &targets[key];
+	return plan.is_extended;
 }
 
 static uint64_t draw(unsigned setting, uint64_t epoch)
@@ -69,6 +72,11 @@ static int draw_limit(unsigned setting, uint64_t epoch)
 	return limits[draw(setting, epoch) % 16];
 }
 
+static bool is_cold(int key)
+{
+	return key >= HOT_KEYS && key < FORMAT_1_KEYS;
+}
+
 static int cold_limit(uint64_t epoch)
 {
 	return draw(SETTING_COLD, epoch) % 2 ? 1 : 5;
@@ -76,7 +84,7 @@ static int cold_limit(uint64_t epoch)
 
 bool plan_is_groupable(int key)
 {
-	return key >= FIRST_GROUPABLE && key < HOT_KEYS;
+	return (key >= FIRST_GROUPABLE && key < HOT_KEYS) || key == KEY_GROUPABLE_ADDRESS;
 }
 
 bool plan_is_grouped(int key, uint64_t epoch)
@@ -86,21 +94,94 @@ bool plan_is_grouped(int key, uint64_t epoch)
 
 int plan_limit(int key, uint64_t epoch)
 {
-	if (key >= HOT_KEYS)
+	bool is_lifted = draw(SETTING_PRESENCE + key, epoch) % 4 == 0;
+
+	if (is_cold(key))
 		return cold_limit(epoch);
+	if ((key >= FORMAT_1_KEYS && !plan.is_extended) || (key == KEY_WWW_HOST && is_lifted))
+		return UNCOVERED;
+	if (key == KEY_UNLIMITED_ADDRESS || (key == KEY_TOTAL && is_lifted))
+		return UNLIMITED;
+	/* Every site needs it, and the hosts and addresses must still have room to fill. */
+	if (key == KEY_TOTAL)
+		return 1 + draw_limit(key, epoch);
+	if (key == KEY_NEIGHBOUR)
+		key = KEY_ADDRESS;
 	return draw_limit(plan_is_grouped(key, epoch) ? SETTING_GROUP : key, epoch);
+}
+
+bool plan_has_quota(int key)
+{
+	return plan.is_extended && (key == KEY_HOT_QUOTA || key == KEY_COLD_QUOTA ||
+	                            key == KEY_API_HOST || key == KEY_UNLIMITED_ADDRESS);
+}
+
+/* The long window takes less than two short ones, so that each is often the one to refuse. */
+int plan_quota(int key, int window, uint64_t epoch)
+{
+	int count = COST_MOST + (int)(draw(SETTING_QUOTA + key, epoch) % 4);
+
+	return window ? 2 * count - 1 : count;
+}
+
+static void write_pattern(FILE *out, int key)
+{
+	static const char *const prefixes[] = {[DOMLOCK_SITE] = "",
+	                                       [DOMLOCK_RAW] = "raw:",
+	                                       [DOMLOCK_HOST] = "host:",
+	                                       [DOMLOCK_ADDRESS] = "ip:",
+	                                       [DOMLOCK_TOTAL] = "total:"};
+
+	if (key == KEY_ADDRESS)
+		fputs("ip:192.0.2.0/24", out);
+	else
+		fprintf(out, "%s%s", prefixes[key_target(key)->kind], key_name(key));
+}
+
+static void write_pacing(FILE *out, int key, uint64_t epoch)
+{
+	if (key == 1 || key == KEY_WWW_HOST)
+		fputs(" gap=50us", out);
+	if (key == 2)
+		fputs(" interval=50us", out);
+	if (key == KEY_TOTAL)
+		fputs(" interval=1us", out);
+	for (int window = 0; plan_has_quota(key) && window < WINDOWS; window++)
+		fprintf(out, "%s%d/%dms", window ? "," : " rate=", plan_quota(key, window, epoch),
+		        (int)(window_spans_ns[window] / MS));
+}
+
+static void write_rule(FILE *out, int key, uint64_t epoch, bool is_paced)
+{
+	int limit = plan_limit(key, epoch);
+
+	if ((is_cold(key) && !plan_has_quota(key)) || key == KEY_NEIGHBOUR || limit == UNCOVERED ||
+	    (limit == UNLIMITED && !is_paced))
+		return;
+	write_pattern(out, key);
+	if (limit != UNLIMITED)
+		fprintf(out, " limit=%d", limit);
+	if (plan_is_grouped(key, epoch))
+		fputs(" group=" GROUP_NAME, out);
+	if (is_paced)
+		write_pacing(out, key, epoch);
+	fputc('\n', out);
 }
 
 int plan_load(domlock *dl, uint64_t epoch, bool is_paced)
 {
-	char text[1024];
-	int length = sprintf(text, "* limit=%d\nraw:cold/* limit=%d\n%s", cold_limit(epoch),
-	                     cold_limit(epoch),
-	                     is_paced ? "raw:hot/1 gap=50us\nraw:hot/2 interval=50us\n" : "");
+	char *text;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
 
-	for (int key = 0; key < HOT_KEYS; key++)
-		length += snprintf(text + length, sizeof(text) - (size_t)length,
-		                   "raw:%s limit=%d%s\n", names[key], plan_limit(key, epoch),
-		                   plan_is_grouped(key, epoch) ? " group=" GROUP_NAME : "");
-	return domlock_rules_load(dl, text, (size_t)length, "chaos");
+	REQUIRE(out);
+	fprintf(out, "* limit=%d\nraw:cold/* limit=%d\n", cold_limit(epoch), cold_limit(epoch));
+	for (int key = 0; key < KEYS; key++)
+		write_rule(out, key, epoch, is_paced);
+	REQUIRE(fclose(out) == 0);
+
+	int error = domlock_rules_load(dl, text, length, "chaos");
+
+	free(text);
+	return error;
 }

@@ -1,27 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The keys and the rules of a run. The rules are a function of the seed and of
- * an epoch's number, so the witness knows them without asking the library.
+ * The rules of a run. They are a function of the seed and of an epoch's
+ * number, so the witness knows them without asking the library.
  */
 #ifndef CHAOS_PLAN_H
 #define CHAOS_PLAN_H
 
-#include <domlock.h>
-#include <stdbool.h>
+#include "proof/chaos/keys.h"
 
-/* Hot keys are fought over. The cold ones outnumber the table's entries. */
-enum { FIRST_GROUPABLE = 4, HOT_KEYS = 8, KEYS = HOT_KEYS + 64 };
+#include <limits.h>
 
 #define GROUP_NAME "family"
 
-void plan_init(uint64_t seed);
+/* Two limits, each laxer than any before it. No rule covers a scope that has the second. */
+enum { UNLIMITED = INT_MAX - 1, UNCOVERED = INT_MAX };
 
-const struct domlock_target *plan_target(int key);
+/* Every quota has two windows, and no count in either is below COST_MOST. */
+enum { WINDOWS = 2, COST_MOST = 3 };
+extern const int64_t window_spans_ns[WINDOWS];
+
+/* A run that is not extended keeps to what release 1.0 and a table of format 1 can do. */
+void plan_init(uint64_t seed, bool is_extended);
+bool plan_is_extended(void);
+
 bool plan_is_groupable(int key);
 bool plan_is_grouped(int key, uint64_t epoch);
 int plan_limit(int key, uint64_t epoch); /* its group's, if it is in that */
+bool plan_has_quota(int key);
+int plan_quota(int key, int window, uint64_t epoch);
 
-/* Loads an epoch's rules, with or without their gaps and intervals. */
+/* Loads an epoch's rules, with or without their gaps, intervals and quotas. */
 int plan_load(domlock *dl, uint64_t epoch, bool is_paced);
 
 /* One stream of random numbers for each seed and stream number. */

@@ -61,11 +61,11 @@ static int on_key(const struct domlock_key_info *key, void *context)
 	(void)context;
 	if (key->kind == DOMLOCK_GROUP && strcmp(key->name, GROUP_NAME) == 0)
 		return 0;
-	if (key->kind == DOMLOCK_SITE && strstr(plan_target(KEYS - 1)->data, key->name))
+	if (key->kind == DOMLOCK_SITE && strstr(key_name(KEY_COLD_SITE), key->name))
 		return 0;
 	for (int i = 0; i < KEYS; i++)
-		if (plan_target(i)->length == key->full_length &&
-		    memcmp(plan_target(i)->data, key->name, key->name_length) == 0)
+		if (key_target(i)->kind == key->kind && key_target(i)->length == key->full_length &&
+		    memcmp(key_name(i), key->name, key->name_length) == 0)
 			return 0;
 	complain("a listing has the key \"%s\", which nobody uses", key->name);
 }
@@ -82,12 +82,13 @@ void run_auditor(struct post *post, struct dice dice)
 	const struct domlock_options options = {.size = sizeof(options),
 	                                        .flags = DOMLOCK_READ_ONLY};
 	struct domlock_stats before = {0}, after = {.size = sizeof(after)};
+	uint64_t listed = plan_is_extended() ? DOMLOCK_SCOPES_TOO : 0;
 	domlock *dl;
 
 	EXPECT(domlock_open(NULL, &options, &dl), 0);
 	for (;; post->steps[0]++) {
 		EXPECT(domlock_check(dl, on_problem, NULL), 0);
-		EXPECT(domlock_list_keys(dl, NULL, 0, on_key, NULL), 0);
+		EXPECT(domlock_list_keys(dl, NULL, listed, on_key, NULL), 0);
 		EXPECT(domlock_list_values(dl, on_value, NULL), 0);
 		EXPECT(domlock_get_stats(dl, &after), 0);
 		judge_counters(&before, &after);

@@ -3,7 +3,8 @@
  * Multi-threaded processes on a tiny table, under kills, stops and changing
  * rules. CHAOS_KILLS sets the length of the run. CHAOS_SEED fixes the rules and
  * each thread's choices; the scheduler decides how they interleave.
- * CHAOS_OTHER_LIBRARY names a second libdomlock, for half of the processes.
+ * CHAOS_OTHER_LIBRARY names a second libdomlock, for half of the processes. Such a
+ * run keeps to format 1; any other also has grants of several keys, scopes and quotas.
  */
 #include "core/fixture.h"
 #include "proof/chaos/mixed.h"
@@ -36,7 +37,7 @@ static int free_permits_of(domlock *dl, int key)
 	domlock_permit permits[DOMLOCK_LIMIT_MAX];
 	int count = 0, error;
 
-	while (!(error = domlock_acquire_target(dl, plan_target(key), 0, &permits[count])))
+	while (!(error = domlock_acquire_target(dl, key_target(key), 0, &permits[count])))
 		count++;
 	assert_code(error, -EAGAIN);
 	for (int i = 0; i < count; i++)
@@ -44,17 +45,25 @@ static int free_permits_of(domlock *dl, int key)
 	return count;
 }
 
+/* A site has no more permits than any of its scopes. */
+static int permits_due(int key, uint64_t epoch)
+{
+	const struct needs needs = key_wish(key, NO_KEY).needs;
+	int limit = plan_limit(key, epoch);
+
+	for (int i = 0; key_target(key)->kind == DOMLOCK_SITE && i < needs.count; i++)
+		if (plan_limit(needs.keys[i], epoch) < limit)
+			limit = plan_limit(needs.keys[i], epoch);
+	return limit;
+}
+
 static void assert_every_key_has_its_limit(domlock *dl)
 {
-	const struct domlock_target group = {GROUP_NAME, strlen(GROUP_NAME), DOMLOCK_GROUP};
-
-	assert_ok(domlock_resume(dl, &group));
-	for (int key = 0; key < KEYS; key++)
-		assert_ok(domlock_resume(dl, plan_target(key)));
 	for (uint64_t epoch = 0; epoch < FINAL_EPOCHS; epoch++) {
 		assert_ok(plan_load(dl, epoch, false));
 		for (int key = 0; key < KEYS; key++)
-			assert_code(free_permits_of(dl, key), plan_limit(key, epoch));
+			if (plan_limit(key, epoch) < UNLIMITED)
+				assert_code(free_permits_of(dl, key), permits_due(key, epoch));
 	}
 }
 
@@ -75,13 +84,23 @@ static void assert_room_is(const struct room *before)
 	ck_assert_int_eq(room_records_in_use(), 0);
 }
 
+struct figure {
+	const char *name;
+	uint64_t count;
+};
+
 /* A run in which one of these never happened would have passed for nothing. */
+static void show(const struct figure *figure)
+{
+	for (; figure->name; figure++) {
+		printf("# %12" PRIu64 " %s\n", figure->count, figure->name);
+		ck_assert_msg(figure->count, "the run had no %s", figure->name);
+	}
+}
+
 static void report(const struct toll *toll, const struct domlock_stats *stats)
 {
-	const struct {
-		const char *name;
-		uint64_t count;
-	} figures[] = {
+	const struct figure figures[] = {
 		{"kills", toll->kills},
 		{"stops", toll->stops},
 		{"roll calls", toll->roll_calls},
@@ -99,12 +118,33 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 		{"keys recycled", stats->recycled},
 		{"values judged", witness->sights[SAW_VALUE]},
 		{"checks of the live table", witness->sights[SAW_AUDIT]},
+		{0},
+	};
+	const struct figure extended_figures[] = {
+		{"grants of several keys at once", witness->sights[SAW_ALL]},
+		{"grants of several keys after a wait", witness->sights[SAW_ALL_AFTER_A_WAIT]},
+		{"grants of any one site, with scopes", witness->sights[SAW_ANY_WITH_SCOPES]},
+		{"grants that filled a host", witness->sights[SAW_FULL_HOST]},
+		{"grants that filled an address", witness->sights[SAW_FULL_ADDRESS]},
+		{"grants that filled the total", witness->sights[SAW_FULL_TOTAL]},
+		{"grants that filled a short window", witness->sights[SAW_FULL_SHORT_WINDOW]},
+		{"grants that filled a long window", witness->sights[SAW_FULL_LONG_WINDOW]},
+		{"grants that filled one after a charge", witness->sights[SAW_FULL_BY_CHARGE]},
+		{0},
 	};
 
-	for (size_t i = 0; i < sizeof(figures) / sizeof(*figures); i++) {
-		printf("# %12" PRIu64 " %s\n", figures[i].count, figures[i].name);
-		ck_assert_msg(figures[i].count, "the run had no %s", figures[i].name);
-	}
+	show(figures);
+	if (plan_is_extended())
+		show(extended_figures);
+}
+
+/* An extended run has more hot keys, and each of its quotas takes five entries. */
+static void create_table(uint32_t leases, uint32_t places)
+{
+	finish(OPEN(.max_keys = plan_is_extended() ? 20 : 14, .max_members = PROCESSES + 2,
+	            .max_leases = leases, .max_places = places, .max_rules = 32,
+	            .max_values = 2 * VALUES,
+	            .format = plan_is_extended() || mixed_has_first_release() ? 0 : 1));
 }
 
 /* The storm finds hangs itself, however long it lasts. An alarm guards what follows it. */
@@ -113,10 +153,9 @@ static void weather_a_storm(uint32_t leases, uint32_t places)
 	uint64_t seed = setting("CHAOS_SEED", 1);
 
 	printf("# CHAOS_SEED=%" PRIu64 "\n", seed);
-	plan_init(seed);
 	mixed_init(getenv("CHAOS_OTHER_LIBRARY"), seed, witness_init());
-	finish(OPEN(.max_keys = 14, .max_members = PROCESSES + 2, .max_leases = leases,
-	            .max_places = places, .max_rules = 32, .max_values = 2 * VALUES));
+	plan_init(seed, !mixed_is_on());
+	create_table(leases, places);
 
 	struct room room = room_measure();
 	domlock *dl = OPEN();
@@ -127,6 +166,8 @@ static void weather_a_storm(uint32_t leases, uint32_t places)
 	struct toll toll = storm_run(setting("CHAOS_KILLS", USUAL_KILLS));
 
 	alarm(60);
+	/* Keys are in use until their pauses are over and their charges have left every window. */
+	nap(2 * window_spans_ns[WINDOWS - 1]);
 	dl = OPEN();
 
 	struct domlock_stats stats = stats_of(dl);
@@ -143,12 +184,12 @@ static void weather_a_storm(uint32_t leases, uint32_t places)
 
 TEST_WITHIN(limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes, NO_TIME_LIMIT)
 {
-	weather_a_storm(40, 16);
+	weather_a_storm(48, 16);
 }
 END_TEST
 
 TEST_WITHIN(so_it_is_when_leases_and_places_keep_running_out, NO_TIME_LIMIT)
 {
-	weather_a_storm(12, 3);
+	weather_a_storm(NEEDS_MAX, 3);
 }
 END_TEST

@@ -12,6 +12,8 @@
  *  - An expiring permit counts until its time to live from before the call.
  *  - A grant is judged by the laxest rules that were in force at some moment
  *    between the start of its call and the count.
+ *
+ * seats.h judges limits, and ledger.h quotas.
  */
 #ifndef CHAOS_WITNESS_H
 #define CHAOS_WITNESS_H
@@ -22,13 +24,26 @@
 
 /* The workers come first; the other two have one thread each. */
 enum { WORKERS = 6, RULER = WORKERS, AUDITOR, PROCESSES };
-enum { THREADS = 3, SEATS_PER_THREAD = 6, VALUES = 6 };
+enum { THREADS = 3, SEATS_PER_THREAD = 6, LEDGER_LINES = 16, VALUES = 6 };
 
 #define NO_EXPIRY INT64_MAX
 
 struct seat {
-	_Atomic uint64_t tag; /* serial * KEYS + key, or 0 if empty */
+	_Atomic uint64_t tag; /* a serial, or 0 if empty */
 	_Atomic int64_t sure_until;
+	_Atomic uint8_t keys[NEEDS_MAX], key_count;
+};
+
+/* A ring of one thread's latest spendings; see struct spending. */
+struct ledger {
+	_Atomic uint64_t written;
+	struct ledger_line {
+		_Atomic uint64_t tag; /* serial * KEYS + key, or 0 while it is being written */
+		_Atomic uint64_t epoch;
+		_Atomic int64_t start, end;
+		_Atomic int cost;
+		_Atomic bool is_grant;
+	} lines[LEDGER_LINES];
 };
 
 struct post {
@@ -36,6 +51,7 @@ struct post {
 	_Atomic bool has_other_library; /* see mixed.h */
 	_Atomic uint64_t steps[THREADS];
 	struct seat seats[THREADS][SEATS_PER_THREAD];
+	struct ledger ledgers[THREADS];
 };
 
 /* What a run must have seen to be worth anything. */
@@ -47,6 +63,17 @@ enum sight {
 	SAW_CANCEL,
 	SAW_VALUE,
 	SAW_AUDIT,
+
+	/* Only in an extended run. */
+	SAW_ALL,
+	SAW_ALL_AFTER_A_WAIT,
+	SAW_ANY_WITH_SCOPES,
+	SAW_FULL_HOST,
+	SAW_FULL_ADDRESS,
+	SAW_FULL_TOTAL,
+	SAW_FULL_SHORT_WINDOW, /* one more unit would have been a fault */
+	SAW_FULL_LONG_WINDOW,
+	SAW_FULL_BY_CHARGE,
 	SIGHTS,
 };
 
@@ -76,17 +103,6 @@ _Noreturn void complain(const char *format, ...) __attribute__((format(printf, 1
 /* Complains unless the call gives 0 or one of the codes listed. */
 #define EXPECT(call, ...) expect_code(call, #call, (const int[]){__VA_ARGS__, 0})
 int expect_code(int code, const char *call, const int *allowed);
-
-/* What had been published about a key before a call began. */
-struct prior {
-	uint64_t epoch, token;
-	int64_t paused_until;
-};
-struct prior witness_prior(int key);
-
-/* Fills the seat and judges the grant. `token` may be 0. */
-void witness_grant(struct seat *seat, int key, const struct prior *prior, uint64_t token,
-                   int64_t sure_until);
 
 void raise_to(_Atomic uint64_t *highest, uint64_t value);
 int64_t time_now(void);

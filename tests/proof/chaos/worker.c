@@ -1,41 +1,46 @@
 /* SPDX-License-Identifier: MIT */
-/* A worker: threads that ask for permits in every way there is, on one handle. */
+/* A worker: threads that use permits in every way there is, on one handle. */
 #include "core/fixture.h"
+#include "proof/chaos/hand.h"
 #include "proof/chaos/roles.h"
 
-#include <poll.h>
-#include <pthread.h>
-#include <sched.h>
+enum { ANY_OF = 3 };
 
-#define US (MS / 1000)
-#define REFUSALS -EAGAIN, -ETIMEDOUT, -ECANCELED, -ENOSPC
-
-/* Results without a ticket go to whoever asks next, so only one thread uses those. */
-enum { TARGETS_MAX = 3, POLLING_THREAD = 1 };
-
-struct hand {
-	domlock *dl;
-	struct post *post;
-	int number;
-	struct dice dice;
-	pthread_t thread;
-	_Atomic bool must_stop;
-};
-
-struct held {
-	domlock_permit permit;
-	struct seat *seat;
-	int key;
-};
-
-static bool one_in(struct hand *hand, uint32_t sides)
+static int pick_between(struct hand *hand, int first, int last)
 {
-	return roll(&hand->dice, sides) == 0;
+	return first + (int)roll(&hand->dice, (uint32_t)(last - first + 1));
 }
 
 static int pick_key(struct hand *hand)
 {
-	return (int)roll(&hand->dice, one_in(hand, 2) ? HOT_KEYS : KEYS);
+	if (plan_is_extended() && one_in(hand, 4))
+		return pick_between(hand, FORMAT_1_KEYS,
+		                    one_in(hand, 4) ? KEY_TOTAL : KEY_WWW_HOST);
+	return (int)roll(&hand->dice, one_in(hand, 2) ? HOT_KEYS : FORMAT_1_KEYS);
+}
+
+static struct wish pick_wish(struct hand *hand)
+{
+	int key = pick_key(hand);
+
+	return key_wish(key, plan_is_extended() && one_in(hand, 2)
+	                             ? pick_between(hand, KEY_ADDRESS, KEY_UNLIMITED_ADDRESS)
+	                             : NO_KEY);
+}
+
+/* All of several come in any order, and may repeat or share a group or a scope. */
+static struct order pick_order(struct hand *hand)
+{
+	struct order order = {.is_all = plan_is_extended() && one_in(hand, 4)};
+	int wanted = order.is_all ? pick_between(hand, 2, one_in(hand, 4) ? DOMLOCK_ALL_MAX : 3)
+	                          : (one_in(hand, 4) ? ANY_OF : 1);
+	struct needs needs = {.count = 0};
+
+	for (; wanted; wanted--) {
+		order.wishes[order.count] = pick_wish(hand);
+		order.count += needs_add(&needs, &order.wishes[order.count].needs);
+	}
+	return order;
 }
 
 static int64_t pick_timeout(struct hand *hand)
@@ -43,97 +48,6 @@ static int64_t pick_timeout(struct hand *hand)
 	if (!one_in(hand, 4))
 		return 0;
 	return hand->number && one_in(hand, 3) ? DOMLOCK_FOREVER : roll(&hand->dice, 2 * MS);
-}
-
-static int ask_by_ticket(struct hand *hand, struct domlock_request request,
-                         struct domlock_result *out)
-{
-	domlock_ticket ticket;
-
-	request.flags |= DOMLOCK_BY_TICKET;
-
-	int status = domlock_submit(hand->dl, &request, &ticket);
-
-	if (status)
-		return status;
-	if (one_in(hand, 2))
-		return domlock_wait(hand->dl, ticket, DOMLOCK_FOREVER, out);
-	/* The cancel comes before the grant, after it, or races with it. */
-	if (one_in(hand, 2))
-		sched_yield();
-	EXPECT(domlock_cancel(hand->dl, ticket), 0);
-	status = domlock_wait(hand->dl, ticket, 0, out);
-	if (status != -ECANCELED || out->permit)
-		complain("a cancelled request gave %d", status);
-	witness->sights[SAW_CANCEL]++;
-	return status;
-}
-
-static int ask_by_descriptor(struct hand *hand, const struct domlock_request *request,
-                             struct domlock_result *out)
-{
-	domlock_ticket ticket;
-	int status = domlock_submit(hand->dl, request, &ticket);
-
-	if (status)
-		return status;
-	REQUIRE(poll(&(struct pollfd){domlock_fd(hand->dl), POLLIN, 0}, 1, -1) == 1);
-	EXPECT(domlock_next_result(hand->dl, out), 0);
-	if (out->ticket != ticket)
-		complain("a result came for the wrong ticket");
-	return out->status;
-}
-
-static int ask_somehow(struct hand *hand, const struct domlock_request *request,
-                       struct domlock_result *out)
-{
-	if (one_in(hand, 4))
-		return ask_by_ticket(hand, *request, out);
-	if (hand->number == POLLING_THREAD && one_in(hand, 2))
-		return ask_by_descriptor(hand, request, out);
-	if (request->count == 1 && !request->ttl_ns && !request->flags && !request->priority)
-		return domlock_acquire_target(hand->dl, request->targets, request->timeout_ns,
-		                              &out->permit);
-	return domlock_acquire_any(hand->dl, request, out);
-}
-
-/* Asks for any one of the keys, and shows the witness what it gets. */
-static bool obtain(struct hand *hand, const int *keys, size_t count, int64_t timeout_ns,
-                   struct held *held)
-{
-	struct domlock_target targets[TARGETS_MAX];
-	struct prior priors[TARGETS_MAX];
-	struct domlock_result result = {.size = sizeof(result)};
-	struct domlock_request request = {
-		.size = sizeof(request),
-		.targets = targets,
-		.count = count,
-		.timeout_ns = timeout_ns,
-		.ttl_ns = one_in(hand, 4) ? 1 + roll(&hand->dice, 300 * US) : 0,
-		.flags = one_in(hand, 2) ? DOMLOCK_TOKEN : 0,
-	};
-
-	/* In a mixed storm this may be the first release, which knows neither. */
-	if (one_in(hand, 4) && strcmp(domlock_version(), "1.0.0") != 0) {
-		request.priority = roll(&hand->dice, DOMLOCK_PRIORITY_HIGH + 1);
-		request.flags |= one_in(hand, 2) ? DOMLOCK_WAIT_FOR_ROOM : 0;
-	}
-	for (size_t i = 0; i < count; i++) {
-		targets[i] = *plan_target(keys[i]);
-		priors[i] = witness_prior(keys[i]);
-	}
-
-	int64_t sure_until = request.ttl_ns ? time_now() + request.ttl_ns : NO_EXPIRY;
-
-	if (EXPECT(ask_somehow(hand, &request, &result), REFUSALS))
-		return false;
-	if (result.index >= count || !result.permit ||
-	    !result.token != !(request.flags & DOMLOCK_TOKEN))
-		complain("a grant lacks its target, its permit or its token");
-	held->permit = result.permit;
-	held->key = keys[result.index];
-	witness_grant(held->seat, held->key, &priors[result.index], result.token, sure_until);
-	return true;
 }
 
 /* G3. */
@@ -179,7 +93,7 @@ static void give_back(struct hand *hand, const struct held *held)
 
 	judge_loss(status, held->seat->sure_until);
 	if (status == 0 && pause_ns)
-		note_pause(held->key, paused_until);
+		note_pause(held->order.wishes[0].needs.keys[0], paused_until);
 	if (one_in(hand, 8) && domlock_release(hand->dl, held->permit) != -ESTALE)
 		complain("a permit was released twice");
 }
@@ -187,15 +101,17 @@ static void give_back(struct hand *hand, const struct held *held)
 /* Waits only with empty hands, so that workers cannot deadlock each other. */
 static void use_permits(struct hand *hand)
 {
-	const int keys[TARGETS_MAX] = {pick_key(hand), pick_key(hand), pick_key(hand)};
+	const struct order order = pick_order(hand);
 	size_t wanted = one_in(hand, 4) ? SEATS_PER_THREAD : 1, count = 1;
 	struct held held[SEATS_PER_THREAD];
 
 	for (size_t i = 0; i < SEATS_PER_THREAD; i++)
 		held[i].seat = &hand->post->seats[hand->number][i];
-	if (!obtain(hand, keys, one_in(hand, 4) ? TARGETS_MAX : 1, pick_timeout(hand), held))
+	if (!obtain(hand, &order, pick_timeout(hand), held))
 		return;
-	while (count < wanted && obtain(hand, &held->key, 1, 0, &held[count]))
+	if (plan_is_extended() && one_in(hand, 8))
+		charge(hand, &held->order);
+	while (count < wanted && obtain(hand, &held->order, 0, &held[count]))
 		count++;
 
 	if (one_in(hand, 16))
@@ -213,10 +129,12 @@ static void pause_a_key(struct hand *hand)
 	int key = pick_key(hand);
 	int64_t pause_ns = 1 + roll(&hand->dice, MS), until = time_now() + pause_ns;
 
-	if (EXPECT(domlock_pause(hand->dl, plan_target(key), pause_ns), -ENOSPC) == 0)
+	/* Rules for this host come and go. */
+	if (EXPECT(domlock_pause(hand->dl, key_target(key), pause_ns), -ENOSPC,
+	           key == KEY_WWW_HOST ? -EINVAL : 0) == 0)
 		note_pause(key, until);
 	if (plan_is_groupable(key) && one_in(hand, 2))
-		EXPECT(domlock_resume(hand->dl, plan_target(key)), 0);
+		EXPECT(domlock_resume(hand->dl, key_target(key)), 0);
 }
 
 static void step(struct hand *hand)
