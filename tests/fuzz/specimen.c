@@ -19,7 +19,7 @@ enum {
 	PART_CONSTANTS = SECTIONS_KNOWN,
 	PART_HEADER,
 	PARTS,
-	PART_WORDS_MAX = 512,
+	PART_WORDS_MAX = 1024,
 	RULES_HEAD = 512
 };
 
@@ -27,15 +27,32 @@ static const char rules[] = "* limit=2\n"
 			    "raw:wide limit=12\n"
 			    "raw:rest gap=1h interval=1h\n"
 			    "raw:shut limit=0\n"
-			    "raw:kin/* group=kin limit=4\n";
+			    "raw:kin/* group=kin limit=4\n"
+			    "raw:metered limit=4 rate=8/1h,20/1d\n"
+			    "raw:spent rate=1/1d\n"
+			    "host:*.b.example limit=4\n"
+			    "ip:192.0.2.0/24 rate=50/1h\n"
+			    "total:* limit=8\n";
+
+enum { SITE, WIDE, REST, SHUT, KIN, OTHER_KIN, BRIEF, LONG, PAUSED, SLOW, IDLE, LOST };
+enum { SCOPED = LOST + 1, METERED, SPENT, TIED, LATE, FIRST_SCOPE = SPECIMEN_TARGETS - 3 };
+
+#define ADDRESS "192.0.2.7"
 
 static const char *const keys[SPECIMEN_TARGETS] = {
-	"a.example", "wide",  "rest",  "shut",
-	"kin/1",     "kin/2", "brief", "a/key/so/long/that/the/table/keeps/only/a/digest/of/it",
-	"paused",    "slow",  "idle",  "lost",
-	"new/1",     "new/2", "new/3", "new/4",
+	"a.example",     "wide",
+	"rest",          "shut",
+	"kin/1",         "kin/2",
+	"brief",         "a/key/so/long/that/the/table/keeps/only/a/digest/of/it",
+	"paused",        "slow",
+	"idle",          "lost",
+	"www.b.example", "metered",
+	"spent",         "tied",
+	"late",          "new/1",
+	"new/2",         "new/3",
+	"new/4",         "www.b.example",
+	ADDRESS,         "*",
 };
-enum { SITE, WIDE, REST, SHUT, KIN, OTHER_KIN, BRIEF, LONG, PAUSED, SLOW, IDLE, LOST };
 
 static char path[64];
 static char *table, *original;
@@ -47,14 +64,26 @@ static struct part {
 	size_t count;
 } parts[PARTS];
 
+static enum domlock_kind kind_of(unsigned key)
+{
+	if (key >= FIRST_SCOPE)
+		return DOMLOCK_HOST + key - FIRST_SCOPE;
+	return key == SITE || key == SCOPED ? DOMLOCK_SITE : DOMLOCK_RAW;
+}
+
 const struct domlock_target *specimen_target(unsigned number)
 {
 	static struct domlock_target targets[SPECIMEN_TARGETS];
 
 	number %= SPECIMEN_TARGETS;
-	targets[number] = (struct domlock_target){keys[number], strlen(keys[number]),
-	                                          number == SITE ? DOMLOCK_SITE : DOMLOCK_RAW};
+	targets[number] =
+		(struct domlock_target){keys[number], strlen(keys[number]), kind_of(number)};
 	return &targets[number];
+}
+
+const char *specimen_address(unsigned number)
+{
+	return number % SPECIMEN_TARGETS == SCOPED ? ADDRESS : NULL;
 }
 
 const char *specimen_value_name(unsigned number)
@@ -88,11 +117,11 @@ static int create_and_map(void)
 		.flags = DOMLOCK_EXCLUSIVE,
 		.rules = rules,
 		.rules_length = sizeof(rules) - 1,
-		.max_keys = 9,
+		.max_keys = 20,
 		.max_members = RESIDENTS + 2,
-		.max_leases = 24,
+		.max_leases = 40,
 		.max_places = 8,
-		.max_rules = 8,
+		.max_rules = 16,
 		.max_values = SPECIMEN_VALUES,
 	};
 	struct stat status;
@@ -117,19 +146,26 @@ static int create_and_map(void)
 }
 
 /* The request is granted if it can be, and else stands in line. */
-static void ask(domlock *dl, unsigned key, int64_t ttl_ns)
+static void ask_for_both(domlock *dl, unsigned key, unsigned other, int64_t ttl_ns)
 {
+	const struct domlock_target targets[] = {*specimen_target(key), *specimen_target(other)};
 	const struct domlock_request request = {
 		.size = sizeof(request),
-		.targets = specimen_target(key),
-		.count = 1,
+		.targets = targets,
+		.count = key == other ? 1 : 2,
 		.timeout_ns = DOMLOCK_FOREVER,
 		.ttl_ns = ttl_ns,
-		.flags = DOMLOCK_TOKEN,
+		.flags = DOMLOCK_TOKEN | DOMLOCK_ALL,
+		.addresses = (const char *[]){specimen_address(key), specimen_address(other)},
 	};
 	domlock_ticket ticket;
 
 	HOLDS(domlock_submit(dl, &request, &ticket) == 0);
+}
+
+static void ask(domlock *dl, unsigned key, int64_t ttl_ns)
+{
+	ask_for_both(dl, key, key, ttl_ns);
 }
 
 static void use_once(domlock *dl, unsigned key)
@@ -138,6 +174,16 @@ static void use_once(domlock *dl, unsigned key)
 
 	HOLDS(domlock_acquire_target(dl, specimen_target(key), 0, &permit) == 0);
 	HOLDS(domlock_release(dl, permit) == 0);
+}
+
+/* Tied leases that stand, that are a dead member's and that have expired; scopes; quotas. */
+static void populate_format_2(domlock *const dl[RESIDENTS])
+{
+	ask_for_both(dl[HOLDER], SCOPED, METERED, HOUR);
+	ask_for_both(dl[DEAD], TIED, SCOPED, 0);
+	ask_for_both(dl[HOLDER], LATE, METERED, 1);
+	use_once(dl[HOLDER], SPENT);
+	ask_for_both(dl[WAITER], WIDE, SPENT, 0);
 }
 
 static void populate(domlock *const dl[RESIDENTS])
@@ -217,6 +263,8 @@ static void make(void)
 	for (int i = 0; i < RESIDENTS; i++)
 		HOLDS(domlock_open(path, NULL, &dl[i]) == 0);
 	populate(dl);
+	populate_format_2(dl);
+	HOLDS(domlock_check(dl[HOLDER], NULL, NULL) == 0);
 	HOLDS((original = malloc(table_size)));
 	memcpy(original, table, table_size);
 	for (int i = 0; i < RESIDENTS; i++)

@@ -18,6 +18,7 @@ static struct run {
 	const char *path;
 	domlock *dl;
 	bool is_damaged;
+	bool shows_scopes; /* the listing under way */
 	domlock_permit permits[PERMITS_KEPT];
 	unsigned grants;
 	domlock_ticket ticket;
@@ -41,6 +42,25 @@ static int judge(int code)
 
 /* ---- What visitors are given must be safe to read ---- */
 
+static bool is_scope(uint64_t kind)
+{
+	return kind >= DOMLOCK_HOST && kind <= DOMLOCK_TOTAL;
+}
+
+static void check_rate(const struct domlock_window rate[static DOMLOCK_WINDOWS_MAX])
+{
+	for (int i = 0; i < DOMLOCK_WINDOWS_MAX; i++)
+		HOLDS(rate[i].span_ns >= 0 && rate[i].max <= DOMLOCK_COST_MAX);
+}
+
+static int on_need(const struct domlock_description *key, void *context)
+{
+	(void)context;
+	HOLDS(memchr(key->key, '\0', sizeof(key->key)));
+	check_rate(key->rate);
+	return 0;
+}
+
 static int on_member(const struct domlock_member_info *member, void *context)
 {
 	(void)context;
@@ -51,7 +71,9 @@ static int on_member(const struct domlock_member_info *member, void *context)
 static int on_key(const struct domlock_key_info *key, void *context)
 {
 	HOLDS(key->name_length <= key->full_length && key->name[key->name_length] == '\0');
-	HOLDS(key->kind <= DOMLOCK_GROUP && key->reason <= DOMLOCK_BLOCKED);
+	HOLDS(key->kind <= DOMLOCK_GROUP || (run.shows_scopes && is_scope(key->kind)));
+	HOLDS(key->reason <= DOMLOCK_BLOCKED);
+	check_rate(key->rate);
 	for (size_t i = 0; i < key->holder_count; i++)
 		on_member(key->holders[i]->member, context);
 	for (size_t i = 0; i < key->place_count; i++)
@@ -78,39 +100,81 @@ static void keep(const struct domlock_result *result)
 {
 	HOLDS(!result->status == !!result->permit);
 	HOLDS(result->reason <= DOMLOCK_BLOCKED && result->previous <= DOMLOCK_REVOKED);
+	HOLDS((!result->scope || is_scope(result->scope)) && result->window_ns >= 0);
 	if (result->permit)
 		run.permits[run.grants++ % PERMITS_KEPT] = result->permit;
 }
 
+/* A request, and the arrays that it points to. */
+struct form {
+	struct domlock_request request;
+	struct domlock_target targets[DOMLOCK_ALL_MAX];
+	const char *addresses[DOMLOCK_ALL_MAX];
+};
+
+/* `which` picks the first target, and how far apart the others are. */
+static struct domlock_request *fill(struct form *form, unsigned which, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		unsigned number = which + (unsigned)i * (1 + which / SPECIMEN_TARGETS);
+
+		form->targets[i] = *specimen_target(number);
+		form->addresses[i] = specimen_address(number);
+	}
+	form->request = (struct domlock_request){.size = sizeof(form->request),
+	                                         .targets = form->targets,
+	                                         .count = count,
+	                                         .addresses = form->addresses};
+	return &form->request;
+}
+
+/* Takes its terms from the middle six bits of `how`. */
+static void ask(struct domlock_request *request, unsigned how)
+{
+	struct domlock_result result = {.size = sizeof(result)};
+
+	request->timeout_ns = how / 2 % 8 == 1 ? BRIEF_NS : 0;
+	request->cost = how / 2 % 8 == 2 ? 3 : 0;
+	request->ttl_ns = how & 16 ? (how & 32 ? 1 : HOUR) : 0;
+	request->flags |= how & 64 ? DOMLOCK_TOKEN : 0;
+	judge(domlock_acquire_any(run.dl, request, &result));
+	keep(&result);
+}
+
 static void acquire(unsigned which, unsigned how)
 {
-	const struct domlock_target targets[] = {*specimen_target(which),
-	                                         *specimen_target(which / SPECIMEN_TARGETS)};
-	struct domlock_result result = {.size = sizeof(result)};
-	const struct domlock_request request = {
-		.size = sizeof(request),
-		.targets = targets,
-		.count = 1 + how % 2,
-		.timeout_ns = how / 2 % 8 == 1 ? BRIEF_NS : 0,
-		.ttl_ns = how & 16 ? (how & 32 ? 1 : HOUR) : 0,
-		.flags = how & 64 ? DOMLOCK_TOKEN : 0,
-	};
+	struct form form;
 
-	judge(domlock_acquire_any(run.dl, &request, &result));
-	keep(&result);
+	ask(fill(&form, which, 1 + how % 2), how);
+}
+
+static void acquire_all(unsigned which, unsigned how)
+{
+	struct form form;
+
+	fill(&form, which, how & 128 ? DOMLOCK_ALL_MAX : 2 + how % 2)->flags = DOMLOCK_ALL;
+	ask(&form.request, how);
+}
+
+static void charge(unsigned which, unsigned how)
+{
+	struct form form;
+
+	fill(&form, which, 1 + how % 4)->flags = DOMLOCK_ALL;
+	judge(domlock_charge(run.dl, &form.request, how & 4 ? DOMLOCK_COST_MAX : 1));
 }
 
 static void wait_in_line(unsigned which, unsigned how)
 {
 	struct domlock_result result = {.size = sizeof(result)};
-	const struct domlock_request request = {.size = sizeof(request),
-	                                        .targets = specimen_target(which),
-	                                        .count = 1,
-	                                        .timeout_ns = DOMLOCK_FOREVER};
+	struct form form;
+	struct domlock_request *request = fill(&form, which, 1 + how / 2 % 3);
 
+	request->timeout_ns = DOMLOCK_FOREVER;
+	request->flags = how & 64 ? 0 : DOMLOCK_ALL;
 	if (how % 2)
 		judge(domlock_cancel(run.dl, run.ticket));
-	judge(domlock_submit(run.dl, &request, &run.ticket));
+	judge(domlock_submit(run.dl, request, &run.ticket));
 	if (judge(domlock_next_result(run.dl, &result)) == 0 && result.status != -ECANCELED) {
 		judge(result.status);
 		keep(&result);
@@ -159,9 +223,11 @@ static void clear_up(unsigned which, unsigned how)
 
 static void change_rules(unsigned which, unsigned how)
 {
-	static const char *const lines[] = {"raw:wide limit=1024", "raw:lost group=kin",
-	                                    "* gap=366d interval=366d", "raw:* limit=5"};
-	const char *line = lines[which % 4];
+	static const char *const lines[] = {
+		"raw:wide limit=1024", "raw:lost group=kin",          "* gap=366d interval=366d",
+		"raw:* limit=5",       "raw:metered rate=1/1ms,8/1h", "* rate=3/366d",
+		"ip:* group=kin",      "total:* interval=1h"};
+	const char *line = lines[which % (sizeof(lines) / sizeof(*lines))];
 
 	if (how % 3 == 0)
 		judge(domlock_rules_set(run.dl, line));
@@ -188,7 +254,8 @@ static void watch(unsigned which, unsigned how)
 {
 	struct domlock_event event = {.size = sizeof(event)};
 
-	judge(domlock_watch(run.dl, how % 4 ? DOMLOCK_EVENT_ALL : 0));
+	judge(domlock_watch(
+		run.dl, how % 4 ? DOMLOCK_EVENT_ALL | (how & 4 ? DOMLOCK_WATCH_SCOPES : 0) : 0));
 	judge(domlock_await_label(run.dl, "nobody", (int)which % 2, 0));
 	for (int i = 0; i < EVENTS_READ && judge(domlock_next_event(run.dl, &event)) == 0; i++)
 		HOLDS(event.name_length <= DOMLOCK_NAME_MAX && !event.name[event.name_length] &&
@@ -204,8 +271,12 @@ static void inspect(unsigned which, unsigned how)
 
 	judge(domlock_describe(run.dl, target, &description));
 	judge(domlock_peek(run.dl, target, NULL));
+	judge(domlock_list_needs(run.dl, target, specimen_address(which), on_need, NULL));
+	run.shows_scopes = is_scope(target->kind);
 	judge(domlock_list_keys(run.dl, target, 0, on_key, NULL));
-	judge(domlock_list_keys(run.dl, NULL, how % 2 ? DOMLOCK_IDLE_TOO : 0, on_key, NULL));
+	run.shows_scopes = how & DOMLOCK_SCOPES_TOO;
+	judge(domlock_list_keys(run.dl, NULL, how & (DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO), on_key,
+	                        NULL));
 	judge(domlock_list_members(run.dl, on_member, NULL));
 	judge(domlock_list_values(run.dl, on_value, NULL));
 	judge(domlock_get_stats(run.dl, &stats));
@@ -229,8 +300,8 @@ static void start_again(unsigned which, unsigned how)
 }
 
 static void (*const calls[])(unsigned which, unsigned how) = {
-	acquire,      acquire,     wait_in_line, use_a_permit, pace,        clear_up,
-	change_rules, use_a_value, watch,        inspect,      start_again,
+	acquire,     acquire, wait_in_line, use_a_permit, pace,        clear_up, change_rules,
+	use_a_value, watch,   inspect,      start_again,  acquire_all, charge,
 };
 
 enum { CALLS = sizeof(calls) / sizeof(*calls) };
@@ -250,9 +321,11 @@ static void take_step(const uint8_t step[STEP_SIZE])
 /* So that any damage is met, whichever calls the input has. */
 static void try_everything(void)
 {
-	inspect(0, 1);
-	for (unsigned key = 0; key < SPECIMEN_TARGETS; key++)
+	inspect(0, DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO);
+	for (unsigned key = 0; key < SPECIMEN_TARGETS; key++) {
 		acquire(key, 0);
+		charge(key, 0);
+	}
 	for (unsigned value = 0; value < SPECIMEN_VALUES; value++)
 		use_a_value(value, 0);
 	wait_in_line(0, 0);
