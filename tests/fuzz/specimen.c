@@ -287,6 +287,12 @@ const char *specimen_restore(void)
 	return path;
 }
 
+size_t specimen_words(unsigned section)
+{
+	specimen_restore();
+	return parts[section].count;
+}
+
 static shm_word *word_of(const struct part *part, size_t number)
 {
 	return (void *)(table + part->offsets[number % part->count]);

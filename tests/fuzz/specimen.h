@@ -16,6 +16,9 @@ const char *specimen_value_name(unsigned number);
 /* Puts the table back as it was made, and returns its path. No handle may be open on it. */
 const char *specimen_restore(void);
 
+/* How many of a section's words are open to damage. A section's number is also its part's. */
+size_t specimen_words(unsigned section);
+
 /* Changes one word. Any numbers will do. */
 void specimen_damage(uint8_t part, uint16_t word, uint8_t manner, uint8_t detail);
 
