@@ -48,6 +48,8 @@ void complain(const char *format, ...)
 	/* The flag first: it fails the run even if a kill comes before the exit. */
 	witness->has_complaint = true;
 	fprintf(stderr, "# %s\n", text);
+	/* The exit frees our permits, and others must not take their next grants for faults. */
+	own_post->is_doomed = true;
 	_exit(1);
 }
 
