@@ -13,8 +13,6 @@ from string import Template
 
 from faults import FAULTS, Fault
 
-PROGRAM = "tests/proof/step/test_step"
-
 
 def closing_bracket(text: str, opening: int) -> int:
     depth = 0
@@ -58,12 +56,13 @@ def write_all(texts: dict[Path, str]) -> None:
         path.write_text(text)
 
 
-def run_test(tree: Path, test: str) -> str:
+def run_test(tree: Path, program: str, test: str) -> str:
     """Builds the program, and returns what it prints for that one test."""
-    build = subprocess.run(["make", "-s", PROGRAM], cwd=tree, text=True, capture_output=True)
+    build = subprocess.run(["make", "-s", program], cwd=tree, text=True, capture_output=True)
     if build.returncode:
-        sys.exit(f"{build.stderr}cannot build {PROGRAM} in {tree}")
-    return subprocess.run([tree / PROGRAM, test], text=True, stdout=subprocess.PIPE).stdout
+        sys.exit(f"{build.stderr}cannot build {program} in {tree}")
+    return subprocess.run([tree / program, test], text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
 
 
 def is_caught(tree: Path, fault: Fault) -> bool:
@@ -71,11 +70,12 @@ def is_caught(tree: Path, fault: Fault) -> bool:
     original = {path: path.read_text() for path in faulty}
     write_all(faulty)
     try:
-        output = run_test(tree, fault.test)
+        output = run_test(tree, fault.program, fault.test)
     finally:
         write_all(original)
 
-    caught = f"not ok 1 - {fault.test}" in output.splitlines() and fault.complaint in output
+    caught = (f"not ok 1 - {fault.test}" in output.splitlines()
+              and re.search(fault.complaint, output) is not None)
     print(f"{'caught' if caught else 'MISSED'}: {fault.name}, by {fault.test}", flush=True)
     if not caught:
         print(f"Expected a failure with {fault.complaint!r}, and got:\n{output}", flush=True)
@@ -89,8 +89,8 @@ def main(tree: Path, names: list[str]) -> int:
 
     for fault in faults:
         planted(tree, fault)
-    for test in sorted({fault.test for fault in faults}):
-        output = run_test(tree, test)
+    for program, test in sorted({(fault.program, fault.test) for fault in faults}):
+        output = run_test(tree, program, test)
         if f"ok 1 - {test}" not in output.splitlines():
             sys.exit(f"{output}{test} must pass, and not skip, before a fault is planted")
 
