@@ -26,8 +26,13 @@ fuzzers/%.o: %.c $(fuzz_headers)
 $(fuzz_targets:%=fuzzers/%): fuzzers/%: fuzzers/tests/fuzz/%.o $(fuzz_objects)
 	$(AM_V_CCLD)$(FUZZ_CC) $(fuzz_flags) -fsanitize=fuzzer -o $@ $^ $(CORE_LIBS)
 
-fuzzers/table: fuzzers/tests/fuzz/specimen.o
-fuzzers/tests/fuzz/table.o fuzzers/tests/fuzz/specimen.o: tests/fuzz/specimen.h
+fuzz_table_parts = \
+	tests/fuzz/contents.c tests/fuzz/contents.h \
+	tests/fuzz/specimen.c tests/fuzz/specimen.h \
+	tests/fuzz/visitors.c tests/fuzz/visitors.h
+fuzz_table_objects = $(patsubst %.c,fuzzers/%.o,$(filter %.c,$(fuzz_table_parts)))
+fuzzers/table: $(fuzz_table_objects)
+fuzzers/tests/fuzz/table.o $(fuzz_table_objects): $(filter %.h,$(fuzz_table_parts))
 
 # The corpus is kept between runs. An input that fails is left as fuzzers/NAME-crash-*.
 PHONY += fuzz $(fuzz_runs) clean-fuzz
@@ -63,7 +68,7 @@ tests_fuzz_seeded_rules_SOURCES = tests/fuzz/seeded.c tests/fuzz/rules.c
 tests_fuzz_seeded_rules_CPPFLAGS = $(seeded_cppflags)
 tests_fuzz_seeded_rules_LDADD = $(text_test_libs)
 tests_fuzz_seeded_table_SOURCES = tests/fuzz/seeded_table.c tests/fuzz/table.c \
-	tests/fuzz/specimen.c tests/fuzz/specimen.h $(libdomlock_la_SOURCES)
+	$(fuzz_table_parts) $(libdomlock_la_SOURCES)
 tests_fuzz_seeded_table_CPPFLAGS = $(test_cppflags)
 tests_fuzz_seeded_table_LDADD = src/libcore.la $(test_libs)
 tests_fuzz_seeded_target_SOURCES = tests/fuzz/seeded.c tests/fuzz/target.c

@@ -3,15 +3,9 @@
 #ifndef TESTS_SPECIMEN_H
 #define TESTS_SPECIMEN_H
 
-#include <domlock.h>
+#include "fuzz/contents.h"
+
 #include <stdbool.h>
-
-enum { SPECIMEN_TARGETS = 24, SPECIMEN_VALUES = 4 };
-
-/* Some are in the table and some are not. */
-const struct domlock_target *specimen_target(unsigned number);
-const char *specimen_address(unsigned number); /* of that target; may be NULL */
-const char *specimen_value_name(unsigned number);
 
 /* Puts the table back as it was made, and returns its path. No handle may be open on it. */
 const char *specimen_restore(void);

@@ -6,6 +6,7 @@
  */
 #include "fuzz/fuzz.h"
 #include "fuzz/specimen.h"
+#include "fuzz/visitors.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,7 +19,6 @@ static struct run {
 	const char *path;
 	domlock *dl;
 	bool is_damaged;
-	bool shows_scopes; /* the listing under way */
 	domlock_permit permits[PERMITS_KEPT];
 	unsigned grants;
 	domlock_ticket ticket;
@@ -38,54 +38,6 @@ static int judge(int code)
 	HOLDS(code != -EUCLEAN || strstr(domlock_explain(code), "damaged") ||
 	      strstr(domlock_explain(code), "fault"));
 	return code;
-}
-
-/* ---- What visitors are given must be safe to read ---- */
-
-static bool is_scope(uint64_t kind)
-{
-	return kind >= DOMLOCK_HOST && kind <= DOMLOCK_TOTAL;
-}
-
-static void check_rate(const struct domlock_window rate[static DOMLOCK_WINDOWS_MAX])
-{
-	for (int i = 0; i < DOMLOCK_WINDOWS_MAX; i++)
-		HOLDS(rate[i].span_ns >= 0 && rate[i].max <= DOMLOCK_COST_MAX);
-}
-
-static int on_need(const struct domlock_description *key, void *context)
-{
-	(void)context;
-	HOLDS(memchr(key->key, '\0', sizeof(key->key)));
-	check_rate(key->rate);
-	return 0;
-}
-
-static int on_member(const struct domlock_member_info *member, void *context)
-{
-	(void)context;
-	HOLDS(memchr(member->label, '\0', sizeof(member->label)));
-	return 0;
-}
-
-static int on_key(const struct domlock_key_info *key, void *context)
-{
-	HOLDS(key->name_length <= key->full_length && key->name[key->name_length] == '\0');
-	HOLDS(key->kind <= DOMLOCK_GROUP || (run.shows_scopes && is_scope(key->kind)));
-	HOLDS(key->reason <= DOMLOCK_BLOCKED);
-	check_rate(key->rate);
-	for (size_t i = 0; i < key->holder_count; i++)
-		on_member(key->holders[i]->member, context);
-	for (size_t i = 0; i < key->place_count; i++)
-		on_member(key->places[i]->member, context);
-	return 0;
-}
-
-static int on_value(const struct domlock_value_info *value, void *context)
-{
-	(void)context;
-	HOLDS(strlen(value->name) <= DOMLOCK_NAME_MAX && value->length <= DOMLOCK_VALUE_MAX);
-	return 0;
 }
 
 static void on_problem(const char *problem, const char *cure, void *context)
@@ -272,11 +224,9 @@ static void inspect(unsigned which, unsigned how)
 	judge(domlock_describe(run.dl, target, &description));
 	judge(domlock_peek(run.dl, target, NULL));
 	judge(domlock_list_needs(run.dl, target, specimen_address(which), on_need, NULL));
-	run.shows_scopes = is_scope(target->kind);
-	judge(domlock_list_keys(run.dl, target, 0, on_key, NULL));
-	run.shows_scopes = how & DOMLOCK_SCOPES_TOO;
+	judge(domlock_list_keys(run.dl, target, 0, on_key, &(bool){is_scope(target->kind)}));
 	judge(domlock_list_keys(run.dl, NULL, how & (DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO), on_key,
-	                        NULL));
+	                        &(bool){how & DOMLOCK_SCOPES_TOO}));
 	judge(domlock_list_members(run.dl, on_member, NULL));
 	judge(domlock_list_values(run.dl, on_value, NULL));
 	judge(domlock_get_stats(run.dl, &stats));
