@@ -157,7 +157,6 @@ void seats_note_grant(struct seat *seat, const struct prior *prior, uint64_t tok
 	struct needs held = {.count = 0};
 	struct holders holders;
 	int64_t now = time_now();
-	bool has_groupable = false;
 
 	for (int i = 0; i < prior->needs.count; i++) {
 		int key = prior->needs.keys[i], limit = laxest_limit(key, span);
@@ -167,10 +166,6 @@ void seats_note_grant(struct seat *seat, const struct prior *prior, uint64_t tok
 		/* A scope does not count those who were granted while it had no limit. */
 		if (limit >= UNLIMITED)
 			continue;
-		/* Of keys that share a group, a permit records only the first. */
-		if (plan_is_groupable(key) && has_groupable)
-			continue;
-		has_groupable |= plan_is_groupable(key);
 		prior_tokens[held.count] = prior->of[i].token;
 		latest_tokens[held.count] = witness->tokens[key];
 		held.keys[held.count++] = key;
