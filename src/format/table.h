@@ -241,6 +241,7 @@ enum { TERMS_TIMES_RETURN = 1, TERMS_GENERATION_SHIFT = 1 };
 /* The top bits of a lease's `since`. */
 #define LEASE_IS_TIED (UINT64_C(1) << 63)      /* its permit has other leases too */
 #define LEASE_OF_FIRST_KEY (UINT64_C(1) << 62) /* of those, this is the first target's */
+#define LEASE_AFTER_LOSS (UINT64_C(1) << 61)   /* of those, its word's last holder lost it */
 
 struct shm_lease {
 	struct shm_record record;

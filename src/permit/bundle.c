@@ -13,9 +13,10 @@ static void add_part(struct bundle *bundle, const struct key *key, const struct 
 	part->id = id;
 }
 
-static bool has_key(const struct bundle *bundle, const struct key *key)
+/* Whether it is among the first `count` parts. */
+static bool has_key(const struct bundle *bundle, size_t count, const struct key *key)
 {
-	for (size_t i = 0; i < bundle->count; i++)
+	for (size_t i = 0; i < count; i++)
 		if (bundle->parts[i].key->name.hash == key->name.hash &&
 		    name_equals(&bundle->parts[i].key->name, &key->name))
 			return true;
@@ -54,7 +55,7 @@ static void add_scopes(const struct table *table, const struct rules_copy *rules
 		struct key *key = &bundle->rooms[bundle->count].key;
 
 		key_make(table, scope, text.at, span_length(text), key);
-		if (has_key(bundle, key))
+		if (has_key(bundle, bundle->count, key))
 			continue;
 		policy_match_in(table, rules, key, policy);
 		if (!policy->is_uncovered)
@@ -221,19 +222,49 @@ static const struct part *find_twin(const struct bundle *bundle, const struct pa
 	return other == part ? NULL : other;
 }
 
-bool bundle_line_up(const struct bundle *bundle, const struct part *order[static TIED_MAX],
-                    struct lineup *out)
+/*
+ * A lease records one key, so a group's would forget this one if the rules took it out (G1).
+ * The part therefore takes a word in the key's own entry, where no limit is in force.
+ */
+NOINLINE static int file_under_own_key(struct limiter *limiter, struct bundle *bundle, size_t index)
+{
+	struct part *part = &bundle->parts[index];
+	struct policy *policy = &bundle->rooms[index].policy;
+	struct key_state state = {.may_write = true};
+	struct entry_ref ref;
+	int result;
+
+	policy_begin(policy, part->policy->generation);
+	policy->settings = settings_plain(DOMLOCK_LIMIT_MAX);
+	part->policy = policy;
+	if ((result = entry_get(limiter, &part->key->name, &bundle->spared, &ref)) ||
+	    (result = key_state_read(&limiter->table, &ref, &policy->settings, &state)))
+		return result;
+	bundle->spared.entries[bundle->spared.count++] = ref.entry;
+	part->opening =
+		(struct opening){.ref = ref, .word = state.ready, .value = state.ready_value};
+	return entry_is_current(&ref) ? 0 : RETRY;
+}
+
+int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
+                   const struct part *order[static TIED_MAX], struct lineup *out,
+                   struct refusal *refusal)
 {
 	*out = (struct lineup){.parts = order, .first_key = bundle->parts[0].opening.ref.entry};
-	for (const struct part *part = bundle->parts; part < bundle->parts + bundle->count;
-	     part++) {
-		const struct part *twin = find_twin(bundle, part);
+	for (size_t i = 0; i < bundle->count; i++) {
+		const struct part *part = &bundle->parts[i], *twin = find_twin(bundle, part);
+		int result;
 
 		/* One commit must vouch for what was read for both. */
 		if (twin && twin->opening.ref.control != part->opening.ref.control)
-			return false;
-		if (twin)
+			return RETRY;
+		if (twin && (!part->policy->is_grouped || !takes_word(part) ||
+		             has_key(bundle, i, part->key)))
 			continue;
+		if (twin && (result = file_under_own_key(limiter, bundle, i))) {
+			refusal->line = part->id;
+			return result;
+		}
 
 		size_t at = out->count++;
 
@@ -242,7 +273,7 @@ bool bundle_line_up(const struct bundle *bundle, const struct part *order[static
 		order[at] = part;
 		out->without_words += !takes_word(part);
 	}
-	return true;
+	return 0;
 }
 
 int bundle_line_name(struct limiter *limiter, const struct key *keys, struct line_id line,

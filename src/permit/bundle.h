@@ -82,9 +82,10 @@ void bundle_make_in(const struct table *table, const struct rules_copy *rules,
 int bundle_admit(struct limiter *limiter, struct bundle *bundle, const struct caller *caller,
                  struct refusal *refusal);
 
-/* After bundle_admit(). The lineup points into `order`. False: admit it again. */
-bool bundle_line_up(const struct bundle *bundle, const struct part *order[static TIED_MAX],
-                    struct lineup *out);
+/* After bundle_admit(): 0, RETRY or an error. The lineup points into `order`. */
+int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
+                   const struct part *order[static TIED_MAX], struct lineup *out,
+                   struct refusal *refusal);
 
 /* Would a try succeed? 0, -EAGAIN or an error. It makes no entry. */
 int bundle_peek(struct limiter *limiter, const struct key *keys, size_t count,

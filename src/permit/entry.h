@@ -12,7 +12,7 @@
  * another, or in a table with no room for them all it would go round for ever.
  */
 struct spared {
-	const struct shm_entry *entries[TIED_MAX];
+	const struct shm_entry *entries[2 * TIED_MAX]; /* a key's own, and its group's */
 	size_t count;
 };
 

@@ -31,6 +31,12 @@ struct reservation {
 	size_t count, reserved;
 };
 
+static uint64_t flags_of_tied(const struct opening *opening, const struct shm_entry *first_key)
+{
+	return LEASE_IS_TIED | (opening->ref.entry == first_key ? LEASE_OF_FIRST_KEY : 0) |
+	       (word_ending(opening->value) != DOMLOCK_RELEASED ? LEASE_AFTER_LOSS : 0);
+}
+
 static void fill_leases(struct table *table, const struct reservation *reservation,
                         const struct shm_entry *first_key, const struct grant_terms *terms)
 {
@@ -44,13 +50,12 @@ static void fill_leases(struct table *table, const struct reservation *reservati
 		const struct part *part = reservation->parts[i];
 		struct shm_lease *shm = lease_of(lease);
 		bool times_return = settings_lookback(&part->policy->settings, SINCE_RETURN) != 0;
-		bool is_first = is_tied && part->opening.ref.entry == first_key;
+		uint64_t flags = is_tied ? flags_of_tied(&part->opening, first_key) : 0;
 		int64_t ttl_ns = i ? 0 : terms->ttl_ns;
 
 		record_locate(table, lease, part->opening.ref.entry, part->opening.word);
 		shm_put(&shm->token, token);
-		shm_put(&shm->since, (uint64_t)terms->coarse_now | (is_tied ? LEASE_IS_TIED : 0) |
-		                             (is_first ? LEASE_OF_FIRST_KEY : 0));
+		shm_put(&shm->since, (uint64_t)terms->coarse_now | flags);
 		shm_put(&shm->deadline,
 		        ttl_ns ? deadline_make(lease->state, table_now(table), ttl_ns) : 0);
 		shm_put(&shm->key_hash, (uint32_t)part->key->name.hash);
@@ -271,10 +276,9 @@ HOT NOINLINE static int attempt_bundle(struct limiter *limiter, const struct key
 	int result;
 
 	if ((result = bundle_make(limiter, keys, count, known, &bundle)) ||
-	    (result = bundle_admit(limiter, &bundle, &terms->caller, &out->refusal)))
+	    (result = bundle_admit(limiter, &bundle, &terms->caller, &out->refusal)) ||
+	    (result = bundle_line_up(limiter, &bundle, order, &lineup, &out->refusal)))
 		return result;
-	if (!bundle_line_up(&bundle, order, &lineup))
-		return RETRY;
 	for (size_t i = 0; i < lineup.count; i++) {
 		result = fit_blocks(limiter, order[i], i >= lineup.without_words, &bundle.spared);
 		if (result) {

@@ -33,7 +33,7 @@ static inline int64_t lease_since(const struct record_ref *lease)
 	return (int64_t)(atomic_load(&lease_of(lease)->since) & BITS(TAG_SHIFT));
 }
 
-/* LEASE_IS_TIED or LEASE_OF_FIRST_KEY. */
+/* LEASE_IS_TIED, or one of the flags beside it. */
 static inline bool lease_has_flag(const struct record_ref *lease, uint64_t flag)
 {
 	return atomic_load(&lease_of(lease)->since) & flag;

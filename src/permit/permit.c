@@ -139,6 +139,8 @@ static int free_tied_words(struct limiter *limiter, const struct tied *tied,
 
 		if (!lease_has_flag(&tied->leases[i], LEASE_OF_FIRST_KEY))
 			own.pause_ns = 0;
+		if (!lease_has_flag(&tied->leases[i], LEASE_AFTER_LOSS))
+			own.ending = DOMLOCK_RELEASED;
 
 		int result = free_word(limiter, tied->leases[i], own);
 

@@ -71,10 +71,39 @@ END_TEST
 
 TEST(key_named_twice_or_through_its_group_takes_one_permit)
 {
-	domlock *dl = OPEN(.rules = "raw:a group=g limit=1\nraw:b group=g");
+	domlock *dl = OPEN(.rules = "raw:a group=g limit=2\nraw:b group=g\nraw:c limit=2");
 
-	granted(dl, ALL_OF("abcca"));
-	ck_assert_uint_eq(stats_of(dl).leases.used, 2);
+	granted(dl, ALL_OF("abccab"));
+	granted(dl, ALL_OF("bc"));
+	assert_code(ask(dl, ALL_OF("a")).status, -EAGAIN);
+	assert_code(ask(dl, ALL_OF("c")).status, -EAGAIN);
+	finish(dl);
+}
+END_TEST
+
+TEST(permit_counts_against_each_key_that_leaves_its_group)
+{
+	domlock *dl = OPEN(.rules = "raw:* group=g limit=1");
+	domlock_permit permit = granted(dl, ALL_OF("abc"));
+
+	assert_ok(domlock_rules_load(dl, "raw:c group=h", 13, NULL));
+	for (const char *const *key = (const char *const[]){"a", "b", "c", NULL}; *key; key++)
+		assert_code(ask(dl, ALL_OF(*key)).status, -EAGAIN);
+	assert_ok(domlock_release(dl, permit));
+	granted(dl, ALL_OF("abc"));
+	finish(dl);
+}
+END_TEST
+
+TEST(cancelled_grant_passes_on_just_the_losses_that_it_found)
+{
+	domlock *dl = OPEN();
+
+	granted(dl, ALL_OF("b"));
+	assert_ok(domlock_revoke(dl, RAW("b"), NULL));
+	assert_ok(domlock_cancel(dl, queue_request(dl, ALL_OF("abc"))));
+	ck_assert_uint_eq(ask(dl, ALL_OF("ac")).previous, DOMLOCK_RELEASED);
+	ck_assert_uint_eq(ask(dl, ALL_OF("b")).previous, DOMLOCK_REVOKED);
 	finish(dl);
 }
 END_TEST

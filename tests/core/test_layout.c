@@ -104,6 +104,7 @@ TEST(extension_stays_where_it_is)
 	ck_assert(ROLE_ANNEX == 1 && ROLE_WINDOW == 2 && HINT_HAS_ANNEX == 2);
 	ck_assert_uint_eq(LEASE_IS_TIED, 0x8000000000000000);
 	ck_assert_uint_eq(LEASE_OF_FIRST_KEY, 0x4000000000000000);
+	ck_assert_uint_eq(LEASE_AFTER_LOSS, 0x2000000000000000);
 }
 END_TEST
 
