@@ -118,9 +118,7 @@ class Acquiring:
         claim = Claim(self._member(), targets, timeout, request)
         permit = Permit(claim)
         try:
-            if not claim.settle_at_once():
-                claim.wait()
-            claim.conclude()
+            claim.take()
             return permit
         except BaseException:
             claim.abandon()

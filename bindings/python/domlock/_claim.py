@@ -10,21 +10,21 @@ step here be repeated, or raced by another thread, with no lock.
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import errno
 import itertools
 import os
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
+from ctypes import byref, c_uint64, sizeof
 
 from . import _errors, _native
-from ._convert import to_timeout
+from ._convert import to_ns
 from ._member import Membership, longest_call_ns
 from ._status import refusal
 from ._targets import Target
 
-_RESULT_SIZE = ctypes.sizeof(_native.Result)
+_RESULT_SIZE = sizeof(_native.Result)
 
 # The codes after which a permit is no longer held. With no room to pause, it is still released.
 _RELEASED = 0, -errno.ESTALE, -errno.ENOSPC
@@ -48,8 +48,8 @@ class Claim:
         self.request = request
         self.result = _native.Result(_RESULT_SIZE)
         self._number = next(_numbers)
-        self._timeout_ns = to_timeout(timeout, "timeout")
-        self._ticket: ctypes.c_uint64 | None = None
+        self._timeout_ns = _native.FOREVER if timeout is None else to_ns(timeout, "timeout")
+        self._ticket: c_uint64 | None = None
         self._wake: Callable[[], object] | None = None
         self._abandoned = False
 
@@ -64,19 +64,29 @@ class Claim:
     def forget(self) -> None:
         _live.pop(self._number, None)
 
+    def take(self) -> None:
+        """Tries, and then waits if need be. Raises unless that gives a permit."""
+        member = self.member
+        code = member.quick_try(member.handle_or_none, byref(self.request), byref(self.result))
+        if code or member.closing:
+            if not self._is_settled_by(code):
+                self._wait()
+            self.conclude()
+
     def settle_at_once(self) -> bool:
         """Tries. False means that it got no permit, for a cause that it is willing to wait out."""
-        code = self.member.lib.domlock_acquire_any(self.member.handle, self.request, self.result)
-        if code == 0:
-            return True
+        return self._is_settled_by(
+            self.member.quick_try(self.member.handle, byref(self.request), byref(self.result)))
+
+    def _is_settled_by(self, code: int) -> bool:
         self.result.status = code
-        if self._timeout_ns == 0:
+        if code == 0 or self._timeout_ns == 0:
             return True
         if code == -errno.ENOSPC:
             return not self.request.flags & _native.WAIT_FOR_ROOM
-        return bool(code != -errno.EAGAIN)
+        return code != -errno.EAGAIN
 
-    def wait(self) -> None:
+    def _wait(self) -> None:
         """Joins the line and blocks until there is a result."""
         self.request.flags |= _native.BY_TICKET
         self._submit()
@@ -95,13 +105,13 @@ class Claim:
     def _submit(self) -> None:
         self.request.timeout_ns = self._timeout_ns
         self.request.user_data = self._number
-        self._ticket = ctypes.c_uint64()
+        self._ticket = c_uint64()
         _errors.check(
             self.member.lib.domlock_submit(self.member.handle, self.request, self._ticket))
 
     def conclude(self) -> None:
         """Raises unless the result is a permit."""
-        if self.member.closing:
+        if self.member.closing or not self.member.handle_or_none:
             raise _errors.closed()
         if self.result.status < 0:
             error = _errors.failure(self.result.status)
@@ -118,11 +128,11 @@ class Claim:
         if pause_ns:
             code = member.lib.domlock_release_and_pause(member.handle, permit, pause_ns)
         else:
-            code = member.lib.domlock_release(member.handle, permit)
+            code = member.quick_release(member.handle_or_none, c_uint64(permit))
         if code in _RELEASED:
-            self.forget()
+            _live.pop(self._number, None)
         if code < 0:
-            raise _errors.failure(code)
+            raise _errors.failure(code) if member.handle_or_none else _errors.closed()
 
     def abandon(self) -> None:
         """Leaves the line and gives the permit back, whichever applies."""

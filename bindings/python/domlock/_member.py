@@ -60,9 +60,11 @@ class Membership:
 
     def __init__(self, table: bytes | None, options: _native.Options) -> None:
         self.lib = _native.library()
+        self.quick_try, self.quick_release = _native.quick_calls()
         self.closing = False
         self._process = process()
-        self._handle: _Handle | None = _Handle(self.lib)
+        # For the quick calls. The library refuses None, which spares them a check.
+        self.handle_or_none: _Handle | None = _Handle(self.lib)
         try:
             self._join(table, options)
         except _errors.Timeout as error:
@@ -76,7 +78,7 @@ class Membership:
         is_sliced = longest_ns != _native.FOREVER and not 0 <= timeout_ns <= longest_ns
         if is_sliced:
             options.slot_timeout_ns = longest_ns
-        code = self.lib.domlock_open(table, options, self._handle)
+        code = self.lib.domlock_open(table, options, self.handle_or_none)
         while is_sliced and code == -errno.ETIMEDOUT:
             if timeout_ns != _native.FOREVER:
                 left_ns = deadline_ns - time.monotonic_ns()
@@ -85,14 +87,14 @@ class Membership:
                 options.slot_timeout_ns = min(left_ns, longest_ns)
             # A new table in place of a removed one would lack the rules that it waited under.
             options.flags |= _native.EXISTING
-            code = self.lib.domlock_open(table, options, self._handle)
+            code = self.lib.domlock_open(table, options, self.handle_or_none)
             if code == -errno.ENOENT:
                 raise _errors.Removed(errno.EIDRM, "the table was removed; open it again")
         _errors.check(code)
 
     @property
     def handle(self) -> _Handle:
-        handle = self._handle
+        handle = self.handle_or_none
         if not handle:
             raise _errors.closed()
         return handle
@@ -102,4 +104,4 @@ class Membership:
         return self._process != _forks
 
     def drop_handle(self) -> None:
-        self._handle = None
+        self.handle_or_none = None

@@ -6,6 +6,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
+from collections.abc import Callable
 from ctypes import (
     CFUNCTYPE, POINTER, Structure, c_char, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32,
     c_uint64, c_void_p,
@@ -241,7 +242,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    """Loads libdomlock on first use. Every call into it releases the GIL."""
+    """Loads libdomlock on first use. Calls made through it release the GIL."""
     try:
         lib = ctypes.CDLL(os.environ.get("DOMLOCK_LIBRARY") or SONAME)
         for name, (returns, *arguments) in PROTOTYPES.items():
@@ -255,3 +256,13 @@ def library() -> ctypes.CDLL:
             f"docs/install.md). Or set DOMLOCK_LIBRARY to the path of {SONAME}."
         ) from None
     return lib
+
+
+@functools.cache
+def quick_calls() -> tuple[Callable[..., int], Callable[..., int]]:
+    """domlock_acquire_any, for tries alone, and domlock_release, which every permit goes through.
+
+    Neither blocks, so they keep the GIL. They convert nothing, so pass them only ctypes objects.
+    """
+    lib = ctypes.PyDLL(library()._name)
+    return lib.domlock_acquire_any, lib.domlock_release

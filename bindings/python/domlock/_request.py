@@ -13,7 +13,8 @@ from ._errors import invalid
 from ._targets import IPAddress, Target, encode, to_address, to_target
 
 _SIZE = ctypes.sizeof(_native.Request)
-_fill_head = struct.Struct("NPN").pack_into  # a request's size, targets and count
+# A request's size, targets and count; and past the rest of it and a pointer, a length and a kind.
+_fill = struct.Struct(f"NPN{_SIZE - struct.calcsize('NPN') + struct.calcsize('P')}xNI").pack_into
 
 
 class _RequestForOne(_native.Request):
@@ -30,9 +31,9 @@ def make_request(targets: Sequence[Target], ttl: float | None = None, token: boo
     request: _native.Request
     if count == 1:
         request = _RequestForOne()
-        _fill_head(request, 0, _SIZE, ctypes.addressof(request) + _SIZE, 1)
-        data, request.kind = encode(targets[0])
-        request.data, request.length = data, len(data)
+        data, kind = encode(targets[0])
+        _fill(request, 0, _SIZE, ctypes.addressof(request) + _SIZE, 1, len(data), kind)
+        request.data = data
     else:
         request = _native.Request(_SIZE, (_native.Target * count)(*map(to_target, targets)), count)
     if ttl is not None:

@@ -69,7 +69,7 @@ def to_address(address: IPAddress | None) -> bytes | None:
 def encode(target: Target) -> tuple[bytes, int]:
     """Its data and its kind."""
     if isinstance(target, str):
-        return to_bytes(target), _native.SITE
+        return target.encode("utf-8", "surrogateescape"), _native.SITE
     if isinstance(target, Raw):
         return to_bytes(target.key), _native.RAW
     if isinstance(target, Group):
