@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Times a grant under a quota from Python: domlock beside PyrateLimiter's cross-process buckets.
 
-Prints {"domlock": [...], "multiprocess": [...], "sqlite": [...]}, in nanoseconds a grant, one
-figure for each round. The three take turns, and none is ever refused.
+Prints {"domlock": [...], "multiprocess": [...], "sqlite": [...], "sqlite-emptied": [...]}, in
+nanoseconds a grant, one figure for each round. They take turns, and none is ever refused.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import argparse
 import importlib
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -28,13 +29,12 @@ def domlock_side(table: domlock.Table) -> Side:
     return Side(pair)
 
 
-def pyrate_side(limiter: Any, bucket: Any) -> Side:
+def pyrate_pair(limiter: Any) -> Callable[[], None]:
     def pair() -> None:
         if not limiter.try_acquire(SITE):
             raise RuntimeError("PyrateLimiter refused a grant")
 
-    # A bucket logs every grant and slows as the log grows, so an empty one is its best case.
-    return Side(pair, reset=bucket.flush)
+    return pair
 
 
 def main() -> None:
@@ -49,14 +49,17 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     buckets = {
         "multiprocess": pyrate.MultiprocessBucket.init(rates),  # forks, so before any thread
-        "sqlite": pyrate.SQLiteBucket.init_from_file(
-            rates, db_path=f"{arguments.table}.sqlite", use_file_lock=True),
+        **{name: pyrate.SQLiteBucket.init_from_file(
+            rates, db_path=f"{arguments.table}.{name}", use_file_lock=True)
+           for name in ("sqlite", "sqlite-emptied")},
     }
     with ExitStack() as cleanup:
         sides = {"domlock": domlock_side(cleanup.enter_context(
             domlock.open(arguments.table, exclusive=True, rules=f"{SITE} rate={COUNT}/1s")))}
         for name, bucket in buckets.items():
-            sides[name] = pyrate_side(cleanup.enter_context(pyrate.Limiter(bucket)), bucket)
+            pair = pyrate_pair(cleanup.enter_context(pyrate.Limiter(bucket)))
+            # SQLite counts the window's grants at every call, so an empty log is its best case.
+            sides[name] = Side(pair, bucket.flush) if name == "sqlite-emptied" else Side(pair)
         take_turns(sides, arguments)
 
 

@@ -63,7 +63,7 @@ def python(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
 def python_quota(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
     outcomes: Outcomes = {}
     progress.show("all sides")
-    with noting_trouble(outcomes, "domlock", "multiprocess", "sqlite"):
+    with noting_trouble(outcomes, "domlock", "multiprocess", "sqlite", "sqlite-emptied"):
         search = [str(rig.pyrate_limiter.locate_file("")), *sys.path]
         need_module("filelock", "filelock", "python3-filelock")
         outcomes = binding(rig, pace, [sys.executable, "-B", SOURCE / "bench" / "quotas.py"],

@@ -16,6 +16,8 @@ WIDTH = 100
 BUCKETS = {
     "PyrateLimiter's multiprocess bucket": Figure("python-quota", "multiprocess"),
     "PyrateLimiter's SQLite bucket": Figure("python-quota", "sqlite"),
+    "PyrateLimiter's SQLite bucket, emptied after every 100 grants":
+        Figure("python-quota", "sqlite-emptied"),
 }
 
 OTHER_FIGURES = {
