@@ -70,7 +70,7 @@ class Claim:
         code = member.quick_try(member.handle_or_none, byref(self.request), byref(self.result))
         if code or member.closing:
             if not self._is_settled_by(code):
-                self._wait()
+                self.wait()
             self.conclude()
 
     def settle_at_once(self) -> bool:
@@ -86,7 +86,7 @@ class Claim:
             return not self.request.flags & _native.WAIT_FOR_ROOM
         return code != -errno.EAGAIN
 
-    def _wait(self) -> None:
+    def wait(self) -> None:
         """Joins the line and blocks until there is a result."""
         self.request.flags |= _native.BY_TICKET
         self._submit()
