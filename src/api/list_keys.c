@@ -157,7 +157,7 @@ static bool report_quota(const struct entry_ref *ref, const struct rate *rate,
 	admission_apply_quota(&quota, state);
 	for (int i = 0; i < rate_windows(rate); i++) {
 		report->info.rate[i].used = quota.used[i];
-		report->info.entries += WINDOW_BLOCKS * !quota.lacks_blocks;
+		report->info.entries += quota.lacks_blocks ? 0 : WINDOW_BLOCKS;
 	}
 	report->info.entries += entry_may_have_annex(ref);
 	return annex_kept_until(report->table, ref) > report->now;

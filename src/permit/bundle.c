@@ -43,7 +43,7 @@ static bool may_cover(const struct ruleset *set, enum domlock_kind scope)
 static void add_scopes(const struct table *table, const struct rules_copy *rules, uint8_t target,
                        struct bundle *bundle)
 {
-	for (uint8_t scope = DOMLOCK_HOST; scope <= DOMLOCK_TOTAL; scope++) {
+	for (enum domlock_kind scope = DOMLOCK_HOST; scope <= DOMLOCK_TOTAL; scope++) {
 		struct span text;
 
 		if (!may_cover(rules->set, scope) ||
@@ -59,7 +59,8 @@ static void add_scopes(const struct table *table, const struct rules_copy *rules
 			continue;
 		policy_match_in(table, rules, key, policy);
 		if (!policy->is_uncovered)
-			add_part(bundle, key, policy, (struct line_id){target, scope, false});
+			add_part(bundle, key, policy,
+			         (struct line_id){target, (uint8_t)scope, false});
 	}
 }
 

@@ -43,8 +43,8 @@ static inline const void *compiled_value(const struct ruleset *set, uint32_t ind
 
 /* clang-format off */
 #define FOR_EACH_KEPT(set, name) \
-	FOR_EACH_NUMBER (name) \
-		if (!ruleset_keeps(set, name)) \
+	for (int (name) = 0; (name) < SETTINGS; (name)++) \
+		if ((name) == SETTING_GROUP || !ruleset_keeps(set, name)) \
 			continue; \
 		else
 /* clang-format on */

@@ -91,7 +91,7 @@ void rate_format(const struct rate *rate, char out[static RATE_TEXT_SIZE])
 {
 	size_t used = 0;
 
-	strcpy(out, "none");
+	memcpy(out, "none", sizeof("none"));
 	for (int i = 0; i < rate_windows(rate); i++) {
 		char span[DURATION_TEXT_SIZE];
 

@@ -196,7 +196,7 @@ union setting_room {
 
 static inline union setting_room setting_of_number(int64_t number)
 {
-	union setting_room value = {.rate = {{0}}};
+	union setting_room value = {.rate = {.reserved = 0}};
 
 	value.number = number;
 	return value;

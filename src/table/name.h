@@ -37,9 +37,16 @@ static inline bool kind_is_scope(uint32_t kind)
 /* The kind that a key's entry has. */
 static inline uint32_t kind_as_stored(enum domlock_kind kind)
 {
-	static const uint8_t of_scopes[] = {KIND_HOST, KIND_ADDRESS, KIND_TOTAL};
-
-	return kind_is_scope(kind) ? of_scopes[kind - DOMLOCK_HOST] : kind;
+	switch (kind) {
+	case DOMLOCK_HOST:
+		return KIND_HOST;
+	case DOMLOCK_ADDRESS:
+		return KIND_ADDRESS;
+	case DOMLOCK_TOTAL:
+		return KIND_TOTAL;
+	default:
+		return kind;
+	}
 }
 
 static inline bool shape_is_key(uint64_t identity)

@@ -313,7 +313,7 @@ def test_today_refuses_what_the_releases_table_cannot_hold(status, command, used
 
     before = everything()
     said = new.complaint(*command.split(), status=status, input=b"total:* limit=5")
-    assert "format 1 cannot hold" in said and "create it again" in said
+    assert "format 1 cannot hold" in said and "create it without --format 1" in said
     assert_kept(before, everything())
 
 

@@ -80,7 +80,7 @@ TEST(greedy_caller_gets_nine_tenths)
 		int64_t grants = 0;
 
 		assert_ok(domlock_rules_set(dl, numbered("* rate=%d/1m", counts[i])));
-		for (int64_t now = 0; now < WINDOWS * 60 * SECOND;) {
+		for (int64_t now = 0; now < 60 * SECOND * WINDOWS;) {
 			struct domlock_result result = spend(dl, 1);
 
 			grants += result.status == 0;

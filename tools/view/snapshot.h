@@ -19,12 +19,12 @@ struct row {
 struct snapshot {
 	/* What to look at. Set these, and leave the rest zero. */
 	const struct domlock_target *target; /* NULL: all keys */
-	enum order order;
 	size_t most_rows;
 	struct rates *rates; /* NULL: none. With them, idle keys that had grants are rows too. */
+	enum order order;
 
-	struct domlock_stats stats;
 	bool has_totals; /* all keys were visited */
+	struct domlock_stats stats;
 	struct key_room key_room;
 	uint64_t held, waiting;
 	size_t row_count, rows_left_out;
