@@ -13,7 +13,8 @@
  *  - A permit belongs to the member, not to a thread. It comes back when it is
  *    released, or when the process closes the handle, execs or dies.
  *  - A table of format 1, which release 1.0 can share, has no room for scopes,
- *    quotas or grants of several keys. It refuses them with -EINVAL.
+ *    quotas, grants of several keys or the newer settings. It refuses them with
+ *    -EINVAL. There a report can pause a key, but teaches nothing.
  *  - Truncating a table's file kills its members with SIGBUS. Otherwise the
  *    library never prints, exits, forks or installs a signal handler.
  *
@@ -51,6 +52,7 @@ extern "C" {
 #define DOMLOCK_NAME_MAX 255 /* a site key, a rule pattern, a value's name */
 #define DOMLOCK_LABEL_MAX 63 /* a member's label, a group's name */
 #define DOMLOCK_VALUE_MAX 4096
+#define DOMLOCK_HEADERS_MAX 65536  /* those of one answer */
 #define DOMLOCK_RULES_MAX 16777216 /* a rule file */
 
 #define DOMLOCK_LIMIT_MAX 1024      /* holders of one key */
@@ -88,9 +90,10 @@ void domlock_free(void *memory);
 int domlock_parse_duration(const char *text, int64_t *out_ns);
 
 /*
- * The pause that a Retry-After header asks for, from 0 to cap_ns. Takes seconds
- * and the three HTTP date forms; a past date gives 0. NULL or nonsense gives
- * default_ns, also capped. A cap of DOMLOCK_FOREVER is none.
+ * The pause that a Retry-After header asks for, from 0 to cap_ns. Takes "30",
+ * "30s", the longest of "600, 600", and the three HTTP date forms; a past date
+ * gives 0. NULL or nonsense gives default_ns, also capped. A cap of
+ * DOMLOCK_FOREVER is none.
  */
 int64_t domlock_retry_after(const char *value, int64_t default_ns, int64_t cap_ns);
 
@@ -185,7 +188,8 @@ enum domlock_kind {
 
 	/*
 	 * Scopes. A request for a site also needs those of them that the rules cover.
-	 * To acquire, pause or delay one that they do not cover is -EINVAL.
+	 * To acquire or pause one that they do not cover is -EINVAL, and so is to delay
+	 * one, unless it is a host.
 	 */
 	DOMLOCK_HOST = 4,    /* the exact host of a URL or a name */
 	DOMLOCK_ADDRESS = 5, /* an IPv4 or IPv6 address, as text */
@@ -228,6 +232,10 @@ struct domlock_description {
 	char rate_rule[DOMLOCK_NAME_MAX + 1];
 	struct domlock_window rate[DOMLOCK_WINDOWS_MAX];
 	uint64_t kind; /* of the key: enum domlock_kind */
+	double gap_factor;
+	int64_t max_pause_ns;
+	char gap_factor_rule[DOMLOCK_NAME_MAX + 1];
+	char max_pause_rule[DOMLOCK_NAME_MAX + 1];
 };
 
 /* A target's key and the settings that the rules give it. Read-only. */
@@ -238,8 +246,8 @@ int domlock_describe(domlock *dl, const struct domlock_target *target,
 typedef int domlock_need_visitor(const struct domlock_description *key, void *context);
 
 /*
- * Describes each key that a request for the target needs: its own, and then any
- * host, address and total. `address` may be NULL; see domlock_request. Read-only.
+ * Describes each key that the rules make a request for the target need: its own, and
+ * then any host, address and total. `address` may be NULL; see domlock_request. Read-only.
  */
 int domlock_list_needs(domlock *dl, const struct domlock_target *target, const char *address,
                        domlock_need_visitor *visit, void *context);
@@ -316,7 +324,7 @@ struct domlock_request {
 enum domlock_reason {
 	DOMLOCK_READY = 0,
 	DOMLOCK_BUSY = 1,    /* at its limit, or it is another's turn */
-	DOMLOCK_RESTING = 2, /* a gap, an interval, a learnt delay or a quota */
+	DOMLOCK_RESTING = 2, /* a gap, an interval, something learnt or a quota */
 	DOMLOCK_PAUSED = 3,
 	DOMLOCK_BLOCKED = 4, /* limit=0 */
 	DOMLOCK_FULL = 5, /* the table had no room; without DOMLOCK_WAIT_FOR_ROOM, DOMLOCK_BUSY */
@@ -420,7 +428,11 @@ int domlock_shutdown(domlock *dl);
 
 /*
  * Holds everyone off a key (or its group) for up to 366 days. It never shortens
- * a pause, and it outlives the caller. -ENOSPC: no room for the key.
+ * a pause, and it outlives the caller. The site "*" stands for every site, in a
+ * table of format 2; any other name with a '*' is -EINVAL. -ENOSPC: no room for the key.
+ *
+ * To resume a site also resumes the target's host. It ends the pauses that reports
+ * caused too, but not one of "*".
  */
 int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t pause_ns);
 int domlock_resume(domlock *dl, const struct domlock_target *target);
@@ -437,6 +449,9 @@ int domlock_release_and_pause(domlock *dl, domlock_permit permit, int64_t pause_
  * Raises a key's interval to delay_ns (at most 24 hours) for the next keep_ns
  * (at most 366 days), as robots.txt's Crawl-delay asks. It replaces an earlier
  * delay, 0 forgets it, and a longer interval in the rules still applies.
+ *
+ * Given a DOMLOCK_HOST, it binds that host alone, with or without a rule for it.
+ * A table that runs short of room forgets the delays of idle hosts.
  */
 int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_t delay_ns,
                         int64_t keep_ns);
@@ -449,6 +464,37 @@ int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_
  * for one of the quotas, but the others were charged.
  */
 int domlock_charge(domlock *dl, const struct domlock_request *request, uint64_t cost);
+
+/* ---- Listening to the site ---- */
+
+struct domlock_answer {
+	size_t size;
+	uint64_t status;       /* HTTP's, from 100 to 999; or 0 if no answer came */
+	const char *headers;   /* lines of "Name: value", with or without a status line; or NULL */
+	size_t headers_length; /* they need no closing NUL */
+	const struct domlock_target *target; /* who answered; default: the permit's first target */
+	uint64_t member; /* with no permit, the id of the member that asked; default: this one */
+};
+
+/*
+ * Tells the table what a site answered, so that every member backs off as it asks.
+ * Call it for each answer and each failure, before the release. It can only make a
+ * key slower than its rules do. It acts on the host's key if a host: rule covers
+ * that, and otherwise on the target's own (or on the group of either).
+ *
+ * Given a target it needs no permit: `permit` may be 0, or lost.
+ *
+ *   -ESTALE    there is no target, and the permit is not held
+ *   -EMSGSIZE  the headers are over DOMLOCK_HEADERS_MAX; nothing has changed
+ *   -ENOSPC    no room for what was learnt; a stated wait is kept if the key has a holder
+ */
+int domlock_report(domlock *dl, domlock_permit permit, const struct domlock_answer *answer);
+
+/*
+ * Forgets all that reports and domlock_learn_delay() have taught about a key and, for a
+ * site, about the target's host. A pause stays.
+ */
+int domlock_forget(domlock *dl, const struct domlock_target *target);
 
 /* ---- Rules ---- */
 
@@ -513,10 +559,13 @@ enum domlock_event_type {
 	DOMLOCK_EVENT_RULES = 1 << 7,  /* `number` is their generation */
 	DOMLOCK_EVENT_PAUSED = 1 << 8, /* for `number` nanoseconds */
 	DOMLOCK_EVENT_RESUMED = 1 << 9,
-	DOMLOCK_EVENT_VALUE = 1 << 10, /* `number` is its version, or 0 if it is gone */
-	DOMLOCK_EVENT_ALL = (1 << 11) - 1,
-	DOMLOCK_WATCH_SCOPES =
-		1 << 29, /* not a type: also those about hosts, addresses and the total */
+	DOMLOCK_EVENT_VALUE = 1 << 10,     /* `number` is its version, or 0 if it is gone */
+	DOMLOCK_EVENT_ALL = (1 << 11) - 1, /* all of the above */
+	DOMLOCK_EVENT_INCIDENT = 1 << 11,  /* `number` is the site's status, or 0 for no answer */
+
+	/* These two are not types. */
+	DOMLOCK_WATCH_HISTORY = 1 << 28, /* start from the oldest event that the table has */
+	DOMLOCK_WATCH_SCOPES = 1 << 29,  /* also those about hosts, addresses and the total */
 };
 
 struct domlock_event {
@@ -533,7 +582,11 @@ struct domlock_event {
 	char name[DOMLOCK_NAME_MAX + 1]; /* the key, or the value's name */
 };
 
-/* Delivers events of these types from now on, through domlock_fd(). 0 stops. */
+/*
+ * Delivers events of these types from now on, through domlock_fd(). 0 stops. The table
+ * keeps its last 1,024 events. It always records deaths, changes of rules, pauses,
+ * resumes and incidents, and the others only while some member watches for them.
+ */
 int domlock_watch(domlock *dl, uint32_t types);
 
 /* Collects the oldest event. -EAGAIN: there is none. */
@@ -570,6 +623,14 @@ struct domlock_place_info {
 	uint32_t is_silent; /* stopped, and being passed over */
 };
 
+/* A refusal that slowed a key, or a failure that paused it. */
+struct domlock_incident {
+	int64_t unix_ns;
+	uint32_t status;                   /* 0: no answer */
+	uint32_t pid;                      /* of the member that had asked; 0 if unknown */
+	char label[DOMLOCK_LABEL_MAX + 1]; /* "" if the table has forgotten it */
+};
+
 struct domlock_key_info {
 	const char *name;   /* may hold NULs; has a closing one too */
 	size_t name_length; /* a listing knows only the first 32 bytes of a key over 48 */
@@ -592,6 +653,20 @@ struct domlock_key_info {
 	const struct domlock_place_info *const *places; /* in order of the line */
 	uint64_t entries; /* 1, or more for a crowd or a quota; a table has 2 * max_keys */
 	struct domlock_window rate[DOMLOCK_WINDOWS_MAX];
+	double gap_factor;
+	int64_t learnt_interval_ns; /* from the site's refusals, or 0 */
+	int64_t allowance;          /* grants left of a quota that the site announced, or -1 */
+	int64_t allowance_left_ns;  /* until that is reset */
+	uint32_t failures;          /* in a row; from the third, one request goes at a time */
+	uint32_t is_cached; /* it is kept only for what was learnt, and gives way to new keys */
+	const struct domlock_incident *incident; /* the latest, or NULL */
+};
+
+/* The counts of all the members that have had one label. */
+struct domlock_label_info {
+	const char *label;
+	uint64_t grants;
+	uint64_t refusals, failures; /* that they reported */
 };
 
 struct domlock_value_info {
@@ -605,6 +680,7 @@ struct domlock_value_info {
 /* As with domlock_need_visitor, anything but 0 ends the listing. */
 typedef int domlock_key_visitor(const struct domlock_key_info *key, void *context);
 typedef int domlock_member_visitor(const struct domlock_member_info *member, void *context);
+typedef int domlock_label_visitor(const struct domlock_label_info *label, void *context);
 typedef int domlock_value_visitor(const struct domlock_value_info *value, void *context);
 
 enum domlock_list_flags {
@@ -613,8 +689,8 @@ enum domlock_list_flags {
 };
 
 /*
- * Visits the keys in use: held, waited on, resting, paused, with a learnt delay or
- * with some quota used. Given a target, it visits just that key (or its group), in
+ * Visits the keys in use: held, waited on, resting, paused, slowed by something learnt
+ * or with some quota used. Given a target, it visits just that key (or its group), in
  * use or not, which also tells who leads an election.
  *
  * Two things are exact only by target. A key that a listing knows only in part
@@ -626,6 +702,12 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
                       domlock_key_visitor *visit, void *context);
 int domlock_list_members(domlock *dl, domlock_member_visitor *visit, void *context);
 int domlock_list_values(domlock *dl, domlock_value_visitor *visit, void *context);
+
+/*
+ * Visits each label, in the order of strcmp(). Counts outlive their members, until 256
+ * or more members with other labels have come since. A table of format 1 has none.
+ */
+int domlock_list_labels(domlock *dl, domlock_label_visitor *visit, void *context);
 
 #define DOMLOCK_BUCKETS 16
 
@@ -659,6 +741,8 @@ struct domlock_stats {
 	uint64_t recycled;
 	uint64_t full; /* calls and requests that found no room, whether they failed or waited */
 	struct domlock_histogram wait, hold;
+
+	int64_t sites_pause_left_ns; /* of a pause of "*" */
 };
 
 /* The table's sizes and counters. It does not scan the keys. */
