@@ -26,6 +26,7 @@ PHONY =
 
 include src/text/local.mk
 include src/times/local.mk
+include src/answer/local.mk
 include src/keys/local.mk
 include src/rules/local.mk
 include src/local.mk

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Has no closing NUL. Parsers move `at` past what they take. */
 struct span {
@@ -65,6 +66,16 @@ bool span_take(struct span *text, const char *word);
 bool span_is(struct span text, const char *word);
 
 struct span span_take_while(struct span *text, bool (*wanted)(char));
+
+/* Takes the text before a separator, or else all of it, and drops the separator. */
+static inline struct span span_take_field(struct span *text, char separator)
+{
+	const char *found = memchr(text->at, separator, span_length(*text));
+	struct span field = {text->at, found ? found : text->end};
+
+	text->at = found ? found + 1 : text->end;
+	return field;
+}
 
 /* Takes two hexadecimal digits. */
 bool span_take_hex_byte(struct span *text, char *out);

@@ -73,6 +73,35 @@ int duration_parse(struct span text, int64_t *out_ns)
 	                 QUOTE(text));
 }
 
+bool duration_from_parts(struct span text, int64_t *out_ns)
+{
+	*out_ns = 0;
+	do {
+		struct span number = span_take_while(&text, is_in_number);
+		int64_t unit_ns, ns;
+
+		if (!duration_of_unit(span_take_while(&text, ascii_is_letter), &unit_ns) ||
+		    !duration_from_decimal(number, unit_ns, &ns))
+			return false;
+		if (__builtin_add_overflow(*out_ns, ns, out_ns))
+			*out_ns = INT64_MAX;
+	} while (!span_is_empty(text));
+	return true;
+}
+
+int64_t duration_until(struct unix_time then, struct unix_time now)
+{
+	int64_t seconds, ns;
+
+	if (then.seconds < now.seconds)
+		return 0;
+	if (__builtin_sub_overflow(then.seconds, now.seconds, &seconds) ||
+	    __builtin_mul_overflow(seconds, DURATION_SECOND, &ns) ||
+	    __builtin_add_overflow(ns, then.ns - now.ns, &ns))
+		return INT64_MAX;
+	return ns > 0 ? ns : 0;
+}
+
 bool duration_of_unit(struct span text, int64_t *out_ns)
 {
 	for (const struct unit *unit = units; *unit->name; unit++) {

@@ -16,6 +16,18 @@ bool duration_from_decimal(struct span number, int64_t unit_ns, int64_t *out_ns)
 
 int duration_parse(struct span text, int64_t *out_ns);
 
+/* Reads a sum such as "6m0s" or "20ms", where each part has a unit. It saturates likewise. */
+bool duration_from_parts(struct span text, int64_t *out_ns);
+
+/* A Unix time, with 64 bits of seconds on any system. */
+struct unix_time {
+	int64_t seconds;
+	int64_t ns; /* within that second */
+};
+
+/* From 0, for a time that is past, to INT64_MAX. */
+int64_t duration_until(struct unix_time then, struct unix_time now);
+
 /* Whether the text is just a unit, such as "h". */
 bool duration_of_unit(struct span text, int64_t *out_ns);
 

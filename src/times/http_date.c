@@ -111,13 +111,9 @@ static bool read_date(struct span text, int64_t now, struct tm *out)
 	return out->tm_sec <= 60 && (year_width == 2 || (year_width == 4 && year > 0));
 }
 
-bool http_date_parse(struct span text, int64_t now, int64_t *out)
+/* False if there is no such day. */
+static bool to_seconds(struct tm date, int64_t *out)
 {
-	struct tm date = {0};
-
-	if (!read_date(text, now, &date))
-		return false;
-
 	/* timegm() makes 31 April into 1 May. A leap second must not look like that. */
 	int day = date.tm_mday, second = date.tm_sec;
 
@@ -130,4 +126,62 @@ bool http_date_parse(struct span text, int64_t now, int64_t *out)
 	else
 		*out = (int64_t)minute + second;
 	return date.tm_mday == day;
+}
+
+bool http_date_parse(struct span text, int64_t now, int64_t *out)
+{
+	struct tm date = {0};
+
+	return read_date(text, now, &date) && to_seconds(date, out);
+}
+
+/* "Z", "+01:00", "-0130" or nothing. */
+static bool read_zone(struct span text, int64_t *out_seconds)
+{
+	int sign = span_take(&text, "-") ? -1 : span_take(&text, "+");
+	unsigned hours, minutes;
+
+	*out_seconds = 0;
+	if (!sign)
+		return span_is(text, "z") || is_gmt(text);
+	if (span_length(text) < 4 || !span_to_number(span_of(text.at, 2), 23, &hours))
+		return false;
+	text.at += 2;
+	span_take(&text, ":");
+	if (!span_to_number(text, 59, &minutes))
+		return false;
+	*out_seconds = sign * (int64_t)(hours * 3600 + minutes * 60);
+	return hours <= 23 && minutes <= 59;
+}
+
+static bool is_in_fraction(char c)
+{
+	return ascii_is_digit(c) || c == '.';
+}
+
+bool iso_date_parse(struct span text, struct unix_time *out)
+{
+	char start[sizeof("2027-01-15T08:00:30")] = "";
+	struct tm date = {0};
+	int64_t zone_seconds;
+
+	if (span_length(text) < sizeof(start) - 1)
+		return false;
+	memcpy(start, text.at, sizeof(start) - 1);
+	text.at += sizeof(start) - 1;
+
+	const char *end =
+		strptime(start, strchr(start, ' ') ? "%Y-%m-%d %T" : "%Y-%m-%dT%T", &date);
+	struct span fraction = span_take_while(&text, is_in_fraction);
+
+	out->ns = 0;
+	if (end != start + sizeof(start) - 1 || !read_zone(text, &zone_seconds) ||
+	    !(span_is_empty(fraction) ||
+	      (*fraction.at == '.' &&
+	       duration_from_decimal(fraction, DURATION_SECOND, &out->ns))) ||
+	    !to_seconds(date, &out->seconds))
+		return false;
+	if (out->seconds != INT64_MAX)
+		out->seconds -= zone_seconds;
+	return true;
 }

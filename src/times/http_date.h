@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* HTTP's dates (RFC 9110, section 5.6.7). Times are Unix seconds, of 64 bits on any system. */
+/* The dates in HTTP's headers. Each call gives false for nonsense. */
 #ifndef DOMLOCK_HTTP_DATE_H
 #define DOMLOCK_HTTP_DATE_H
 
-#include "text/span.h"
+#include "times/duration.h"
 
-#include <stdint.h>
-
-/* `now` gives the century of a two-digit year. False for nonsense. */
+/* RFC 9110, section 5.6.7. Times are Unix seconds; `now` gives the century of a two-digit year. */
 bool http_date_parse(struct span text, int64_t now, int64_t *out);
+
+/* "2027-01-15T08:00:30.5Z", as in RFC 3339. With no zone it is in UTC. */
+bool iso_date_parse(struct span text, struct unix_time *out);
 
 #endif

@@ -1,30 +1,44 @@
 /* SPDX-License-Identifier: MIT */
 #include "times/retry_after.h"
 
-#include "times/duration.h"
 #include "times/http_date.h"
 
 #include <domlock.h>
 #include <string.h>
+#include <time.h>
 
-bool retry_after_parse(struct span value, struct timespec now, int64_t *out_ns)
+static bool read_seconds(struct span text, int64_t *out_ns)
 {
-	int64_t date;
+	text = span_trim(text);
+	if (!span_is_empty(text) && ascii_lower(text.end[-1]) == 's')
+		text.end--;
+	return duration_from_decimal(text, DURATION_SECOND, out_ns);
+}
+
+/* A header that is sent twice reaches most programs as a list. */
+static bool read_longest(struct span list, int64_t *out_ns)
+{
+	int64_t longest_ns = 0, ns;
+
+	do {
+		if (!read_seconds(span_take_field(&list, ','), &ns))
+			return false;
+		longest_ns = ns > longest_ns ? ns : longest_ns;
+	} while (!span_is_empty(list));
+	*out_ns = longest_ns;
+	return true;
+}
+
+bool retry_after_parse(struct span value, struct unix_time now, int64_t *out_ns)
+{
+	struct unix_time date = {0};
 
 	value = span_trim(value);
-	if (duration_from_decimal(value, DURATION_SECOND, out_ns))
+	if (read_longest(value, out_ns))
 		return true;
-	if (!http_date_parse(value, now.tv_sec, &date))
+	if (!http_date_parse(value, now.seconds, &date.seconds))
 		return false;
-
-	int64_t seconds = date - now.tv_sec;
-
-	if (seconds <= 0)
-		*out_ns = 0;
-	else if (seconds > INT64_MAX / DURATION_SECOND)
-		*out_ns = INT64_MAX;
-	else
-		*out_ns = seconds * DURATION_SECOND - now.tv_nsec;
+	*out_ns = duration_until(date, now);
 	return true;
 }
 
@@ -34,7 +48,8 @@ int64_t domlock_retry_after(const char *value, int64_t default_ns, int64_t cap_n
 	int64_t ns;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	if (!value || !retry_after_parse(span_of(value, strlen(value)), now, &ns))
+	if (!value || !retry_after_parse(span_of(value, strlen(value)),
+	                                 (struct unix_time){now.tv_sec, now.tv_nsec}, &ns))
 		ns = default_ns;
 	if (ns > cap_ns && cap_ns != DOMLOCK_FOREVER)
 		ns = cap_ns;

@@ -3,12 +3,9 @@
 #ifndef DOMLOCK_RETRY_AFTER_H
 #define DOMLOCK_RETRY_AFTER_H
 
-#include "text/span.h"
+#include "times/duration.h"
 
-#include <stdint.h>
-#include <time.h>
-
-/* The pause asked for at the Unix time `now`, from 0 to INT64_MAX. False for nonsense. */
-bool retry_after_parse(struct span value, struct timespec now, int64_t *out_ns);
+/* The pause asked for at the time `now`, from 0 to INT64_MAX. False for nonsense. */
+bool retry_after_parse(struct span value, struct unix_time now, int64_t *out_ns);
 
 #endif

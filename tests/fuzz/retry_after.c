@@ -9,7 +9,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct timespec now = {1800000000, 250}, later = {1800000060, 250};
+	const struct unix_time now = {1800000000, 250}, later = {1800000060, 250};
 	const int64_t cap_ns = 3600 * DURATION_SECOND;
 	struct span value = span_of((const char *)data, size);
 	char *terminated = strndup(value.at, size);

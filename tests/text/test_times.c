@@ -76,7 +76,7 @@ END_TEST
 
 static int64_t pause_at(time_t seconds, long nanoseconds, const char *value)
 {
-	struct timespec now = {seconds, nanoseconds};
+	struct unix_time now = {seconds, nanoseconds};
 	int64_t ns;
 
 	return retry_after_parse(span_of(value, strlen(value)), now, &ns) ? ns : NONSENSE;
