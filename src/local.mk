@@ -1,9 +1,9 @@
-# Includes point one way: api, then wait and value, then permit, then table, then rules,
+# Includes point one way: api, then wait and value, then permit, then table, then rules and answer,
 # then keys and times, then text and format, then sys.
 core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src $(CORE_CFLAGS)
 core_cflags = $(AM_CFLAGS) -fno-semantic-interposition -fno-plt
 core_sources = \
-	$(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
+	$(answer_sources) $(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
 	src/open.c \
 	src/api/acquire.c \
 	src/api/batch.c \
@@ -19,6 +19,7 @@ core_sources = \
 	src/api/inspect.c \
 	src/api/list_keys.c \
 	src/api/remove.c \
+	src/api/report.c \
 	src/api/rules.c \
 	src/api/sized.c \
 	src/api/target.c \
@@ -56,6 +57,8 @@ core_sources = \
 	src/permit/admission.h \
 	src/permit/array.c \
 	src/permit/array.h \
+	src/permit/backoff.c \
+	src/permit/backoff.h \
 	src/permit/block.c \
 	src/permit/block.h \
 	src/permit/bundle.c \
@@ -64,12 +67,16 @@ core_sources = \
 	src/permit/charge.h \
 	src/permit/counters.c \
 	src/permit/counters.h \
+	src/permit/delay.c \
+	src/permit/delay.h \
 	src/permit/entry.c \
 	src/permit/entry.h \
 	src/permit/grant.c \
 	src/permit/grant.h \
 	src/permit/held_keys.c \
 	src/permit/held_keys.h \
+	src/permit/incident.c \
+	src/permit/incident.h \
 	src/permit/key.c \
 	src/permit/key.h \
 	src/permit/key_state.c \
@@ -78,9 +85,14 @@ core_sources = \
 	src/permit/lease.h \
 	src/permit/lease_search.c \
 	src/permit/lease_search.h \
+	src/permit/lessons.c \
+	src/permit/lessons.h \
+	src/permit/level.h \
 	src/permit/limiter.h \
 	src/permit/line.c \
 	src/permit/line.h \
+	src/permit/listen.c \
+	src/permit/listen.h \
 	src/permit/pacing.c \
 	src/permit/pacing.h \
 	src/permit/permit.c \
@@ -108,6 +120,8 @@ core_sources = \
 	src/permit/tie.c \
 	src/permit/tie.h \
 	src/permit/word.h \
+	src/table/account.c \
+	src/table/account.h \
 	src/table/cell.c \
 	src/table/cell.h \
 	src/table/census.c \

@@ -5,6 +5,7 @@
 #include "permit/permit.h"
 #include "permit/rules_copy.h"
 #include "permit/sweep.h"
+#include "table/account.h"
 #include "table/cell.h"
 #include "table/membership.h"
 #include "table/slot.h"
@@ -84,9 +85,11 @@ static int join(domlock *dl, const char *label)
 		error = sweep(table, &dl->swept_at_open);
 	if (!error)
 		error = keeper_start(&dl->keeper, &dl->waits);
-	if (!error)
-		member_join(table, label ? label : program_invocation_short_name);
-	return error;
+	if (error)
+		return error;
+	member_join(table, label ? label : program_invocation_short_name);
+	account_take(table);
+	return 0;
 }
 
 static int handle_open(domlock *dl, const char *name, const struct domlock_options *options)
@@ -100,6 +103,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 	pthread_mutex_init(&dl->rules_writer, NULL);
 	pthread_mutex_init(&dl->limiter.rules_mutex, NULL);
 	pthread_mutex_init(&dl->limiter.lease_memo_mutex, NULL);
+	pthread_mutex_init(&dl->limiter.held_keys.mutex, NULL);
 	if (error)
 		return error;
 

@@ -119,7 +119,7 @@ static bool word_is_sound(const struct table *table, const struct entry_ref *ref
 	       atomic_load(word) != value;
 }
 
-enum { PERMIT = 1 << TAG_LEASE | 1 << TAG_TIME, PLACE = 1 << TAG_PLACE };
+enum { PERMIT = 1 << TAG_LEASE | 1 << TAG_TIME | 1 << TAG_HOLD, PLACE = 1 << TAG_PLACE };
 
 static unsigned block_tags(const struct entry_ref *block)
 {
@@ -127,7 +127,7 @@ static unsigned block_tags(const struct entry_ref *block)
 	case ROLE_ARRAY:
 		return PERMIT | PLACE;
 	case ROLE_ANNEX:
-		return 1 << TAG_TIME;
+		return 1 << TAG_TIME | 1 << TAG_LESSON;
 	case ROLE_WINDOW:
 		return 1 << TAG_SUM;
 	default:

@@ -60,7 +60,8 @@ int domlock_watch(domlock *dl, uint32_t types)
 
 	if (error)
 		return error;
-	if (types & ~(uint32_t)(DOMLOCK_EVENT_ALL | DOMLOCK_WATCH_SCOPES))
+	if (types & ~(uint32_t)(DOMLOCK_EVENT_ALL | DOMLOCK_EVENT_INCIDENT | DOMLOCK_WATCH_HISTORY |
+	                        DOMLOCK_WATCH_SCOPES))
 		return error_set(-EINVAL, "unknown types of event");
 	wait_watch(&dl->waits, types);
 	return 0;

@@ -2,9 +2,16 @@
 /* Stepping in: pauses, learnt delays, charges, revoking and sweeping. */
 #include "api/batch.h"
 #include "permit/charge.h"
+#include "permit/delay.h"
 #include "permit/pacing.h"
 #include "permit/revoke.h"
 #include "permit/sweep.h"
+
+static bool is_every_site(const struct key *key)
+{
+	return key->kind == DOMLOCK_SITE && !key->subdomain_length && key->length == 1 &&
+	       *key->bytes == '*';
+}
 
 int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t pause_ns)
 {
@@ -15,7 +22,28 @@ int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t paus
 	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)) ||
 	    (error = pacing_check_pause(pause_ns)))
 		return error;
-	return table_count_if_full(&dl->limiter.table, pacing_pause(&dl->limiter, key, pause_ns));
+
+	struct table *table = &dl->limiter.table;
+
+	if (is_every_site(key)) {
+		if (!(error = table_require_extended(table, "a pause of every site")))
+			pacing_pause_sites(table, key, pause_ns);
+	} else if (!(error = key_check_no_pattern(key))) {
+		error = pacing_pause(&dl->limiter, key, pause_ns);
+	}
+	return table_count_if_full(table, error);
+}
+
+/* A report acts on a site or on its host, and an operator need not know which. */
+static int lift_from_both(domlock *dl, const struct key *key,
+                          int (*lift)(struct limiter *limiter, const struct key *key))
+{
+	struct key host;
+	int error;
+
+	if ((error = key_check_no_pattern(key)) || (error = lift(&dl->limiter, key)))
+		return error;
+	return key_of_host(&dl->limiter.table, key, &host) ? lift(&dl->limiter, &host) : 0;
 }
 
 int domlock_resume(domlock *dl, const struct domlock_target *target)
@@ -24,23 +52,39 @@ int domlock_resume(domlock *dl, const struct domlock_target *target)
 	const struct key *key;
 	int error = handle_key(dl, NEED_ALL, target, &scratch, &key);
 
-	return error ? error : pacing_resume(&dl->limiter, key);
+	if (error || !is_every_site(key))
+		return error ? error : lift_from_both(dl, key, pacing_resume);
+	pacing_resume_sites(&dl->limiter.table, key);
+	return 0;
 }
 
-int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_t delay_ns,
-                        int64_t keep_ns)
+int domlock_forget(domlock *dl, const struct domlock_target *target)
 {
 	struct scratch scratch;
 	const struct key *key;
 	int error = handle_key(dl, NEED_ALL, target, &scratch, &key);
 
-	if (error)
+	return error ? error : lift_from_both(dl, key, pacing_forget);
+}
+
+int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_t delay_ns,
+                        int64_t keep_ns)
+{
+	struct scratch scratch, site;
+	const struct key *key;
+	int error;
+
+	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)) ||
+	    (error = key_check_no_pattern(key)))
 		return error;
 	if (delay_ns < 0 || delay_ns > DELAY_MAX)
 		return error_set(-EINVAL, "a learnt delay is from 0 to 24 hours");
 	if (keep_ns < 0 || keep_ns > PAUSE_MAX)
 		return error_set(-EINVAL, "a learnt delay is kept for 0 to 366 days");
-	error = pacing_learn(&dl->limiter, key, delay_ns, keep_ns);
+	if (key->kind != DOMLOCK_HOST)
+		error = delay_learn(&dl->limiter, key, delay_ns, keep_ns);
+	else if (!(error = key_of_site(dl, key, &site)))
+		error = delay_learn_for_host(&dl->limiter, &site.key, key, delay_ns, keep_ns);
 	return table_count_if_full(&dl->limiter.table, error);
 }
 

@@ -37,7 +37,7 @@ int domlock_describe(domlock *dl, const struct domlock_target *target,
 int domlock_list_needs(domlock *dl, const struct domlock_target *target, const char *address,
                        domlock_need_visitor *visit, void *context)
 {
-	struct domlock_description needs[PARTS_PER_TARGET];
+	struct domlock_description needs[NEEDS_PER_TARGET];
 	const struct rules_copy *rules;
 	struct scratch scratch;
 	BUNDLE(bundle, 1);

@@ -93,6 +93,12 @@ static inline int target_key(domlock *dl, const struct domlock_target *target,
 int target_key_at(domlock *dl, const struct domlock_target *target, const char *address,
                   struct scratch *scratch, const struct key **out);
 
+/* The key of a site's host, which lasts as long as the site's. False if it is no site's. */
+bool key_of_host(const struct table *table, const struct key *site, struct key *out);
+
+/* The other way round: works out scratch->key. */
+int key_of_site(domlock *dl, const struct key *host, struct scratch *scratch);
+
 /* handle_check(), then target_key(). */
 int handle_key(domlock *dl, enum need need, const struct domlock_target *target,
                struct scratch *scratch, const struct key **out);

@@ -2,9 +2,12 @@
 /* Listing keys with their holders and waiters. Nothing here writes to the table. */
 #include "api/handle.h"
 #include "permit/bundle.h"
+#include "permit/delay.h"
+#include "permit/incident.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
 #include "permit/line.h"
+#include "permit/pacing.h"
 
 enum {
 	HOLDERS_MOST = WORD_LINE + BITS(PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
@@ -19,10 +22,12 @@ struct listed_place {
 
 /* What a visitor is shown of one key. It has room for the largest, but unused pages are free. */
 struct key_report {
+	domlock *dl;
 	const struct table *table;
 	struct caller onlooker; /* whose try `reason` is about */
 	int64_t now;
 	struct domlock_key_info info;
+	struct domlock_incident incident;
 	char name[DOMLOCK_RAW_MAX + 1];
 	const struct domlock_holder_info *holder_order[HOLDERS_MOST];
 	const struct domlock_place_info *place_order[PLACES_MOST];
@@ -143,6 +148,8 @@ static void report_settings(const struct name *name, const void *bytes, size_t l
 		.interval_ns = settings->interval_ns,
 		.holders = report->holder_order,
 		.places = report->place_order,
+		.gap_factor = factor_as_shown(settings->gap_factor),
+		.allowance = -1,
 	};
 	rate_describe(&settings->rate, report->info.rate);
 }
@@ -159,8 +166,40 @@ static bool report_quota(const struct entry_ref *ref, const struct rate *rate,
 		report->info.rate[i].used = quota.used[i];
 		report->info.entries += quota.lacks_blocks ? 0 : WINDOW_BLOCKS;
 	}
-	report->info.entries += entry_may_have_annex(ref);
-	return annex_kept_until(report->table, ref) > report->now;
+	return annex_time(report->table, ref, ANNEX_KEPT_UNTIL) > report->now;
+}
+
+static void report_lessons(const struct lessons *lessons, struct key_report *report)
+{
+	struct domlock_key_info *info = &report->info;
+
+	if (!lessons->annex)
+		return;
+	info->learnt_interval_ns = lessons->interval_ns;
+	info->failures = lessons->failures;
+	if (lessons->allowance.until > report->now && !lessons->allowance.has_probe) {
+		info->allowance = lessons->allowance.left;
+		info->allowance_left_ns = lessons->allowance.until - report->now;
+	}
+	if (incident_read(report->table, lessons->annex, &report->incident))
+		info->incident = &report->incident;
+}
+
+/* A host's delay binds only while its site's entry leads requests to it, which may go first. */
+static bool is_orphaned_delay(const struct key_report *report)
+{
+	const struct domlock_key_info *info = &report->info;
+	struct scratch site;
+	struct policy policy;
+	struct key host;
+
+	if (info->kind != DOMLOCK_HOST || info->name_length != info->full_length)
+		return false;
+	key_make(report->table, DOMLOCK_HOST, info->name, info->name_length, &host);
+	return policy_get(&report->dl->limiter, &host, &policy) == 0 &&
+	       (policy.is_uncovered || policy.is_grouped) &&
+	       key_of_site(report->dl, &host, &site) == 0 &&
+	       !site_has_host_delays(report->table, &site.key);
 }
 
 /* A key may change while it is read. Only one that was recycled meanwhile gives RETRY. */
@@ -175,7 +214,10 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 
 	if (result)
 		return result;
-	info->entries = array_entries(table, ref);
+	info->entries = array_entries(table, ref) + entry_has_hint(ref, HINTS_OF_ANNEX);
+	if (state.delay_ns && is_orphaned_delay(report))
+		state.delay_ns = state.delay_until = 0;
+	report_lessons(&state.lessons, report);
 
 	bool has_charges = report_quota(ref, &settings->rate, &state, report);
 
@@ -187,8 +229,15 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 	info->grants = atomic_load(&ref->entry->grants);
 	if ((result = report_holders(ref, report)) || (result = report_places(ref, report)))
 		return result;
-	*out_is_in_use = info->holder_count || info->place_count || state.resting ||
-	                 state.rest_until || state.paused_until || state.delay_ns || has_charges;
+
+	int64_t granted = word_time(state.granted_value);
+	bool is_kept = info->holder_count || info->place_count || state.resting ||
+	               state.paused_until || (granted && granted + settings->interval_ns > now) ||
+	               delay_keeps_key(ref, &state) || has_charges;
+
+	info->is_cached = !is_kept && (state.delay_ns || info->learnt_interval_ns ||
+	                               info->failures || info->allowance >= 0);
+	*out_is_in_use = is_kept || info->is_cached;
 	return entry_has_same_name(ref) ? 0 : RETRY;
 }
 
@@ -260,8 +309,13 @@ static int report_entry(struct limiter *limiter, struct shm_entry *entry, uint64
 
 static int present(struct key_report *report, domlock_key_visitor *visit, void *context)
 {
-	const struct domlock_key_info *info = &report->info;
+	struct domlock_key_info *info = &report->info;
+	int64_t sites_pause_ns = sites_paused_until(report->table, info->kind) - report->now;
 
+	if (sites_pause_ns > 0) {
+		info->pause_left_ns = later(info->pause_left_ns, sites_pause_ns);
+		info->reason = info->reason == DOMLOCK_BLOCKED ? DOMLOCK_BLOCKED : DOMLOCK_PAUSED;
+	}
 	qsort(report->holder_order, info->holder_count, sizeof(void *), oldest_holder_first);
 	qsort(report->place_order, info->place_count, sizeof(void *), in_order_of_line);
 	return visit(info, context);
@@ -282,6 +336,7 @@ int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t
 
 	if (!report)
 		return error_plain(-ENOMEM);
+	report->dl = dl;
 	report->table = table;
 	report->onlooker = (struct caller){.priority = dl->priority, .is_read_only = true};
 	if (target && !(result = report_target(dl, target, report)))

@@ -122,6 +122,23 @@ int target_key_at(domlock *dl, const struct domlock_target *target, const char *
 	return 0;
 }
 
+bool key_of_host(const struct table *table, const struct key *site, struct key *out)
+{
+	struct span text;
+
+	if (site->kind != DOMLOCK_SITE || !table_is_extended(table))
+		return false;
+	key_in_scope(site, DOMLOCK_HOST, &text);
+	key_make(table, DOMLOCK_HOST, text.at, span_length(text), out);
+	return true;
+}
+
+int key_of_site(domlock *dl, const struct key *host, struct scratch *scratch)
+{
+	return target_resolve(dl, &(struct domlock_target){host->bytes, host->length, DOMLOCK_SITE},
+	                      scratch);
+}
+
 int handle_key(domlock *dl, enum need need, const struct domlock_target *target,
                struct scratch *scratch, const struct key **out)
 {

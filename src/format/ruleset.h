@@ -49,9 +49,13 @@ enum setting {
 	SETTING_INTERVAL = 2,
 	SETTING_GROUP = 3,
 	SETTING_RATE = 4,
+	SETTING_GAP_FACTOR = 5, /* FACTOR_ONE is 1 */
+	SETTING_MAX_PAUSE = 6,
 	SETTINGS,
 	SETTINGS_ROOM = 32,
 };
+
+enum { FACTOR_ONE = 1000 };
 
 #define SETTING_BIT(setting) (1U << (setting))
 

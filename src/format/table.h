@@ -53,8 +53,9 @@ static inline bool shm_swap(shm_word *word, uint64_t expected, uint64_t desired)
 #define SHM_MAGIC "domlock\n"
 
 /*
- * Format 2 is format 1 and more: SECTION_TIES, the keys of scopes, the blocks that
- * have a role, and rule sets of version 2. What a key does not use costs it nothing.
+ * Format 2 is format 1 and more: ties and accounts, the keys of scopes, the blocks that
+ * have a role, the tags from TAG_SUM, a pause of all sites, and rule sets of version 2.
+ * What a key does not use costs it nothing.
  */
 enum shm_format { FORMAT_FIRST = 1, FORMAT_EXTENDED = 2, FORMAT_LATEST = FORMAT_EXTENDED };
 
@@ -76,6 +77,7 @@ enum shm_section {
 	SECTION_RULES,    /* two buffers, each a size word and a compiled set */
 	SECTION_SUFFIXES, /* the Public Suffix List, as libpsl loads it */
 	SECTION_TIES,     /* one for each lease; from here on, not in format 1 */
+	SECTION_ACCOUNTS,
 	SECTIONS_KNOWN,
 	SECTIONS_MAX = 24,
 };
@@ -117,7 +119,9 @@ struct shm_header {
 	shm_word lease_shortage; /* odd from a search that finds no lease until one comes back */
 	_Atomic uint32_t is_lease_wanted; /* some member may have wants_lease set */
 	_Atomic uint32_t lease_turn;      /* the slot from which to look for the next such */
-	uint64_t reserved1[10];
+	shm_word sites_paused_until;      /* a time, or 0 */
+	shm_word has_had_host_delays;
+	uint64_t reserved1[8];
 
 	shm_word last_token;
 	shm_word last_version;
@@ -195,7 +199,8 @@ struct shm_member {
 	shm_word edition;
 	shm_word departures;          /* occupants that are known to have left, and not died */
 	_Atomic uint32_t wants_lease; /* ring the bell when one comes back */
-	uint32_t reserved1[3];
+	_Atomic uint32_t account;     /* its index, in format 2 */
+	uint32_t reserved1[2];
 
 	shm_word label[LABEL_WORDS];
 
@@ -209,6 +214,24 @@ struct shm_member {
 	shm_word counters[COUNTERS_MAX]; /* they pass from one occupant to the next */
 };
 SHM_SIZE(struct shm_member, 1024);
+
+/* A new table has one account for each member slot, and this many for those who have left. */
+#define ACCOUNTS_SPARE 256
+#define ACCOUNTS_MAX (MEMBERS_MAX + ACCOUNTS_SPARE)
+
+/* In an account's owner word: the owner has yet to write its label. */
+#define ACCOUNT_IS_BLANK (UINT64_C(1) << 63)
+
+/* Counts under one label. One member has it at a time, and a later one of that label goes on. */
+struct shm_account {
+	shm_word owner;      /* a member's id, or 0 if it has never had one */
+	shm_word generation; /* rises with each new label */
+	shm_word taken_at;   /* by its latest owner */
+	shm_word grants, refusals, failures;
+	uint64_t reserved[2];
+	shm_word label[LABEL_WORDS];
+};
+SHM_SIZE(struct shm_account, 128);
 
 /* ---- Records: leases, places and cells ---- */
 
@@ -242,10 +265,13 @@ enum { TERMS_TIMES_RETURN = 1, TERMS_GENERATION_SHIFT = 1 };
 #define LEASE_IS_TIED (UINT64_C(1) << 63)      /* its permit has other leases too */
 #define LEASE_OF_FIRST_KEY (UINT64_C(1) << 62) /* of those, this is the first target's */
 #define LEASE_AFTER_LOSS (UINT64_C(1) << 61)   /* of those, its word's last holder lost it */
+#define LEASE_TIMES_HOLD (UINT64_C(1) << 60)   /* its release records how long it was held */
+#define LEASE_IS_ANSWERED (UINT64_C(1) << 59)  /* a report on it has been heeded */
+enum { SINCE_BITS = 59 };
 
 struct shm_lease {
 	struct shm_record record;
-	shm_word since; /* by the coarse clock, below TAG_SHIFT */
+	shm_word since; /* mostly by the coarse clock, and so no later than the grant */
 	shm_word deadline;
 	shm_word token;
 	_Atomic uint32_t key_hash; /* of the key itself, also when it is in a group */
@@ -263,9 +289,11 @@ SHM_SIZE(struct shm_lease, 64);
  */
 struct shm_tie {
 	shm_word lead;
-	shm_word next; /* or 0 */
+	shm_word next; /* or 0; and TIE_HEARS */
 };
 SHM_SIZE(struct shm_tie, 16);
+
+#define TIE_HEARS (UINT64_C(1) << 63) /* a report on the permit is about this lease's key */
 
 /* The most leases of one permit: each target's key, host and address, and the total. */
 #define TIED_MAX (3 * DOMLOCK_ALL_MAX + 1)
@@ -356,10 +384,24 @@ enum block_role {
 	ROLE_WINDOW, /* half a window of a quota; its number is the span << 1 | which half */
 };
 
-/* The words of annex 0. The rest of them, and all other annexes, are spare. */
+/* The words of annex 0. All other annexes are spare. */
 enum annex_word {
-	ANNEX_KEPT_UNTIL, /* a time: the key's windows hold nothing after it */
+	ANNEX_KEPT_UNTIL,  /* a time: the key's windows hold nothing after it */
+	ANNEX_HOSTS_UNTIL, /* a time: no host of this site has a delay after it */
+
+	/* The lessons. Each has TAG_LESSON, and these fields from its top, with their widths. */
+	ANNEX_PACE,      /* time 39 | level 12 | refusals in a row 4 | successes 6 */
+	ANNEX_OUTAGE,    /* time 39 | spare 14 | failures in a row 8 */
+	ANNEX_ALLOWANCE, /* time 43 | grants left 17 | whether a probe is out 1 */
+	ANNEX_INCIDENT,  /* time 39 | spare 12 | status 10 */
+	ANNEX_CULPRIT,   /* low bits of that time 14 | account 13 | its generation 12 | PID 22 */
 };
+
+/* A time of fewer bits than this has lost its low ones. */
+enum { TIME_BITS = 59 };
+
+/* A level is a duration, to within 1%: (LEVEL_STEPS + L % LEVEL_STEPS) << L / LEVEL_STEPS units. */
+enum { LEVEL_BITS = 12, LEVEL_STEPS = 128, LEVEL_UNIT_SHIFT = 6 };
 
 /*
  * The words of a window's two blocks. Its sum is of all costs so far, modulo
@@ -393,6 +435,8 @@ enum word_tag {
 	TAG_TIME,   /* time << 2 | how a permit ended then */
 	TAG_DELAY,  /* (until >> 25) << 27 | milliseconds */
 	TAG_SUM,    /* stamp << 34 | sum; a mark's stamp is its slice; a sum's only rises */
+	TAG_HOLD,   /* when a permit was released 49 | the level of how long it was held 12 */
+	TAG_LESSON, /* see enum annex_word */
 };
 
 enum { TAG_SHIFT = 61, ENDING_BITS = 2, DELAY_UNIT_SHIFT = 25, DELAY_MS_BITS = 27 };
@@ -400,7 +444,11 @@ enum { SUM_BITS = 34, STAMP_BITS = TAG_SHIFT - SUM_BITS };
 
 enum entry_hint {
 	HINT_HAS_SHRUNK = 1 << 0, /* it may have blocks that its control word does not count */
-	HINT_HAS_ANNEX = 1 << 1,  /* set before anything in an annex is committed */
+	/* Each of these is set before what it tells of is committed. */
+	HINT_HAS_QUOTA = 1 << 1,   /* ANNEX_KEPT_UNTIL */
+	HINT_HAS_HOSTS = 1 << 2,   /* ANNEX_HOSTS_UNTIL */
+	HINT_HAS_LESSONS = 1 << 3, /* any of the rest of the annex */
+	HINTS_OF_ANNEX = HINT_HAS_QUOTA | HINT_HAS_HOSTS | HINT_HAS_LESSONS,
 };
 
 struct shm_entry {

@@ -2,6 +2,7 @@
 #include "permit/admission.h"
 
 #include "permit/lease.h"
+#include "permit/pacing.h"
 #include "permit/ring.h"
 
 static int refuse(struct refusal *out, enum domlock_reason reason, int64_t retry_at,
@@ -28,6 +29,16 @@ int admission_check_terms_in_full(const struct key *key, const struct policy *po
 			caller->cost, key_format(key, text), rate->counts[i], span);
 	}
 	return policy->is_uncovered ? policy_require_cover(policy, key) : 0;
+}
+
+int admission_check_sites(const struct table *table, const struct key *key,
+                          const struct policy *policy, struct refusal *refusal)
+{
+	int64_t until = sites_paused_until(table, key->kind);
+
+	return policy->settings.limit && until > table_now(table)
+	               ? refuse(refusal, DOMLOCK_PAUSED, until, until)
+	               : 0;
 }
 
 /* Gives way to whoever's turn it is (G6). */
@@ -179,15 +190,24 @@ int admission_check_entry(struct table *table, const struct entry_ref *ref, cons
 	if (result == 0 && line_may_have_places(ref))
 		result = check_line(table, ref, policy_name(policy, key), caller, &state.now,
 		                    refusal);
-	if (result == 0)
+	if (result == 0) {
+		shm_word *annex = state.lessons.annex;
+
+		/* The time of the latest grant also tells which cached key to give up. */
 		*opening = (struct opening){
 			.ref = *ref,
 			.word = state.ready,
 			.value = state.ready_value,
 			.granted_value = state.granted_value,
-			.is_timed = state.delay_ns || settings_lookback(&settings, SINCE_GRANT),
+			.is_timed = state.delay_ns || settings_lookback(&settings, SINCE_GRANT) ||
+		                    entry_has_hint(ref, HINT_HAS_HOSTS) ||
+		                    lessons_are_in_force(&state.lessons),
+			.is_dated = annex || settings_lookback(&settings, SINCE_HOLD),
 			.surplus_blocks = state.surplus_blocks,
 			.quota = quota,
+			.allowance = annex ? &annex[ANNEX_ALLOWANCE] : NULL,
+			.allowance_value = annex ? state.lessons.allowance_value : 0,
 		};
+	}
 	return entry_is_current(ref) ? result : RETRY;
 }

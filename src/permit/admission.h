@@ -66,8 +66,11 @@ struct opening {
 	uint64_t value;
 	uint64_t granted_value;  /* of WORD_GRANTED */
 	bool is_timed;           /* a grant must write its time there */
+	bool is_dated;           /* its lease needs the precise time */
 	uint32_t surplus_blocks; /* see key_state.h */
 	struct quota *quota;     /* the caller's room for it; NULL if the key has no rate */
+	shm_word *allowance;     /* NULL if the key has no lessons */
+	uint64_t allowance_value;
 };
 
 /*
@@ -82,8 +85,9 @@ static inline void opening_of_blank(const struct entry_ref *ref, struct opening 
 	out->word = &ref->entry->words[WORD_PERMITS];
 	out->value = word_vacant(ref->identity);
 	out->granted_value = out->surplus_blocks = 0;
-	out->is_timed = false;
+	out->is_timed = out->is_dated = false;
 	out->quota = NULL;
+	out->allowance = NULL;
 }
 
 int admission_check_terms_in_full(const struct key *key, const struct policy *policy,
@@ -97,6 +101,10 @@ static inline int admission_check_terms(const struct key *key, const struct poli
 	               ? admission_check_terms_in_full(key, policy, caller)
 	               : 0;
 }
+
+/* -EAGAIN if the key is a site's or a scope's, and all sites are paused. */
+int admission_check_sites(const struct table *table, const struct key *key,
+                          const struct policy *policy, struct refusal *refusal);
 
 /* A spent quota outranks a busy key, because it can say for how long. */
 void admission_apply_quota(const struct quota *quota, struct key_state *state);

@@ -19,7 +19,7 @@ int array_block(const struct table *table, const struct entry_ref *ref, enum arr
 
 uint32_t array_entries(const struct table *table, const struct entry_ref *ref)
 {
-	bool has_shrunk = atomic_load(&ref->entry->hints) & HINT_HAS_SHRUNK;
+	bool has_shrunk = entry_has_hint(ref, HINT_HAS_SHRUNK);
 	uint32_t entries = 1;
 
 	for (enum array array = ARRAY_PERMITS; array <= ARRAY_LINE; array++) {

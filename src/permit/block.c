@@ -37,7 +37,7 @@ bool block_owner(const struct table *table, const struct entry_ref *block, struc
 	       entry_birth(out) == atomic_load(&block->entry->name[BLOCK_BIRTH]);
 }
 
-static shm_word *find_annex(const struct table *table, const struct entry_ref *ref)
+shm_word *annex_find(const struct table *table, const struct entry_ref *ref)
 {
 	struct name name;
 
@@ -45,29 +45,34 @@ static shm_word *find_annex(const struct table *table, const struct entry_ref *r
 	return block_find(table, &name);
 }
 
-int64_t annex_kept_until(const struct table *table, const struct entry_ref *ref)
+static enum entry_hint hint_of(enum annex_word which)
 {
-	const shm_word *annex = entry_may_have_annex(ref) ? find_annex(table, ref) : NULL;
+	return which == ANNEX_KEPT_UNTIL ? HINT_HAS_QUOTA : HINT_HAS_HOSTS;
+}
 
-	return annex ? word_time(atomic_load(&annex[ANNEX_KEPT_UNTIL])) : 0;
+int64_t annex_time(const struct table *table, const struct entry_ref *ref, enum annex_word which)
+{
+	const shm_word *annex = entry_has_hint(ref, hint_of(which)) ? annex_find(table, ref) : NULL;
+
+	return annex ? word_time(atomic_load(&annex[which])) : 0;
 }
 
 /* Dying anywhere in here at most keeps the key for longer than it need be. */
-int annex_keep(const struct table *table, const struct entry_ref *ref, int64_t until)
+int annex_raise(const struct table *table, const struct entry_ref *ref, enum annex_word which,
+                int64_t until)
 {
-	shm_word *annex = find_annex(table, ref);
+	shm_word *annex = annex_find(table, ref);
 	uint64_t seen;
 
 	if (!annex)
 		return block_missing(table, ref);
-	if (!entry_may_have_annex(ref))
-		atomic_fetch_or(&ref->entry->hints, HINT_HAS_ANNEX);
+	entry_add_hint(ref, hint_of(which));
 	do {
-		seen = atomic_load(&annex[ANNEX_KEPT_UNTIL]);
+		seen = atomic_load(&annex[which]);
 		if (!entry_has_same_name(ref))
 			return RETRY;
 	} while (word_time(seen) < until &&
-	         !shm_swap(&annex[ANNEX_KEPT_UNTIL], seen, word_of_time(until, DOMLOCK_RELEASED)));
+	         !shm_swap(&annex[which], seen, word_of_time(until, DOMLOCK_RELEASED)));
 	/* Commit, even if the time was there already: its writer may not have. */
 	return entry_touch(ref) ? 0 : RETRY;
 }

@@ -33,15 +33,25 @@ static inline void annex_name(const struct table *table, const struct entry_ref 
 	block_name(table, ref, ROLE_ANNEX, 0, out);
 }
 
-static inline bool entry_may_have_annex(const struct entry_ref *ref)
+static inline bool entry_has_hint(const struct entry_ref *ref, enum entry_hint any_of)
 {
-	return atomic_load(&ref->entry->hints) & HINT_HAS_ANNEX;
+	return atomic_load(&ref->entry->hints) & any_of;
 }
 
-/* The key is not recycled before this time, which may be 0. */
-int64_t annex_kept_until(const struct table *table, const struct entry_ref *ref);
+static inline void entry_add_hint(const struct entry_ref *ref, enum entry_hint hint)
+{
+	if (!entry_has_hint(ref, hint))
+		atomic_fetch_or(&ref->entry->hints, hint);
+}
 
-/* Raises that time, for a key that has an annex: 0, RETRY or -EUCLEAN. */
-int annex_keep(const struct table *table, const struct entry_ref *ref, int64_t until);
+/* Its words, or NULL. */
+shm_word *annex_find(const struct table *table, const struct entry_ref *ref);
+
+/* ANNEX_KEPT_UNTIL or ANNEX_HOSTS_UNTIL, which may be 0. */
+int64_t annex_time(const struct table *table, const struct entry_ref *ref, enum annex_word which);
+
+/* Raises such a time, for a key that has an annex: 0, RETRY or -EUCLEAN. */
+int annex_raise(const struct table *table, const struct entry_ref *ref, enum annex_word which,
+                int64_t until);
 
 #endif

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "permit/bundle.h"
 
+#include "permit/delay.h"
+#include "permit/pacing.h"
 #include "permit/rules_copy.h"
 
 static void add_part(struct bundle *bundle, const struct key *key, const struct policy *policy,
@@ -13,14 +15,14 @@ static void add_part(struct bundle *bundle, const struct key *key, const struct 
 	part->id = id;
 }
 
-/* Whether it is among the first `count` parts. */
-static bool has_key(const struct bundle *bundle, size_t count, const struct key *key)
+/* The first of the first `count` parts that has this key, or NULL. */
+static const struct part *find_key(const struct bundle *bundle, size_t count, const struct key *key)
 {
 	for (size_t i = 0; i < count; i++)
 		if (bundle->parts[i].key->name.hash == key->name.hash &&
 		    name_equals(&bundle->parts[i].key->name, &key->name))
-			return true;
-	return false;
+			return &bundle->parts[i];
+	return NULL;
 }
 
 /* Asked before the key is made, since there is no room for a second. */
@@ -55,13 +57,45 @@ static void add_scopes(const struct table *table, const struct rules_copy *rules
 		struct key *key = &bundle->rooms[bundle->count].key;
 
 		key_make(table, scope, text.at, span_length(text), key);
-		if (has_key(bundle, bundle->count, key))
-			continue;
-		policy_match_in(table, rules, key, policy);
-		if (!policy->is_uncovered)
+
+		const struct part *same = find_key(bundle, bundle->count, key);
+
+		if (!same) {
+			policy_match_in(table, rules, key, policy);
+			if (policy->is_uncovered)
+				continue;
 			add_part(bundle, key, policy,
 			         (struct line_id){target, (uint8_t)scope, false});
+		}
+		if (!target && scope == DOMLOCK_HOST)
+			bundle->hearer = same ? same->key : key;
 	}
+}
+
+/* Whether a part for the host obeys the host's own entry already. */
+static bool has_own_entry(const struct bundle *bundle, const struct key *host)
+{
+	for (size_t i = 0; i < bundle->count; i++)
+		if (name_equals(part_name(&bundle->parts[i]), &host->name))
+			return true;
+	return false;
+}
+
+NOINLINE static void add_delay(const struct table *table, uint8_t target, struct bundle *bundle)
+{
+	const struct part *named = &bundle->parts[target];
+	struct part_room *room = &bundle->rooms[bundle->count];
+	struct span text;
+
+	if (!site_has_host_delays(table, named->key))
+		return;
+	key_in_scope(named->key, DOMLOCK_HOST, &text);
+	key_make(table, DOMLOCK_HOST, text.at, span_length(text), &room->key);
+	if (has_own_entry(bundle, &room->key) || !key_has_delay(table, &room->key))
+		return;
+	policy_begin(&room->policy, named->policy->generation);
+	room->policy.settings = settings_plain(LIMIT_NONE);
+	add_part(bundle, &room->key, &room->policy, (struct line_id){target, DOMLOCK_HOST, true});
 }
 
 HOT void bundle_make_in(const struct table *table, const struct rules_copy *rules,
@@ -69,6 +103,7 @@ HOT void bundle_make_in(const struct table *table, const struct rules_copy *rule
                         struct bundle *out)
 {
 	out->count = 0;
+	out->hearer = keys;
 	for (size_t target = 0; target < count; target++) {
 		if (target || !known)
 			policy_match_in(table, rules, &keys[target], &out->rooms[target].policy);
@@ -91,6 +126,9 @@ int bundle_make(struct limiter *limiter, const struct key *keys, size_t count,
 	if (known && known->generation != rules->generation)
 		return RETRY;
 	bundle_make_in(&limiter->table, rules, keys, count, known, out);
+	for (size_t target = 0; target < count && table_has_had_host_delays(&limiter->table);
+	     target++)
+		add_delay(&limiter->table, (uint8_t)target, out);
 	return 0;
 }
 
@@ -105,6 +143,9 @@ static int admit_part(struct limiter *limiter, struct bundle *bundle, size_t ind
 	struct entry_ref ref;
 	int result;
 
+	if (!part->id.scope && sites_may_be_paused(&limiter->table, 0) &&
+	    (result = admission_check_sites(&limiter->table, part->key, policy, refusal)))
+		return result;
 	if (!policy->is_plain &&
 	    (result = admission_check_key(limiter, part->key, policy, caller, &elsewhere, refusal)))
 		return result;
@@ -124,11 +165,15 @@ static int admit_part(struct limiter *limiter, struct bundle *bundle, size_t ind
 /* The part whose line the caller stands in, else the first. */
 static size_t first_to_ask(const struct bundle *bundle, const struct waiting *waiting)
 {
+	size_t found = 0;
+
+	/* A host in a group can be two parts, and its delay is the later. */
 	for (size_t i = 1; waiting && i < bundle->count; i++)
 		if (bundle->parts[i].id.target == waiting->line.target &&
-		    bundle->parts[i].id.scope == waiting->line.scope)
-			return i;
-	return 0;
+		    bundle->parts[i].id.scope == waiting->line.scope &&
+		    (!found || waiting->line.is_own))
+			found = i;
+	return found;
 }
 
 /* Of two that end alike a waiter takes the narrower, so that it only moves on to broader ones. */
@@ -164,6 +209,7 @@ static int admit(struct limiter *limiter, struct bundle *bundle, const struct ca
 			continue;
 		refusal.line.target = part->id.target;
 		refusal.line.scope = part->id.scope;
+		refusal.line.is_own |= part->id.is_own;
 		if (!refuser || outweighs(part, &refusal, refuser, out, caller->waiting)) {
 			*out = refusal;
 			refuser = part;
@@ -197,12 +243,12 @@ int bundle_peek(struct limiter *limiter, const struct key *keys, size_t count,
 
 /*
  * A scope with no limit need not count its holders, and there may be more of them than a
- * key has room for. But a host has no more than its site, and it is worth knowing them.
+ * key has room for. But a host's holders are worth knowing, since it hears their reports.
  */
 static bool takes_word(const struct part *part)
 {
 	return part->policy->settings.limit != LIMIT_NONE || !part->id.scope ||
-	       (part->id.scope == DOMLOCK_HOST && !part->policy->is_grouped);
+	       (part->id.scope == DOMLOCK_HOST && !part_is_delay(part));
 }
 
 /* The broadest key is the likeliest to be lost in a race, and to lose the first costs least. */
@@ -216,7 +262,7 @@ static bool goes_before(const struct part *part, const struct part *other)
 /* An earlier part with the same entry: the key was named twice, or they share a group. */
 static const struct part *find_twin(const struct bundle *bundle, const struct part *part)
 {
-	const struct part *other = bundle->parts;
+	const struct part *other = part_is_delay(part) ? part : bundle->parts;
 
 	while (other->opening.ref.entry != part->opening.ref.entry)
 		other++;
@@ -248,10 +294,12 @@ NOINLINE static int file_under_own_key(struct limiter *limiter, struct bundle *b
 }
 
 int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
-                   const struct part *order[static TIED_MAX], struct lineup *out,
+                   const struct part *order[static PARTS_MAX], struct lineup *out,
                    struct refusal *refusal)
 {
-	*out = (struct lineup){.parts = order, .first_key = bundle->parts[0].opening.ref.entry};
+	*out = (struct lineup){.parts = order,
+	                       .first_key = bundle->parts[0].opening.ref.entry,
+	                       .hearer = bundle->hearer};
 	for (size_t i = 0; i < bundle->count; i++) {
 		const struct part *part = &bundle->parts[i], *twin = find_twin(bundle, part);
 		int result;
@@ -260,7 +308,7 @@ int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
 		if (twin && twin->opening.ref.control != part->opening.ref.control)
 			return RETRY;
 		if (twin && (!part->policy->is_grouped || !takes_word(part) ||
-		             has_key(bundle, i, part->key)))
+		             find_key(bundle, i, part->key)))
 			continue;
 		if (twin && (result = file_under_own_key(limiter, bundle, i))) {
 			refusal->line = part->id;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A bundle: all the keys that one grant needs. They are those that the caller
- * named, and for each site those that the rules' scopes add. Each is a part.
+ * named, and for each site those that the rules' scopes add, and its host if that has
+ * learnt a delay. Each is a part.
  */
 #ifndef DOMLOCK_BUNDLE_H
 #define DOMLOCK_BUNDLE_H
@@ -24,8 +25,14 @@ static inline const struct name *part_name(const struct part *part)
 	return policy_name(part->policy, part->key);
 }
 
-/* Its own key, its host, its address and the total. */
-enum { PARTS_PER_TARGET = 4 };
+/* What the rules can make a target need: its own key, its host, its address and the total. */
+enum { NEEDS_PER_TARGET = 4 };
+
+/* Whether it is there only for its host's delay. It has the host's own entry, and takes no word. */
+static inline bool part_is_delay(const struct part *part)
+{
+	return part->id.is_own;
+}
 
 /* What a part may point to. */
 struct part_room {
@@ -38,12 +45,14 @@ struct bundle {
 	struct part *parts; /* the named keys in the caller's order, and then the scopes' */
 	struct part_room *rooms;
 	size_t count;
-	struct spared spared; /* the entries of those admitted */
+	const struct key *hearer; /* the one that a report is about: see TIE_HEARS */
+	struct spared spared;     /* the entries of those admitted */
 };
 
-/* Each target has its own key, host and address, and they share the total. */
-#define PARTS_MOST(targets) ((PARTS_PER_TARGET - 1) * (targets) + 1)
-static_assert(PARTS_MOST(DOMLOCK_ALL_MAX) == TIED_MAX, "each part can have a lease");
+/* Each target has its own key, host, delay and address, and they share the total. */
+#define PARTS_MOST(targets) (NEEDS_PER_TARGET * (targets) + 1)
+static_assert(PARTS_MOST(DOMLOCK_ALL_MAX) == PARTS_MAX && PARTS_MAX - DOMLOCK_ALL_MAX == TIED_MAX,
+              "each part but a delay can have a lease");
 
 /*
  * Declares a bundle for up to DOMLOCK_ALL_MAX targets, with no more room than they can need:
@@ -60,6 +69,7 @@ struct lineup {
 	size_t count;
 	size_t without_words; /* the first so many have no limit, and so take no permit word */
 	const struct shm_entry *first_key; /* the first target's entry */
+	const struct key *hearer;
 };
 
 /*
@@ -69,7 +79,7 @@ struct lineup {
 int bundle_make(struct limiter *limiter, const struct key *keys, size_t count,
                 const struct policy *known, struct bundle *out);
 
-/* The same under one copy of the rules, from which `known` must have come. */
+/* The same with no delays, under one copy of the rules, from which `known` must have come. */
 void bundle_make_in(const struct table *table, const struct rules_copy *rules,
                     const struct key *keys, size_t count, const struct policy *known,
                     struct bundle *out);
@@ -84,7 +94,7 @@ int bundle_admit(struct limiter *limiter, struct bundle *bundle, const struct ca
 
 /* After bundle_admit(): 0, RETRY or an error. The lineup points into `order`. */
 int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
-                   const struct part *order[static TIED_MAX], struct lineup *out,
+                   const struct part *order[static PARTS_MAX], struct lineup *out,
                    struct refusal *refusal);
 
 /* Would a try succeed? 0, -EAGAIN or an error. It makes no entry. */
@@ -96,7 +106,7 @@ int bundle_line_name(struct limiter *limiter, const struct key *keys, struct lin
                      struct name *out);
 
 struct lines {
-	struct name names[TIED_MAX];
+	struct name names[PARTS_MAX];
 	size_t count;
 };
 

@@ -7,12 +7,15 @@
 #include "permit/limiter.h"
 #include "rules/rate.h"
 
+/* The most keys of one grant: see bundle.h. */
+#define PARTS_MAX (4 * DOMLOCK_ALL_MAX + 1)
+
 /*
  * The entries that a caller needs together. To make room for one it must not recycle
  * another, or in a table with no room for them all it would go round for ever.
  */
 struct spared {
-	const struct shm_entry *entries[2 * TIED_MAX]; /* a key's own, and its group's */
+	const struct shm_entry *entries[2 * PARTS_MAX]; /* a key's own, and its group's */
 	size_t count;
 };
 
@@ -42,9 +45,20 @@ static inline int entry_get(struct limiter *limiter, const struct name *name,
 int entry_grow(struct limiter *limiter, const struct entry_ref *ref, enum array array,
                const struct spared *spared);
 
+/* Finds or adds the annex. Dying after this leaves an empty one, which goes with its key. */
+int entry_add_annex(struct limiter *limiter, const struct entry_ref *ref,
+                    const struct spared *spared, shm_word **out);
+
 /* Adds the annex, and the blocks of each window that has none: RETRY, or an error. */
 int entry_add_quota(struct limiter *limiter, const struct entry_ref *ref, const struct rate *rate,
                     const struct spared *spared);
+
+/*
+ * Changes a word of the key at `ref`, unless it no longer holds `seen`. Dying
+ * before the commit leaves a change that takes effect or is recycled, whole.
+ */
+bool entry_commit_word(const struct entry_ref *ref, enum entry_word which, uint64_t seen,
+                       uint64_t wanted);
 
 /*
  * Stops counting an array's last blocks, which were seen empty at this version, so

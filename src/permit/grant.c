@@ -18,8 +18,10 @@
 
 #include "permit/bundle.h"
 #include "permit/counters.h"
+#include "permit/delay.h"
 #include "permit/key_state.h"
 #include "permit/lease.h"
+#include "permit/pacing.h"
 #include "permit/permit.h"
 #include "permit/ring.h"
 #include "permit/tie.h"
@@ -38,31 +40,39 @@ static uint64_t flags_of_tied(const struct opening *opening, const struct shm_en
 }
 
 static void fill_leases(struct table *table, const struct reservation *reservation,
-                        const struct shm_entry *first_key, const struct grant_terms *terms)
+                        const struct lineup *lineup, const struct grant_terms *terms)
 {
 	/* Drawn between reading the control words and committing, so tokens rise with commits. */
 	uint64_t token =
 		terms->wants_token ? atomic_fetch_add(&table->header->last_token, 1) + 1 : 0;
 	bool is_tied = reservation->count > 1;
+	size_t hearer = 0;
 
 	for (size_t i = 0; i < reservation->count; i++) {
 		const struct record_ref *lease = &reservation->leases[i];
 		const struct part *part = reservation->parts[i];
 		struct shm_lease *shm = lease_of(lease);
-		bool times_return = settings_lookback(&part->policy->settings, SINCE_RETURN) != 0;
-		uint64_t flags = is_tied ? flags_of_tied(&part->opening, first_key) : 0;
+		bool times_hold = part->opening.is_dated &&
+		                  settings_lookback(&part->policy->settings, SINCE_HOLD);
+		bool times_return =
+			times_hold || settings_lookback(&part->policy->settings, SINCE_RETURN);
+		uint64_t flags = (is_tied ? flags_of_tied(&part->opening, lineup->first_key) : 0) |
+		                 (times_hold ? LEASE_TIMES_HOLD : 0);
+		int64_t since = part->opening.is_dated ? table_now(table) : terms->coarse_now;
 		int64_t ttl_ns = i ? 0 : terms->ttl_ns;
 
 		record_locate(table, lease, part->opening.ref.entry, part->opening.word);
 		shm_put(&shm->token, token);
-		shm_put(&shm->since, (uint64_t)terms->coarse_now | flags);
+		shm_put(&shm->since, (uint64_t)since | flags);
 		shm_put(&shm->deadline,
 		        ttl_ns ? deadline_make(lease->state, table_now(table), ttl_ns) : 0);
 		shm_put(&shm->key_hash, (uint32_t)part->key->name.hash);
 		shm_put(&shm->terms, terms_make(part->policy->generation, times_return));
+		if (part->key == lineup->hearer)
+			hearer = i;
 	}
 	if (is_tied)
-		ties_make(table, reservation->leases, reservation->count);
+		ties_make(table, reservation->leases, reservation->count, hearer);
 }
 
 /*
@@ -112,9 +122,9 @@ static bool stamp(const struct opening *opening, const struct record_ref *lease,
 }
 
 /*
- * Writes the grant's one time into each key that has an interval, and then charges each
- * quota at that time. Unless it gives 0, abort. A lost race or a death leaves the earlier
- * ones spent with no grant, which errs on the strict side.
+ * Writes the grant's one time into each key that has an interval, takes from each allowance, and
+ * charges each quota at that time. Unless it gives 0, abort. A lost race or a death leaves the
+ * earlier ones spent with no grant, which errs on the strict side.
  */
 static int spend(const struct table *table, const struct lineup *lineup,
                  const struct record_ref *leases, uint32_t cost)
@@ -128,6 +138,10 @@ static int spend(const struct table *table, const struct lineup *lineup,
 			i < lineup->without_words ? NULL : &leases[i - lineup->without_words];
 
 		if (opening->is_timed && !stamp(opening, lease, table_now_once(table, &now)))
+			return RETRY;
+		if (opening->allowance &&
+		    !allowance_take(opening->allowance, opening->allowance_value,
+		                    table_now_once(table, &now)))
 			return RETRY;
 	}
 	for (size_t i = 0; i < lineup->count && !result; i++) {
@@ -185,6 +199,7 @@ static void complete(struct table *table, const struct lineup *lineup,
 		counters_add_time(table, COUNT_WAITS, out->waited_ns);
 	else
 		counters_add_own(&lease_of(lead)->instant_grants);
+	atomic_fetch_add(&table->account->grants, 1);
 	for (size_t i = 0; i < lineup->count; i++) {
 		const struct part *part = lineup->parts[i];
 		struct shm_entry *entry = part->opening.ref.entry;
@@ -224,7 +239,7 @@ static int take(struct limiter *limiter, const struct lineup *lineup, struct rec
 
 	if (result)
 		return refuse_for_leases(&reservation, result, &out->refusal);
-	fill_leases(table, &reservation, lineup->first_key, terms);
+	fill_leases(table, &reservation, lineup, terms);
 	if (!(result = reserve(limiter, &reservation)))
 		result = commit(table, &reservation)
 		                 ? spend(table, lineup, leases, caller_cost(&terms->caller))
@@ -269,7 +284,7 @@ HOT NOINLINE static int attempt_bundle(struct limiter *limiter, const struct key
                                        size_t count, const struct policy *known,
                                        const struct grant_terms *terms, struct grant_result *out)
 {
-	const struct part *order[TIED_MAX];
+	const struct part *order[PARTS_MAX];
 	struct record_ref leases[TIED_MAX];
 	struct lineup lineup;
 	BUNDLE(bundle, count);
@@ -317,8 +332,12 @@ static int attempt(struct limiter *limiter, const struct key *key, struct policy
 
 	if (result)
 		return result;
+	if (sites_may_be_paused(&limiter->table, terms->coarse_now) &&
+	    (result = admission_check_sites(&limiter->table, key, policy, &out->refusal)))
+		return result;
 	if (!policy->is_plain) {
-		if (policy->has_scopes)
+		if (policy->has_scopes ||
+		    (policy->is_grouped && site_has_host_delays(&limiter->table, key)))
 			return attempt_bundle(limiter, key, 1, policy, terms, out);
 		if ((result = admission_check_terms(key, policy, &terms->caller)) ||
 		    (result = admission_check_key(limiter, key, policy, &terms->caller, &elsewhere,
@@ -333,6 +352,8 @@ static int attempt(struct limiter *limiter, const struct key *key, struct policy
 		opening_of_blank(&ref, &part.opening);
 		return take_alone(limiter, &part, terms, out);
 	}
+	if (entry_has_hint(&ref, HINT_HAS_HOSTS) && site_has_host_delays(&limiter->table, key))
+		return attempt_bundle(limiter, key, 1, policy, terms, out);
 	return check_and_take(limiter, key, policy, terms, &elsewhere, ref, out);
 }
 

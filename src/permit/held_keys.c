@@ -23,9 +23,11 @@ int held_keys_note(struct held_keys *held, const struct pool *leases, uint32_t i
 	struct key former = keys[index], bare = *key;
 
 	key_begin(&bare, key->kind, key->bytes, key->length);
+	pthread_mutex_lock(&held->mutex);
 
 	int error = key_copy(&keys[index], &bare);
 
+	pthread_mutex_unlock(&held->mutex);
 	if (!error)
 		key_drop(&former);
 	return error;
@@ -36,6 +38,17 @@ const struct key *held_keys_find(const struct held_keys *held, uint32_t index)
 	const struct key *keys = atomic_load(&held->by_lease);
 
 	return keys && keys[index].length ? &keys[index] : NULL;
+}
+
+int held_keys_copy(struct held_keys *held, uint32_t index, struct key *out)
+{
+	pthread_mutex_lock(&held->mutex);
+
+	const struct key *key = held_keys_find(held, index);
+	int error = key ? key_copy(out, key) : -ENOENT;
+
+	pthread_mutex_unlock(&held->mutex);
+	return error;
 }
 
 void held_keys_free(struct held_keys *held)

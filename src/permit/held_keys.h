@@ -10,10 +10,13 @@
 #include "permit/key.h"
 #include "table/pool.h"
 
-/* Starts zeroed, and costs nothing until a key is noted. */
+#include <pthread.h>
+
+/* Costs nothing until a key is noted. */
 struct held_keys {
 	_Atomic(struct key *) by_lease;
 	_Atomic uint32_t mark; /* no key has been noted at or past it */
+	pthread_mutex_t mutex; /* held to replace a key, or to copy one of another thread's */
 };
 
 int held_keys_note(struct held_keys *held, const struct pool *leases, uint32_t index,
@@ -21,6 +24,9 @@ int held_keys_note(struct held_keys *held, const struct pool *leases, uint32_t i
 
 /* The key last noted for the lease with this index, or NULL. */
 const struct key *held_keys_find(const struct held_keys *held, uint32_t index);
+
+/* The same for any thread, as by key_copy(). -ENOENT: there is none. */
+int held_keys_copy(struct held_keys *held, uint32_t index, struct key *out);
 
 void held_keys_free(struct held_keys *held);
 

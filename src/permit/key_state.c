@@ -3,6 +3,8 @@
 
 #include "permit/lease.h"
 
+#define FACTOR_REST_MOST (30 * SECOND)
+
 /*
  * The gap of a lost permit starts when a member ends its lease. A look that does
  * not must count from a fixed time, or whoever polls it would wait for ever.
@@ -45,21 +47,31 @@ static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
 	return 0;
 }
 
+static int64_t rest_after_hold(uint64_t value, const struct settings *settings)
+{
+	int64_t rest_ns =
+		(word_hold_ns(value) + FACTOR_ONE - 1) / FACTOR_ONE * settings->gap_factor;
+
+	return later(earlier(rest_ns, FACTOR_REST_MOST), settings->gap_ns);
+}
+
 /* Counts one permit, and says whether it could be taken. */
-static bool count_permit(const struct table *table, shm_word *word, uint64_t value, int64_t gap_ns,
-                         struct key_state *state)
+static bool count_permit(const struct table *table, shm_word *word, uint64_t value,
+                         const struct settings *settings, struct key_state *state)
 {
 	if (word_tag(value) == TAG_LEASE) {
 		state->held++;
 		return false;
 	}
-	if (word_tag(value) == TAG_TIME) {
-		int64_t rest_end = word_time(value) + gap_ns;
+	if (word_tag(value) != TAG_VACANT) {
+		bool has_hold = word_tag(value) == TAG_HOLD;
+		int64_t returned = has_hold ? word_hold_end(value) : word_time(value);
+		int64_t rest_ns = has_hold ? rest_after_hold(value, settings) : settings->gap_ns;
 
-		state->last_return = later(state->last_return, word_time(value));
-		if (gap_ns && rest_end > table_now_once(table, &state->now)) {
+		state->last_return = later(state->last_return, returned);
+		if (rest_ns && returned + rest_ns > table_now_once(table, &state->now)) {
 			state->resting++;
-			state->first_rest_end = earlier(state->first_rest_end, rest_end);
+			state->first_rest_end = earlier(state->first_rest_end, returned + rest_ns);
 			return false;
 		}
 		/* A lost permit is taken first, so that the very next holder hears of the loss. */
@@ -97,7 +109,7 @@ static int count_permits(struct table *table, const struct entry_ref *ref,
 				return error;
 		}
 
-		bool is_ready = count_permit(table, word, value, settings->gap_ns, state);
+		bool is_ready = count_permit(table, word, value, settings, state);
 
 		not_ready -= is_ready;
 		if (iter.block > needed && (!is_ready || word_ending(value) != DOMLOCK_RELEASED))
@@ -141,8 +153,8 @@ static void read_times(const struct table *table, const struct shm_entry *entry,
 	}
 }
 
-int key_state_read(struct table *table, const struct entry_ref *ref,
-                   const struct settings *settings, struct key_state *state)
+static int read_under(struct table *table, const struct entry_ref *ref,
+                      const struct settings *settings, struct key_state *state)
 {
 	state->ready = NULL;
 	state->ready_value = 0;
@@ -168,4 +180,48 @@ int key_state_read(struct table *table, const struct entry_ref *ref,
 	else
 		state->reason = state->rest_until ? DOMLOCK_RESTING : DOMLOCK_READY;
 	return 0;
+}
+
+NOINLINE static int read_with_lessons(struct table *table, const struct entry_ref *ref,
+                                      const struct settings *rules, struct key_state *state)
+{
+	const struct lessons *lessons = &state->lessons;
+	struct settings settings = *rules;
+	int64_t now = table_now_once(table, &state->now);
+
+	lessons_read(table, ref, now, &state->lessons);
+	if (!lessons->annex)
+		return read_under(table, ref, rules, state);
+
+	bool is_probed = lessons->one_at_a_time_until > now && settings.limit > 1;
+
+	settings.interval_ns = later(settings.interval_ns, lessons->interval_ns);
+	settings.limit = is_probed ? 1 : settings.limit;
+
+	int result = read_under(table, ref, &settings, state);
+
+	if (result)
+		return result;
+	if (is_probed) {
+		state->first_expiry = earlier(state->first_expiry, lessons->one_at_a_time_until);
+		state->surplus_blocks = 0;
+	}
+	if (lessons->rest_until > now) {
+		state->rest_until = later(state->rest_until, lessons->rest_until);
+		state->reason = state->reason == DOMLOCK_READY ? DOMLOCK_RESTING : state->reason;
+	}
+	if (lessons->paused_until > now) {
+		state->paused_until = later(state->paused_until, lessons->paused_until);
+		state->reason = state->reason == DOMLOCK_BLOCKED ? DOMLOCK_BLOCKED : DOMLOCK_PAUSED;
+	}
+	return 0;
+}
+
+HOT int key_state_read(struct table *table, const struct entry_ref *ref,
+                       const struct settings *settings, struct key_state *state)
+{
+	state->lessons.annex = NULL;
+	return entry_has_hint(ref, HINT_HAS_LESSONS)
+	               ? read_with_lessons(table, ref, settings, state)
+	               : read_under(table, ref, settings, state);
 }

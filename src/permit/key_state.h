@@ -8,6 +8,7 @@
 #define DOMLOCK_KEY_STATE_H
 
 #include "permit/array.h"
+#include "permit/lessons.h"
 #include "rules/ruleset.h"
 #include "table/member.h"
 
@@ -20,15 +21,17 @@ struct key_state {
 	shm_word *ready; /* a permit that could be taken, or NULL */
 	uint64_t ready_value;
 	uint32_t held, resting;
-	int64_t first_rest_end, first_expiry; /* or NEVER */
-	int64_t last_taken;                   /* of the complete grants held, or 0 */
-	int64_t last_return;                  /* or 0 */
-	bool has_loss;                        /* a free permit was not released, but lost */
+	int64_t first_rest_end;  /* or NEVER */
+	int64_t first_expiry;    /* of a permit, or of the wait for a probe; or NEVER */
+	int64_t last_taken;      /* of the complete grants held, or 0 */
+	int64_t last_return;     /* or 0 */
+	bool has_loss;           /* a free permit was not released, but lost */
 	uint32_t surplus_blocks; /* the last ones, which hold nothing and the limit does not need */
 
 	uint64_t granted_value;
 	int64_t paused_until; /* or 0 */
 	int64_t delay_ns, delay_until;
+	struct lessons lessons;
 
 	enum domlock_reason reason;
 	int64_t rest_until; /* or 0 */
@@ -50,11 +53,17 @@ static inline int key_state_read_all(struct table *table, const struct entry_ref
 	return key_state_read(table, ref, &never_under_the_limit, state);
 }
 
+/* A host's delay is only cached: a broad crawl learns more of them than a table holds. */
+static inline bool delay_keeps_key(const struct entry_ref *ref, const struct key_state *state)
+{
+	return state->delay_ns && shape_kind(ref->identity) != KIND_HOST;
+}
+
 /* Whether nobody holds or waits and no time is on record, so there is no state to read. */
 static inline bool entry_is_blank(const struct entry_ref *ref)
 {
 	uint64_t vacant = word_vacant(ref->identity),
-		 difference = control_detail(ref->control) | entry_may_have_annex(ref);
+		 difference = control_detail(ref->control) | entry_has_hint(ref, HINTS_OF_ANNEX);
 
 #pragma GCC unroll 7
 	for (int i = 0; i < ENTRY_WORDS; i++)

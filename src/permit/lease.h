@@ -27,10 +27,10 @@ static inline void lease_give_back(struct table *table, const struct record_ref 
 	shortage_relieve(table);
 }
 
-/* When it was granted, by the coarse clock, and so no later than it really was. */
+/* When it was granted. That may be by the coarse clock, and is no later than it really was. */
 static inline int64_t lease_since(const struct record_ref *lease)
 {
-	return (int64_t)(atomic_load(&lease_of(lease)->since) & BITS(TAG_SHIFT));
+	return (int64_t)(atomic_load(&lease_of(lease)->since) & BITS(SINCE_BITS));
 }
 
 /* LEASE_IS_TIED, or one of the flags beside it. */

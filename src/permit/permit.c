@@ -71,6 +71,14 @@ static void ring_by_name(const struct table *table, const struct name *name)
 		line_ring(table, ref.entry);
 }
 
+static uint64_t word_of_return(const struct record_ref *lease, int64_t now,
+                               enum domlock_ending ending)
+{
+	return ending == DOMLOCK_RELEASED && lease_has_flag(lease, LEASE_TIMES_HOLD)
+	               ? word_of_hold(now, now - lease_since(lease))
+	               : word_of_time(now, ending);
+}
+
 /* -ESTALE if the permit was not held. After any other error it is free, but nothing is paused. */
 NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref lease,
                                       struct release_terms terms, bool is_timed)
@@ -91,7 +99,7 @@ NOINLINE static int free_word_in_full(struct limiter *limiter, struct record_ref
 		return -ESTALE;
 
 	if (is_timed || terms.ending != DOMLOCK_RELEASED
-	            ? !shm_swap(word, mine, word_of_time(table_now(table), terms.ending))
+	            ? !shm_swap(word, mine, word_of_return(&lease, table_now(table), terms.ending))
 	            : !word_clear(table, word, mine))
 		return -ESTALE;
 	if (move.has_moved) {
@@ -263,6 +271,38 @@ int permit_check(struct table *table, domlock_permit permit, int64_t *out_expiry
 	if (!error && out_expiry)
 		*out_expiry = deadline_time(deadline);
 	return error;
+}
+
+bool permit_find(struct table *table, domlock_permit permit, struct record_ref *out_lead,
+                 struct record_ref *out_hearer)
+{
+	struct tied tied;
+
+	if (!find_own(table, permit, out_lead))
+		return false;
+	*out_hearer = *out_lead;
+	if (lease_has_flag(out_lead, LEASE_IS_TIED)) {
+		ties_gather(table, out_lead, &tied);
+		for (size_t i = 0; i < tied.count; i++)
+			if (tie_hears(table, &tied.leases[i]))
+				*out_hearer = tied.leases[i];
+	}
+	return still_stands(table, *out_lead);
+}
+
+int lease_copy_key(struct limiter *limiter, const struct record_ref *lease, struct key *out)
+{
+	const struct table *table = &limiter->table;
+	struct key spelt;
+	int error =
+		key_read(table, record_entry(table, lease), &spelt) && spelt.kind != DOMLOCK_GROUP
+			? key_copy(out, &spelt)
+			: held_keys_copy(&limiter->held_keys, lease->index, out);
+
+	if (error || lease_is_named(table, lease))
+		return error == -ENOENT ? -ESTALE : error;
+	key_drop(out);
+	return -ESTALE;
 }
 
 /* Tells the waiters that the permit will expire sooner than they saw. */

@@ -25,4 +25,11 @@ void permit_release_all(struct limiter *limiter);
 int permit_check(struct table *table, domlock_permit permit, int64_t *out_expiry);
 int permit_renew(struct table *table, domlock_permit permit, int64_t ttl_ns);
 
+/* Its lead, and the lease of the key that a report on it is about. False if it is not held. */
+bool permit_find(struct table *table, domlock_permit permit, struct record_ref *out_lead,
+                 struct record_ref *out_hearer);
+
+/* The key that a lease of this member's is for, as by key_copy(). */
+int lease_copy_key(struct limiter *limiter, const struct record_ref *lease, struct key *out);
+
 #endif

@@ -182,7 +182,8 @@ static int window_charge(const struct table *table, const struct entry_ref *ref,
 			return RETRY;
 		if (mark_age(&reading, mark) != late) {
 			/* First, so that no key is recycled with a mark that counts. */
-			int result = annex_keep(table, ref, slice_expiry(window, slice));
+			int result = annex_raise(table, ref, ANNEX_KEPT_UNTIL,
+			                         slice_expiry(window, slice));
 
 			if (result)
 				return result;

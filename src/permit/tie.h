@@ -16,8 +16,14 @@ struct tied {
 	size_t count;
 };
 
-/* For the thread that has them all busy, before any word names one. */
-void ties_make(const struct table *table, const struct record_ref *leases, size_t count);
+/* For the thread that has them all busy, before any word names one. See TIE_HEARS. */
+void ties_make(const struct table *table, const struct record_ref *leases, size_t count,
+               size_t hearer);
+
+static inline bool tie_hears(const struct table *table, const struct record_ref *lease)
+{
+	return table->ties && atomic_load(&table->ties[lease->index].next) & TIE_HEARS;
+}
 
 /* The lead of a tied lease, which may be itself. False if the lead's record has been freed. */
 static inline bool tie_find_lead(const struct table *table, const struct record_ref *lease,

@@ -3,6 +3,7 @@
 #ifndef DOMLOCK_WORD_H
 #define DOMLOCK_WORD_H
 
+#include "permit/level.h"
 #include "table/index.h"
 #include "table/pool.h"
 
@@ -38,6 +39,26 @@ static inline enum domlock_ending word_ending(uint64_t value)
 	return word_tag(value) == TAG_TIME ? value & BITS(ENDING_BITS) : DOMLOCK_RELEASED;
 }
 
+enum { HOLD_TIME_SHIFT = TIME_BITS + LEVEL_BITS - TAG_SHIFT };
+
+/* A permit that was released at `time`. Both are rounded up. */
+static inline uint64_t word_of_hold(int64_t time, int64_t held_ns)
+{
+	uint64_t units = ((uint64_t)time + BITS(HOLD_TIME_SHIFT)) >> HOLD_TIME_SHIFT;
+
+	return word_make(TAG_HOLD, units << LEVEL_BITS | level_at_least(held_ns));
+}
+
+static inline int64_t word_hold_end(uint64_t value)
+{
+	return (int64_t)((value & BITS(TAG_SHIFT)) >> LEVEL_BITS << HOLD_TIME_SHIFT);
+}
+
+static inline int64_t word_hold_ns(uint64_t value)
+{
+	return level_ns(value & BITS(LEVEL_BITS));
+}
+
 /* Both are rounded up. */
 static inline uint64_t word_of_delay(int64_t delay_ns, int64_t until)
 {
@@ -56,6 +77,29 @@ static inline int64_t word_delay_ns(uint64_t value)
 static inline int64_t word_delay_until(uint64_t value)
 {
 	return (int64_t)((value & BITS(TAG_SHIFT)) >> DELAY_MS_BITS << DELAY_UNIT_SHIFT);
+}
+
+/*
+ * A lesson is a time, less its low bits, and `bits` of other fields. A late swap could find
+ * the same value under another key only if that had learnt the same in the same millisecond.
+ */
+static inline uint64_t word_of_lesson(int64_t time, int bits, uint64_t fields)
+{
+	return word_make(TAG_LESSON,
+	                 (uint64_t)time >> (TIME_BITS + bits - TAG_SHIFT) << bits | fields);
+}
+
+/* Both are 0 if it holds none. */
+static inline int64_t lesson_time(uint64_t value, int bits)
+{
+	return word_tag(value) == TAG_LESSON ? (int64_t)((value & BITS(TAG_SHIFT)) >>
+	                                                 bits << (TIME_BITS + bits - TAG_SHIFT))
+	                                     : 0;
+}
+
+static inline uint64_t lesson_fields(uint64_t value, int bits)
+{
+	return word_tag(value) == TAG_LESSON ? value & BITS(bits) : 0;
 }
 
 static inline uint64_t word_of_record(enum word_tag tag, const struct record_ref *record)

@@ -177,10 +177,16 @@ static int resolve_groups(const struct draft *draft, struct ruleset *set)
 	struct compiled_rule *rules = set->rules;
 	int error = 0;
 
-	for (uint32_t i = 0; i < set->compiled_count; i++)
-		if (is_in_group(draft->rules[i]))
-			rules[i].group = lookup_exact(set, PATTERN_GROUP,
-			                              group_pattern(draft->rules[i]).name);
+	for (uint32_t i = 0; i < set->compiled_count; i++) {
+		if (!is_in_group(draft->rules[i]))
+			continue;
+		rules[i].group =
+			lookup_exact(set, PATTERN_GROUP, group_pattern(draft->rules[i]).name);
+		/* The group's own first value is only the default, which its rules may all exceed.
+		 */
+		if (ruleset_keeps(set, SETTING_MAX_PAUSE))
+			copy_number(set, rules[i].group, i, SETTING_MAX_PAUSE);
+	}
 	for (uint32_t i = 0; i < set->compiled_count && !error; i++)
 		error = is_in_group(draft->rules[i])
 		                ? join_group(draft, set, i)
@@ -198,25 +204,23 @@ static int resolve_groups(const struct draft *draft, struct ruleset *set)
 }
 
 /* Among permits without number, one that rests would hold up nobody. */
-static int check_gaps(const struct draft *draft, const struct ruleset *set)
+static int check_rests(const struct draft *draft, const struct ruleset *set, enum setting setting)
 {
 	char pattern[PATTERN_SIZE];
 
-	for (uint32_t i = 0; i < set->compiled_count; i++) {
-		const struct compiled_rule *compiled = &set->rules[i];
-
-		if (compiled->numbers[SETTING_LIMIT] != LIMIT_NONE ||
-		    !compiled->numbers[SETTING_GAP])
+	for (uint32_t i = 0; ruleset_keeps(set, setting) && i < set->compiled_count; i++) {
+		if (set->rules[i].numbers[SETTING_LIMIT] != LIMIT_NONE ||
+		    !*(const int64_t *)compiled_value(set, i, setting))
 			continue;
 
-		const struct rule *rule = draft->rules[compiled->sources[SETTING_GAP]];
+		const struct rule *rule = draft->rules[*compiled_source(set, i, setting)];
 
 		pattern_format(rule->pattern, pattern);
 		error_record(-EINVAL,
-		             "\"%.80s\" has a gap but no limit, so it would never wait; add a "
+		             "\"%.80s\" has a %s but no limit, so it would never wait; add a "
 		             "limit, or write interval",
-		             pattern);
-		return draft_locate_error(draft, rule->lines[SETTING_GAP], -EINVAL);
+		             pattern, setting_descriptors[setting].name);
+		return draft_locate_error(draft, rule->lines[setting], -EINVAL);
 	}
 	return 0;
 }
@@ -241,7 +245,9 @@ int draft_compile(struct draft *draft, struct ruleset **out)
 		return error;
 	for (uint32_t i = 0; i < set->compiled_count; i++)
 		inherit(draft, set, i);
-	if ((error = resolve_groups(draft, set)) || (error = check_gaps(draft, set))) {
+	if ((error = resolve_groups(draft, set)) ||
+	    (error = check_rests(draft, set, SETTING_GAP)) ||
+	    (error = check_rests(draft, set, SETTING_GAP_FACTOR))) {
 		free(set);
 		return error;
 	}

@@ -121,7 +121,8 @@ void ruleset_describe(const struct ruleset *set, enum domlock_kind kind, const c
 {
 	uint32_t index = match(set, kind, span_of(key, length));
 
-	*out = (struct domlock_description){.limit = DOMLOCK_NO_LIMIT, .kind = kind};
+	*out = (struct domlock_description){
+		.limit = DOMLOCK_NO_LIMIT, .kind = kind, .max_pause_ns = USUAL_MAX_PAUSE};
 	if (index == NO_RULE) {
 		if (kind == DOMLOCK_GROUP)
 			describe_numbers(set, ALL_SITES_RULE, out);

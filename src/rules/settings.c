@@ -104,6 +104,30 @@ void setting_print_rate(enum setting setting, const struct setting_values *value
 	rate_format(&values->rate, out);
 }
 
+int setting_parse_factor(enum setting setting, struct span text, struct setting_values *out)
+{
+	int64_t most = setting_descriptors[setting].most;
+
+	if (!duration_from_decimal(text, FACTOR_ONE, &out->numbers[setting]) ||
+	    out->numbers[setting] > most)
+		return error_set(-EINVAL, QUOTED " is not a number from 0 to %d, such as 5 or 0.5",
+		                 QUOTE(text), (int)(most / FACTOR_ONE));
+	return 0;
+}
+
+/* Not with %g, whose point depends on the locale. */
+void setting_print_factor(enum setting setting, const struct setting_values *values,
+                          char out[static SETTING_VALUE_SIZE])
+{
+	int factor = (int)values->numbers[setting];
+	int end = snprintf(out, SETTING_VALUE_SIZE, "%d.%03d", factor / FACTOR_ONE,
+	                   factor % FACTOR_ONE);
+
+	while (out[end - 1] == '0')
+		end--;
+	out[end - (out[end - 1] == '.')] = '\0';
+}
+
 bool setting_allows(enum setting setting, const void *value)
 {
 	const struct setting_descriptor *descriptor = &setting_descriptors[setting];
@@ -131,6 +155,8 @@ void setting_describe(enum setting setting, const void *value, struct domlock_de
 
 	if (setting == SETTING_RATE)
 		rate_describe(value, field);
+	else if (setting == SETTING_GAP_FACTOR)
+		*(double *)field = factor_as_shown(number);
 	else
 		*(int64_t *)field =
 			setting == SETTING_LIMIT ? limit_as_shown((uint32_t)number) : number;

@@ -19,6 +19,8 @@ struct settings {
 	int64_t gap_ns;
 	int64_t interval_ns;
 	uint32_t limit; /* may be LIMIT_NONE */
+	int64_t gap_factor;
+	int64_t max_pause_ns;
 	struct rate rate;
 	const char *group; /* inside the set, with a closing NUL; NULL for none */
 };
@@ -34,6 +36,7 @@ struct setting_values {
 enum settings_origin {
 	SINCE_NOTHING,
 	SINCE_RETURN, /* when a permit came back */
+	SINCE_HOLD,   /* the same, if how long it was held is recorded too */
 	SINCE_GRANT,  /* the key's latest grant */
 	SINCE_CHARGE, /* each charge to a quota, which keeps its own record */
 };
@@ -46,9 +49,10 @@ typedef int setting_parser(enum setting setting, struct span text, struct settin
 typedef void setting_printer(enum setting setting, const struct setting_values *values,
                              char out[static SETTING_VALUE_SIZE]);
 
-setting_parser setting_parse_count, setting_parse_duration, setting_parse_group, setting_parse_rate;
+setting_parser setting_parse_count, setting_parse_duration, setting_parse_group, setting_parse_rate,
+	setting_parse_factor;
 setting_printer setting_print_count, setting_print_duration, setting_print_group,
-	setting_print_rate;
+	setting_print_rate, setting_print_factor;
 
 struct setting_descriptor {
 	const char *name; /* in lower case, of up to SETTING_NAME_MAX bytes */
@@ -70,6 +74,8 @@ struct setting_descriptor {
 		size_t value, source;
 	} described;
 };
+
+#define USUAL_MAX_PAUSE (3600 * DURATION_SECOND)
 
 /* clang-format off */
 #define SETTING_FIELD(name) {offsetof(struct settings, name), sizeof((struct settings){0}.name)}
@@ -126,6 +132,29 @@ static const struct setting_descriptor setting_descriptors[SETTINGS] = {
 		.field = SETTING_FIELD(rate),
 		.described = SETTING_DESCRIBED(rate, rate_rule),
 	},
+	[SETTING_GAP_FACTOR] = {
+		.name = "gap_factor",
+		.parse = setting_parse_factor,
+		.print = setting_print_factor,
+		.most = INT64_C(1000) * FACTOR_ONE,
+		.stricter = HIGHER_IS_STRICTER,
+		.origin = SINCE_HOLD,
+		.field = SETTING_FIELD(gap_factor),
+		.described = SETTING_DESCRIBED(gap_factor, gap_factor_rule),
+	},
+	[SETTING_MAX_PAUSE] = {
+		.name = "max_pause",
+		.parse = setting_parse_duration,
+		.print = setting_print_duration,
+		.most = 366 * DURATION_DAY,
+		.site_default = USUAL_MAX_PAUSE,
+		.raw_default = USUAL_MAX_PAUSE,
+		.laxest = USUAL_MAX_PAUSE,
+		.stricter = LOWER_IS_STRICTER,
+		.origin = SINCE_NOTHING,
+		.field = SETTING_FIELD(max_pause_ns),
+		.described = SETTING_DESCRIBED(max_pause_ns, max_pause_rule),
+	},
 };
 
 /* Loops over the settings that are numbers. Unrolled, so that each descriptor is a constant. */
@@ -162,6 +191,11 @@ bool setting_is_stricter(enum setting setting, const void *value, const void *th
 
 /* Writes a value as struct domlock_description has it. */
 void setting_describe(enum setting setting, const void *value, struct domlock_description *out);
+
+static inline double factor_as_shown(int64_t factor)
+{
+	return (double)factor / FACTOR_ONE;
+}
 
 static inline uint32_t limit_as_shown(uint32_t limit)
 {
@@ -237,9 +271,18 @@ static inline bool settings_are_plain(const struct settings *settings)
 	return !settings->group;
 }
 
+/* How far apart these keep grants, on average, however short the holds. */
+static inline int64_t settings_spacing(const struct settings *settings)
+{
+	int64_t by_gap_ns = settings->gap_ns / (settings->limit ? settings->limit : 1);
+
+	return by_gap_ns > settings->interval_ns ? by_gap_ns : settings->interval_ns;
+}
+
 /*
  * For how many nanoseconds a time of this origin can delay a grant: the longest
- * setting that counts from it. 0: the time need not be recorded.
+ * setting that counts from it. 0: the time need not be recorded. For SINCE_HOLD
+ * it is a factor.
  */
 static inline int64_t settings_lookback(const struct settings *settings,
                                         enum settings_origin origin)

@@ -9,6 +9,12 @@
 /* A writer that has not written its event by then is taken for dead or stopped. */
 #define WRITER_PATIENCE (50 * MILLISECOND)
 
+/* What an operator will want to know afterwards. The rest are too many to keep for nobody. */
+enum {
+	ALWAYS_RECORDED = DOMLOCK_EVENT_DIED | DOMLOCK_EVENT_RULES | DOMLOCK_EVENT_PAUSED |
+	                  DOMLOCK_EVENT_RESUMED | DOMLOCK_EVENT_INCIDENT,
+};
+
 static uint32_t ring_size(const struct table *table)
 {
 	return table->constants.sections[SECTION_EVENTS].count;
@@ -40,7 +46,7 @@ void events_emit(struct table *table, const struct event *event)
 	struct domlock_member_info self;
 	const struct domlock_member_info *who = event->who;
 
-	if (watcher == MEMBERS_MAX)
+	if (watcher == MEMBERS_MAX && !(event->type & ALWAYS_RECORDED))
 		return;
 	if (!who) {
 		member_read(table, table->self, &self);
@@ -71,12 +77,27 @@ void events_emit(struct table *table, const struct event *event)
 
 struct event_cursor events_from_now(const struct table *table)
 {
-	return (struct event_cursor){atomic_load(&table->header->events_head), 0};
+	return (struct event_cursor){.position = atomic_load(&table->header->events_head)};
+}
+
+struct event_cursor events_from_oldest(const struct table *table)
+{
+	uint64_t head = atomic_load(&table->header->events_head);
+
+	return (struct event_cursor){.position =
+	                                     head > ring_size(table) ? head - ring_size(table) : 0,
+	                             .past_end = head};
+}
+
+static void advance(struct event_cursor *cursor, uint64_t count)
+{
+	cursor->position += count;
+	cursor->give_up_at = 0;
 }
 
 static bool report_missed(struct event_cursor *cursor, uint64_t count, struct domlock_event *out)
 {
-	*cursor = (struct event_cursor){cursor->position + count, 0};
+	advance(cursor, count);
 	*out = (struct domlock_event){.type = DOMLOCK_EVENT_MISSED,
 	                              .number = count,
 	                              .unix_ns = clock_read(CLOCK_REALTIME)};
@@ -117,13 +138,14 @@ bool events_read(const struct table *table, struct event_cursor *cursor, uint32_
 
 			if (!cursor->give_up_at)
 				cursor->give_up_at = now + WRITER_PATIENCE;
-			return now >= cursor->give_up_at && report_missed(cursor, 1, out);
+			return (now >= cursor->give_up_at || cursor->position < cursor->past_end) &&
+			       report_missed(cursor, 1, out);
 		}
 		shm_read(&record, words, sizeof(record));
 		if (record.sequence != wanted || record.checksum != checksum(&record) ||
 		    record.name_length > DOMLOCK_NAME_MAX)
 			return report_missed(cursor, 1, out);
-		*cursor = (struct event_cursor){wanted, 0};
+		advance(cursor, 1);
 		/* A program that has not asked for scopes may not know their kinds. */
 		if (record.type & types &&
 		    (record.kind <= DOMLOCK_GROUP || types & DOMLOCK_WATCH_SCOPES)) {

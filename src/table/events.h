@@ -20,9 +20,11 @@ void events_emit(struct table *table, const struct event *event);
 struct event_cursor {
 	uint64_t position;
 	int64_t give_up_at; /* on the writer of that position, or 0 if it is not awaited */
+	uint64_t past_end;  /* no writer of an event before this position is awaited */
 };
 
 struct event_cursor events_from_now(const struct table *table);
+struct event_cursor events_from_oldest(const struct table *table);
 
 /* The next event of one of these types, or of DOMLOCK_EVENT_MISSED. False if there is none yet. */
 bool events_read(const struct table *table, struct event_cursor *cursor, uint32_t types,

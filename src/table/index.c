@@ -15,6 +15,8 @@
 
 /* An insert weighs this many entries, so that two idle keys do not evict each other for ever. */
 enum { CHOICES = 4 };
+/* It looks this far for an idle one before it takes a cached one, or all probes would grow long. */
+enum { CHOICES_TO_SPARE_CACHED = 16 };
 
 struct probe {
 	const struct index *index;
@@ -118,8 +120,8 @@ static bool claim_is_abandoned(const struct table *table, uint32_t claimer)
 /* An entry that an insert could take. */
 struct victim {
 	struct entry_ref ref;
-	struct entry_ref owner; /* see struct recycler; its entry is NULL for none */
-	uint32_t distance;      /* in probes */
+	struct grounds grounds;
+	uint32_t distance; /* in probes */
 };
 
 static int weigh(struct table *table, struct victim *victim, const struct recycler *recycler)
@@ -137,7 +139,7 @@ static int weigh(struct table *table, struct victim *victim, const struct recycl
 	case ENTRY_CANDIDATE:
 		return VERDICT_LAST_RESORT;
 	default:
-		return recycler->judge(ref, &victim->owner, recycler->context);
+		return recycler->judge(ref, &victim->grounds, recycler->context);
 	}
 }
 
@@ -152,6 +154,8 @@ static int choose_victim(struct table *table, const struct index *index, const s
 		if (best == VERDICT_IDLE &&
 		    (probe.number >= CHOICES || control_state(victim->ref.control) == ENTRY_EMPTY))
 			break;
+		if (best == VERDICT_CACHED && probe.number >= CHOICES_TO_SPARE_CACHED)
+			break;
 
 		struct victim next = {.ref = entry_read(probe_entry(&probe)),
 		                      .distance = probe.number};
@@ -163,7 +167,9 @@ static int choose_victim(struct table *table, const struct index *index, const s
 
 		if (verdict < 0)
 			return verdict;
-		if (verdict > best || verdict == VERDICT_IDLE) {
+		if (verdict > best || verdict == VERDICT_IDLE ||
+		    (verdict == VERDICT_CACHED && best == verdict &&
+		     next.grounds.used_at < victim->grounds.used_at)) {
 			best = verdict;
 			*victim = next;
 		}
@@ -226,8 +232,8 @@ int index_insert(struct table *table, const struct index *index, const struct na
 		/* A rival may have just given this very name the last entry. */
 		if (result < 0)
 			return index_find(index, name, out) ? 0 : result;
-		if (victim.owner.entry) {
-			if (!entry_make_empty(&victim.owner))
+		if (victim.grounds.owner.entry) {
+			if (!entry_make_empty(&victim.grounds.owner))
 				continue;
 			table_count(table, COUNT_RECYCLED);
 		}

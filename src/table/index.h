@@ -22,16 +22,20 @@ struct entry_ref {
 enum verdict {
 	VERDICT_IN_USE,
 	VERDICT_LAST_RESORT, /* idle, but it holds something that is worth keeping */
+	VERDICT_CACHED,      /* idle, but it holds something that could be learnt again */
 	VERDICT_IDLE,
 };
 
-/*
- * `judge` says whether a live entry may be recycled, or gives an error. If the
- * entry belongs to another, it sets *out_owner to that one as it judged it: an
- * insert that takes the entry first empties its owner.
- */
+/* What comes with a verdict. */
+struct grounds {
+	/* The entry that this one belongs to, if any, as it was judged. It is emptied first. */
+	struct entry_ref owner;
+	int64_t used_at; /* with VERDICT_CACHED: the least recently used is given up */
+};
+
+/* `judge` says whether a live entry may be recycled, or gives an error. *out starts zeroed. */
 struct recycler {
-	int (*judge)(const struct entry_ref *ref, struct entry_ref *out_owner, void *context);
+	int (*judge)(const struct entry_ref *ref, struct grounds *out, void *context);
 	void *context;
 };
 

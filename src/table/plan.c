@@ -26,6 +26,7 @@ static const struct {
 	[SECTION_RULES] = {0, 2, 2},
 	[SECTION_SUFFIXES] = {1, 1, SITES_LIST_MAX},
 	[SECTION_TIES] = {sizeof(struct shm_tie), 1, RECORDS_MAX},
+	[SECTION_ACCOUNTS] = {sizeof(struct shm_account), 1, ACCOUNTS_MAX},
 };
 
 static int sections_of(uint32_t format)
@@ -103,6 +104,7 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		[SECTION_RULES] = 2,
 		[SECTION_SUFFIXES] = (uint32_t)suffixes_size,
 		[SECTION_TIES] = room.max_leases,
+		[SECTION_ACCOUNTS] = room.max_members + spare_members + ACCOUNTS_SPARE,
 	};
 	uint32_t rule_room = format == FORMAT_FIRST ? RULE_ROOM_FIRST : RULE_ROOM_EXTENDED;
 	uint32_t rules_stride = (uint32_t)round_up(sizeof(shm_word) + RULESET_ROOM_FIXED +

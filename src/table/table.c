@@ -106,8 +106,8 @@ int table_attach(struct table *table)
 	attach_pool(table, &table->leases, SECTION_LEASES, &header->leases_mark);
 	attach_pool(table, &table->places, SECTION_PLACES, &header->places_mark);
 	attach_pool(table, &table->cells, SECTION_CELLS, &header->cells_mark);
-	table->ties =
-		table->constants.format == FORMAT_FIRST ? NULL : table_item(table, SECTION_TIES, 0);
+	table->ties = table_is_extended(table) ? table_item(table, SECTION_TIES, 0) : NULL;
+	table->account = &table->unshared_account;
 	return 0;
 }
 

@@ -33,7 +33,8 @@ struct pool {
 struct table {
 	struct shm_header *header;
 	struct shm_member *members;
-	struct shm_member *me; /* NULL if read-only */
+	struct shm_member *me;       /* NULL if read-only */
+	struct shm_account *account; /* this member's; see account.h */
 	uint32_t member_count, self;
 	int64_t clock_offset;
 	_Atomic int64_t healthy_until; /* see health.h */
@@ -44,6 +45,7 @@ struct table {
 	struct shm_tie *ties; /* by lease; NULL in format 1 */
 	struct shm_constants constants;
 	struct file file;
+	struct shm_account unshared_account;
 };
 
 /* Checks the header of the mapped file and fills in the view. */
@@ -52,9 +54,14 @@ int table_attach(struct table *table);
 /* Says that a table of format 1 cannot hold `what`, and how to get one that can. */
 int format_refuse(const char *what);
 
+static inline bool table_is_extended(const struct table *table)
+{
+	return table->constants.format != FORMAT_FIRST;
+}
+
 static inline int table_require_extended(const struct table *table, const char *what)
 {
-	return table->constants.format == FORMAT_FIRST ? format_refuse(what) : 0;
+	return table_is_extended(table) ? 0 : format_refuse(what);
 }
 
 /* Whether the file starts like a table, of any format. */

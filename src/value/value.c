@@ -11,9 +11,9 @@
 #include "permit/sweep.h"
 #include "table/member.h"
 
-static int judge(const struct entry_ref *ref, struct entry_ref *out_owner, void *context)
+static int judge(const struct entry_ref *ref, struct grounds *out, void *context)
 {
-	(void)out_owner, (void)context;
+	(void)out, (void)context;
 	return control_detail(ref->control) ? VERDICT_IN_USE : VERDICT_IDLE;
 }
 

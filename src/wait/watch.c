@@ -38,8 +38,13 @@ static void read_ahead(struct watch *watch)
 
 void watch_set(struct watch *watch, uint32_t types)
 {
-	if (!watch->types || !types)
+	if (types & DOMLOCK_WATCH_HISTORY) {
+		members_mark_the_dead(watch->table);
+		watch->cursor = events_from_oldest(watch->table);
+		watch->has_event = false;
+	} else if (!watch->types || !types) {
 		watch->cursor = events_from_now(watch->table);
+	}
 	watch->types = types ? types | DOMLOCK_EVENT_MISSED : 0;
 	watch->has_event = watch->has_event && watch->event.type & watch->types;
 	subscribe(watch);

@@ -101,7 +101,7 @@ TEST(extension_stays_where_it_is)
 	assert_at(rate, counts, 24);
 	ck_assert(SECTION_TIES == 9 && TAG_SUM == 5 && SUM_BITS == 34 && WINDOW_MARKS == 13);
 	ck_assert(KIND_HOST == 3 && KIND_ADDRESS == 6 && KIND_TOTAL == 7);
-	ck_assert(ROLE_ANNEX == 1 && ROLE_WINDOW == 2 && HINT_HAS_ANNEX == 2);
+	ck_assert(ROLE_ANNEX == 1 && ROLE_WINDOW == 2 && HINT_HAS_QUOTA == 2);
 	ck_assert_uint_eq(LEASE_IS_TIED, 0x8000000000000000);
 	ck_assert_uint_eq(LEASE_OF_FIRST_KEY, 0x4000000000000000);
 	ck_assert_uint_eq(LEASE_AFTER_LOSS, 0x2000000000000000);
