@@ -26,6 +26,7 @@ struct key_report {
 	const struct table *table;
 	struct caller onlooker; /* whose try `reason` is about */
 	int64_t now;
+	enum domlock_kind kind; /* that was asked about, where `info` may be of a group */
 	struct domlock_key_info info;
 	struct domlock_incident incident;
 	char name[DOMLOCK_RAW_MAX + 1];
@@ -135,6 +136,7 @@ static void report_settings(const struct name *name, const void *bytes, size_t l
                             const struct settings *settings, struct key_report *report)
 {
 	report->now = table_now(report->table);
+	report->kind = shape_key_kind(name->shape);
 	memcpy(report->name, bytes, length);
 	report->name[length] = '\0';
 	report->info = (struct domlock_key_info){
@@ -186,20 +188,26 @@ static void report_lessons(const struct lessons *lessons, struct key_report *rep
 }
 
 /* A host's delay binds only while its site's entry leads requests to it, which may go first. */
-static bool is_orphaned_delay(const struct key_report *report)
+static bool is_orphaned(const struct key_report *report, const struct key *host)
 {
-	const struct domlock_key_info *info = &report->info;
 	struct scratch site;
 	struct policy policy;
+
+	return policy_get(&report->dl->limiter, host, &policy) == 0 &&
+	       (policy.is_uncovered || policy.is_grouped) &&
+	       key_of_site(report->dl, host, &site) == 0 &&
+	       !site_has_host_delays(report->table, &site.key);
+}
+
+static bool shows_orphaned_host(const struct key_report *report)
+{
+	const struct domlock_key_info *info = &report->info;
 	struct key host;
 
 	if (info->kind != DOMLOCK_HOST || info->name_length != info->full_length)
 		return false;
 	key_make(report->table, DOMLOCK_HOST, info->name, info->name_length, &host);
-	return policy_get(&report->dl->limiter, &host, &policy) == 0 &&
-	       (policy.is_uncovered || policy.is_grouped) &&
-	       key_of_site(report->dl, &host, &site) == 0 &&
-	       !site_has_host_delays(report->table, &site.key);
+	return is_orphaned(report, &host);
 }
 
 /* A key may change while it is read. Only one that was recycled meanwhile gives RETRY. */
@@ -215,7 +223,7 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 	if (result)
 		return result;
 	info->entries = array_entries(table, ref) + entry_has_hint(ref, HINTS_OF_ANNEX);
-	if (state.delay_ns && is_orphaned_delay(report))
+	if (state.delay_ns && shows_orphaned_host(report))
 		state.delay_ns = state.delay_until = 0;
 	report_lessons(&state.lessons, report);
 
@@ -239,6 +247,17 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 	                               info->failures || info->allowance >= 0);
 	*out_is_in_use = is_kept || info->is_cached;
 	return entry_has_same_name(ref) ? 0 : RETRY;
+}
+
+/* A host keeps its delay to itself, also in a group. */
+static void report_own_delay(const struct key *host, struct key_report *report)
+{
+	uint64_t delay = key_delay(report->table, host);
+
+	if (word_delay_ns(delay) > report->info.delay_ns && !is_orphaned(report, host)) {
+		report->info.delay_ns = word_delay_ns(delay);
+		report->info.delay_left_ns = word_delay_until(delay) - report->now;
+	}
 }
 
 static int report_target(domlock *dl, const struct domlock_target *target,
@@ -274,6 +293,9 @@ static int report_target(domlock *dl, const struct domlock_target *target,
 			                                 report_straggler, report);
 	} while (result == RETRY);
 
+	report->kind = key->kind;
+	if (key->kind == DOMLOCK_HOST && policy.is_grouped)
+		report_own_delay(key, report);
 	if (!result && bundle_peek(&dl->limiter, key, 1, &report->onlooker, &refusal) == -EAGAIN)
 		report->info.reason = refusal.reason;
 	return result;
@@ -310,7 +332,7 @@ static int report_entry(struct limiter *limiter, struct shm_entry *entry, uint64
 static int present(struct key_report *report, domlock_key_visitor *visit, void *context)
 {
 	struct domlock_key_info *info = &report->info;
-	int64_t sites_pause_ns = sites_paused_until(report->table, info->kind) - report->now;
+	int64_t sites_pause_ns = sites_paused_until(report->table, report->kind) - report->now;
 
 	if (sites_pause_ns > 0) {
 		info->pause_left_ns = later(info->pause_left_ns, sites_pause_ns);

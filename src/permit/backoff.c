@@ -27,7 +27,7 @@ static int64_t doubled(int64_t ns, uint32_t times, int64_t most_ns)
 /* How far apart the grants may have been, when nothing had been learnt. */
 static int64_t first_spacing(const struct exchange *exchange)
 {
-	int64_t took_ns = earlier(exchange->now - exchange->sent_at, REQUEST_MOST);
+	int64_t took_ns = earlier(exchange->took_ns, REQUEST_MOST);
 
 	return later(took_ns / later(exchange->limit, 1), SPACING_LEAST);
 }
@@ -117,9 +117,8 @@ struct reaction allowance_learn(struct allowance *allowance, const struct exchan
 
 	if (known.until && left > known.left)
 		return (struct reaction){0};
-	if (known.until > until ? left == known.left
-	                        : known.until > exchange->sent_at + reset_ns - quota->rounding_ns)
-		until = later(known.until, now);
+	if (known.until > until ? left == known.left : known.until > until - quota->rounding_ns)
+		until = known.until;
 	*allowance = (struct allowance){.until = until, .left = left};
 	return (struct reaction){.pause_ns = quota->remaining ? 0 : until - now};
 }

@@ -10,6 +10,7 @@
 struct exchange {
 	const struct answer *answer;
 	int64_t sent_at, now;
+	int64_t took_ns; /* 0 if sent_at is only a guess */
 	int64_t max_pause_ns;
 	int64_t spacing_ns; /* how far apart the rules and any delay keep the key's grants */
 	uint32_t limit;

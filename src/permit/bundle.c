@@ -91,7 +91,7 @@ NOINLINE static void add_delay(const struct table *table, uint8_t target, struct
 		return;
 	key_in_scope(named->key, DOMLOCK_HOST, &text);
 	key_make(table, DOMLOCK_HOST, text.at, span_length(text), &room->key);
-	if (has_own_entry(bundle, &room->key) || !key_has_delay(table, &room->key))
+	if (has_own_entry(bundle, &room->key) || !key_delay(table, &room->key))
 		return;
 	policy_begin(&room->policy, named->policy->generation);
 	room->policy.settings = settings_plain(LIMIT_NONE);

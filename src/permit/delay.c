@@ -82,12 +82,14 @@ static bool is_in_force(const struct table *table, uint64_t delay)
 	return word_delay_ns(delay) && word_delay_until(delay) > table_now(table);
 }
 
-bool key_has_delay(const struct table *table, const struct key *key)
+uint64_t key_delay(const struct table *table, const struct key *key)
 {
 	struct entry_ref ref;
+	uint64_t delay = index_find(&table->keys, &key->name, &ref)
+	                         ? atomic_load(&ref.entry->words[WORD_DELAY])
+	                         : 0;
 
-	return index_find(&table->keys, &key->name, &ref) &&
-	       is_in_force(table, atomic_load(&ref.entry->words[WORD_DELAY]));
+	return is_in_force(table, delay) ? delay : 0;
 }
 
 /*

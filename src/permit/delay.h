@@ -26,7 +26,7 @@ static inline bool table_has_had_host_delays(const struct table *table)
 /* Whether the key is a site's, and requests for it must look for their host's delay. */
 bool site_has_host_delays(const struct table *table, const struct key *key);
 
-/* Whether the key's own entry has a delay now. */
-bool key_has_delay(const struct table *table, const struct key *key);
+/* WORD_DELAY of the key's own entry, if that has a delay now; else 0. */
+uint64_t key_delay(const struct table *table, const struct key *key);
 
 #endif

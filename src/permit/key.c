@@ -72,7 +72,7 @@ int key_check_no_pattern(const struct key *key)
 	const char *prefix = key->kind == DOMLOCK_HOST ? "host:" : "";
 
 	return error_set(-EINVAL,
-	                 "\"%s%.*s\" is a pattern, not a key; to stop all that it matches, set the "
-	                 "rule \"%s%.*s limit=0\", or to slow them, interval",
+	                 "\"%s%.*s\" is a pattern, not a key; only a rule acts on all that it "
+	                 "matches, such as \"%s%.*s limit=0\" to stop them",
 	                 prefix, QUOTE(name), prefix, QUOTE(name));
 }

@@ -206,7 +206,7 @@ NOINLINE static int read_with_lessons(struct table *table, const struct entry_re
 		state->first_expiry = earlier(state->first_expiry, lessons->one_at_a_time_until);
 		state->surplus_blocks = 0;
 	}
-	if (lessons->rest_until > now) {
+	if (lessons->rest_until > later(now, state->paused_until)) {
 		state->rest_until = later(state->rest_until, lessons->rest_until);
 		state->reason = state->reason == DOMLOCK_READY ? DOMLOCK_RESTING : state->reason;
 	}

@@ -70,33 +70,37 @@ static void consider_sender(const struct record_ref *lease, void *context)
 static struct record_ref find_sender(const struct table *table, const struct entry_ref *ref,
                                      const struct report *report)
 {
-	struct sender_search search = {table, report->member, report->lease};
-	struct tied tied;
+	struct sender_search search = {.table = table, .member = report->member};
+	struct tied tied = {{report->lease}, report->lease.shm != NULL};
 
-	if (report->member) {
+	if (report->member)
 		visit_holders(table, ref, consider_sender, &search);
-	} else if (report->lease.shm && lease_has_flag(&report->lease, LEASE_IS_TIED)) {
+	if (tied.count && lease_has_flag(&report->lease, LEASE_IS_TIED))
 		ties_gather(table, &report->lease, &tied);
-		for (size_t i = 0; i < tied.count; i++)
-			if (record_entry(table, &tied.leases[i]) == ref->entry)
-				search.found = tied.leases[i];
-	}
+	for (size_t i = 0; i < tied.count; i++)
+		if (record_entry(table, &tied.leases[i]) == ref->entry)
+			search.found = tied.leases[i];
 	return search.found;
 }
 
-/* When the request went. It is no longer in flight, and a further one has no date of its own. */
-static int64_t note_answer(const struct table *table, const struct record_ref *lease, int64_t now)
+/* Dates the request, which is no longer in flight. A further one has no date of its own. */
+static void note_answer(const struct table *table, const struct record_ref *lease,
+                        struct exchange *exchange)
 {
 	uint64_t since = lease->shm ? atomic_load(&lease_of(lease)->since) : 0;
 	int64_t granted_at = (int64_t)(since & BITS(SINCE_BITS));
 
+	exchange->sent_at = exchange->now - UNDATED_AGE;
 	if (!lease->shm || !lease_is_named(table, lease))
-		return now - UNDATED_AGE;
+		return;
 	/* A late swap could only flag a lease that was granted at the very same time. */
 	if (since & LEASE_IS_ANSWERED ||
-	    !shm_swap(&lease_of(lease)->since, since, since | LEASE_IS_ANSWERED))
-		return later(granted_at, now - UNDATED_AGE);
-	return granted_at;
+	    !shm_swap(&lease_of(lease)->since, since, since | LEASE_IS_ANSWERED)) {
+		exchange->sent_at = later(exchange->sent_at, granted_at);
+	} else {
+		exchange->sent_at = granted_at;
+		exchange->took_ns = exchange->now - granted_at;
+	}
 }
 
 static void announce_pause(const struct hearing *hearing, int64_t pause_ns)
@@ -254,7 +258,7 @@ static void date_exchange(struct hearing *hearing)
 	struct record_ref sender = find_sender(table, &hearing->ref, hearing->report);
 	uint64_t delay = atomic_load(&entry->words[WORD_DELAY]);
 
-	exchange->sent_at = note_answer(table, &sender, exchange->now);
+	note_answer(table, &sender, exchange);
 	exchange->grants = atomic_load(&entry->grants);
 	if (word_delay_until(delay) > exchange->now)
 		exchange->spacing_ns = later(exchange->spacing_ns, word_delay_ns(delay));
