@@ -1,6 +1,6 @@
 # The library's own tests. All but test_kernel run on a clock that they control.
 check_LTLIBRARIES += tests/core/libfixture.la tests/core/libfakeclock.la
-tests_core_libfixture_la_SOURCES = tests/core/fixture.c tests/core/fixture.h
+tests_core_libfixture_la_SOURCES = tests/core/answers.h tests/core/fixture.c tests/core/fixture.h
 tests_core_libfixture_la_CPPFLAGS = $(test_cppflags)
 tests_core_libfakeclock_la_SOURCES = tests/core/fake_clock.c
 tests_core_libfakeclock_la_CPPFLAGS = $(test_cppflags)
@@ -8,11 +8,16 @@ fake_clock_libs = tests/core/libfixture.la src/libcore.la tests/core/libfakecloc
 
 core_tests = \
 	tests/core/test_all_of \
+	tests/core/test_allowance \
+	tests/core/test_backoff \
 	tests/core/test_crowds \
+	tests/core/test_hidden_limits \
+	tests/core/test_host_delays \
 	tests/core/test_host_program \
 	tests/core/test_kernel \
 	tests/core/test_layout \
 	tests/core/test_line \
+	tests/core/test_operator \
 	tests/core/test_pacing \
 	tests/core/test_permits \
 	tests/core/test_quota \
@@ -30,8 +35,16 @@ TESTS += $(core_tests)
 
 tests_core_test_all_of_CPPFLAGS = $(test_cppflags)
 tests_core_test_all_of_LDADD = $(fake_clock_libs)
+tests_core_test_allowance_CPPFLAGS = $(test_cppflags)
+tests_core_test_allowance_LDADD = $(fake_clock_libs)
+tests_core_test_backoff_CPPFLAGS = $(test_cppflags)
+tests_core_test_backoff_LDADD = $(fake_clock_libs)
 tests_core_test_crowds_CPPFLAGS = $(test_cppflags)
 tests_core_test_crowds_LDADD = $(fake_clock_libs)
+tests_core_test_hidden_limits_CPPFLAGS = $(test_cppflags)
+tests_core_test_hidden_limits_LDADD = $(fake_clock_libs)
+tests_core_test_host_delays_CPPFLAGS = $(test_cppflags)
+tests_core_test_host_delays_LDADD = $(fake_clock_libs)
 tests_core_test_host_program_CPPFLAGS = $(test_cppflags)
 tests_core_test_host_program_LDADD = $(fake_clock_libs) $(URCU_LIBS)
 tests_core_test_kernel_CPPFLAGS = $(test_cppflags)
@@ -40,6 +53,8 @@ tests_core_test_layout_CPPFLAGS = $(test_cppflags)
 tests_core_test_layout_LDADD = $(fake_clock_libs)
 tests_core_test_line_CPPFLAGS = $(test_cppflags)
 tests_core_test_line_LDADD = $(fake_clock_libs)
+tests_core_test_operator_CPPFLAGS = $(test_cppflags)
+tests_core_test_operator_LDADD = $(fake_clock_libs)
 tests_core_test_pacing_CPPFLAGS = $(test_cppflags)
 tests_core_test_pacing_LDADD = $(fake_clock_libs)
 tests_core_test_permits_CPPFLAGS = $(test_cppflags)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Pins the table format. A failure here means that released tables would be misread. */
-#include "permit/word.h"
+#include "permit/lessons.h"
 #include "rules/ruleset.h"
 #include "sys/digest.h"
 
@@ -105,6 +105,26 @@ TEST(extension_stays_where_it_is)
 	ck_assert_uint_eq(LEASE_IS_TIED, 0x8000000000000000);
 	ck_assert_uint_eq(LEASE_OF_FIRST_KEY, 0x4000000000000000);
 	ck_assert_uint_eq(LEASE_AFTER_LOSS, 0x2000000000000000);
+}
+END_TEST
+
+TEST(lessons_and_accounts_keep_their_encodings)
+{
+	const int64_t time = INT64_C(1) << 40;
+
+	assert_at(shm_header, sites_paused_until, 560);
+	assert_at(shm_header, has_had_host_delays, 568);
+	assert_at(shm_member, account, 52);
+	assert_at(shm_account, grants, 24);
+	assert_at(shm_account, label, 64);
+	ck_assert(SECTION_ACCOUNTS == 10 && ANNEX_PACE == 2 && ANNEX_CULPRIT == 6);
+	ck_assert(HINT_HAS_HOSTS == 4 && HINT_HAS_LESSONS == 8 && SETTING_MAX_PAUSE == 6);
+	ck_assert_uint_eq(LEASE_TIMES_HOLD | LEASE_IS_ANSWERED, 0x1800000000000000);
+	ck_assert_int_eq(level_ns(0x123), (128 + 0x23) << 8);
+	ck_assert_uint_eq(word_of_hold(time, level_ns(0x123)), 0xc000040000000123);
+	ck_assert_uint_eq(word_of_pace((struct pace){time, 0x123, 2, 5}), 0xe000040000048c85);
+	ck_assert_uint_eq(word_of_outage((struct outage){time, 4}), 0xe000040000000004);
+	ck_assert_uint_eq(word_of_allowance((struct allowance){time, 8, true}), 0xe000040000000011);
 }
 END_TEST
 

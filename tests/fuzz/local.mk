@@ -1,6 +1,7 @@
 # `make fuzz` runs each target under libFuzzer, AddressSanitizer and UBSan. A target NAME
 # is tests/fuzz/NAME.c and, if it has one, NAME.dict. To add one, add a line here.
 fuzz_targets =
+fuzz_targets += answer
 fuzz_targets += duration
 fuzz_targets += retry_after
 fuzz_targets += rules
@@ -49,6 +50,7 @@ clean-fuzz:
 
 # The targets also run in `make check`, on seeded inputs.
 seeded_tests = \
+	tests/fuzz/seeded_answer \
 	tests/fuzz/seeded_duration \
 	tests/fuzz/seeded_retry_after \
 	tests/fuzz/seeded_rules \
@@ -58,6 +60,10 @@ check_PROGRAMS += $(seeded_tests)
 TESTS += $(seeded_tests)
 seeded_cppflags = $(test_cppflags) -DDICTIONARIES='"$(abs_srcdir)/tests/fuzz"'
 
+tests_fuzz_seeded_answer_SOURCES = tests/fuzz/seeded.c tests/fuzz/answer.c \
+	$(libdomlock_la_SOURCES)
+tests_fuzz_seeded_answer_CPPFLAGS = $(seeded_cppflags)
+tests_fuzz_seeded_answer_LDADD = $(text_test_libs)
 tests_fuzz_seeded_duration_SOURCES = tests/fuzz/seeded.c tests/fuzz/duration.c
 tests_fuzz_seeded_duration_CPPFLAGS = $(seeded_cppflags)
 tests_fuzz_seeded_duration_LDADD = $(text_test_libs)

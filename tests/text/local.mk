@@ -1,4 +1,4 @@
-# The pure code of src/keys, rules, times and text, tested with no table.
+# The pure code of src/answer, keys, rules, times and text, tested with no table.
 check_LTLIBRARIES += tests/text/libhelpers.la
 tests_text_libhelpers_la_SOURCES = \
 	tests/text/rule_checks.c tests/text/rule_checks.h \
@@ -7,6 +7,7 @@ tests_text_libhelpers_la_CPPFLAGS = $(test_cppflags)
 text_test_libs = tests/text/libhelpers.la src/libcore.la $(test_libs) $(CORE_LIBS)
 
 text_tests = \
+	tests/text/test_answers \
 	tests/text/test_keys \
 	tests/text/test_plain_host \
 	tests/text/test_rule_files \
@@ -20,6 +21,8 @@ EXTRA_DIST += tests/text/test_key_data.py
 
 tests_text_print_keys_CPPFLAGS = $(test_cppflags)
 tests_text_print_keys_LDADD = tests/text/libhelpers.la src/libcore.la $(CORE_LIBS)
+tests_text_test_answers_CPPFLAGS = $(test_cppflags)
+tests_text_test_answers_LDADD = $(text_test_libs)
 tests_text_test_keys_CPPFLAGS = $(test_cppflags)
 tests_text_test_keys_LDADD = $(text_test_libs)
 tests_text_test_plain_host_CPPFLAGS = $(test_cppflags)
