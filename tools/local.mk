@@ -21,6 +21,7 @@ tools_libtools_la_SOURCES = \
 	tools/run/ending.c tools/run/ending.h \
 	tools/run/guard.c tools/run/guard.h \
 	tools/run/join.c tools/run/join.h \
+	tools/run/origin.c tools/run/origin.h \
 	tools/run/permit.h tools/run/table_permit.c \
 	tools/run/refusal.c tools/run/refusal.h \
 	tools/run/run.c tools/run/run.h \
@@ -50,6 +51,7 @@ tools_domlockctl_SOURCES = \
 	tools/commands/members.c \
 	tools/commands/metrics.c \
 	tools/commands/pause.c \
+	tools/commands/report.c \
 	tools/commands/revoke.c \
 	tools/commands/rules.c \
 	tools/commands/run.c \
@@ -57,6 +59,7 @@ tools_domlockctl_SOURCES = \
 	tools/commands/status.c \
 	tools/commands/value.c \
 	tools/commands/watch.c \
+	tools/report/head.c tools/report/head.h \
 	tools/zookeeper/hand_over.c tools/zookeeper/source.h
 tools_domlockctl_CPPFLAGS = $(tool_cppflags)
 tools_domlockctl_LDADD = $(tool_libs)

@@ -103,7 +103,7 @@ def test_closed_output_does_not_become_the_table(ctl):
 
 
 @pytest.mark.parametrize("line, offered", [
-    ("r", "remove resume revoke rules run"),
+    ("r", "remove report resume revoke rules run"),
     ("-t status rules ", "dump load remove set"),
     ("value s", "set"),
     ("value set --i", "--if-version"),

@@ -132,8 +132,8 @@ const struct command run_command = {
 	.operands = "TARGET -- COMMAND...",
 	.summary = "Run a command while holding a permit",
 	.details =
-		"Creates the table if it is missing. COMMAND gets DOMLOCK_KEY and DOMLOCK_TOKEN,\n"
-		"and is ended if the permit is lost. The exit status is COMMAND's.",
+		"Creates the table if it is missing. COMMAND gets DOMLOCK_KEY, DOMLOCK_TOKEN and\n"
+		"DOMLOCK_RUN, and is ended if the permit is lost. The exit status is COMMAND's.",
 	.flags = flags,
 	.least = 1,
 	.most = 1,

@@ -28,7 +28,7 @@ static noreturn void fail_to_read(const char *verb, const char *path)
 	fail_errno(action, error, is_path_at_fault ? "check the path" : NULL);
 }
 
-const char *file_read(const char *path, size_t most, size_t *length)
+const char *file_read_start(const char *path, size_t most, size_t *length)
 {
 	static char *contents;
 	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
@@ -38,15 +38,37 @@ const char *file_read(const char *path, size_t most, size_t *length)
 		fail_to_read("open", path);
 
 	/* Pages that are never filled cost nothing, and a pipe does not tell its size. */
-	contents = allocated(realloc(contents, most + 1));
-	*length = fread(contents, 1, most + 1, file);
+	contents = allocated(realloc(contents, most));
+	*length = fread(contents, 1, most, file);
 	if (ferror(file))
 		fail_to_read("read", path);
-	if (*length > most)
-		fail(EXIT_FAILURE, "%s is over the limit of %zu bytes; shorten it", path, most);
 	if (file != stdin)
 		fclose(file);
 	return contents;
+}
+
+const char *file_read(const char *path, size_t most, size_t *length)
+{
+	const char *contents = file_read_start(path, most + 1, length);
+
+	if (*length > most)
+		fail(EXIT_FAILURE, "%s is over the limit of %zu bytes; shorten it",
+		     file_name_for_messages(path), most);
+	return contents;
+}
+
+void file_drain_input(void)
+{
+	static char block[1 << 16];
+
+	while (fread(block, 1, sizeof(block), stdin) == sizeof(block))
+		continue;
+}
+
+void file_refuse_utf16_input(void)
+{
+	fail(EXIT_FAILURE, "standard input is UTF-16; save it as UTF-8, or pipe it through "
+	                   "'iconv -f UTF-16 -t UTF-8'");
 }
 
 /* Fills and closes a file that mkstemp() made. Returns an errno. */

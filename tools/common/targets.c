@@ -2,6 +2,7 @@
 #include "common/targets.h"
 
 #include "common/fail.h"
+#include "common/file.h"
 #include "common/table.h"
 #include "text/utf16.h"
 
@@ -67,8 +68,7 @@ static bool next_line(struct reader *reader)
 static void refuse_utf16(struct span first_line)
 {
 	if (wants_raw ? utf16_is_marked(first_line) : utf16_is_likely(first_line))
-		fail(EXIT_FAILURE, "standard input is UTF-16; save it as UTF-8, or pipe it through "
-		                   "'iconv -f UTF-16 -t UTF-8'");
+		file_refuse_utf16_input();
 }
 
 /* A comment starts at a '#' that is first or follows a space, as a URL's fragment never does. */

@@ -8,6 +8,7 @@
 #include "run/ending.h"
 #include "run/guard.h"
 #include "run/join.h"
+#include "run/origin.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -58,14 +59,14 @@ static void name_keys(const struct demand *demand, struct permit *permit)
 }
 
 /* The key is the first target's, in a form that a command with the same --raw takes back. */
-static void export_permit(const struct demand *demand, const struct permit *permit)
+static void export_permit(domlock *member, const struct demand *demand, const struct permit *permit)
 {
 	char *key = wants_raw ? text_format("%s", demand->words[0].word.at)
 	                      : target_key_text(demand->targets, demand->needs[0].keys);
 	char token[24];
 
 	snprintf(token, sizeof(token), "%" PRIu64, permit->token);
-	if (setenv("DOMLOCK_KEY", key, 1) < 0 ||
+	if (setenv("DOMLOCK_KEY", key, 1) < 0 || origin_export(member) < 0 ||
 	    (permit->token ? setenv("DOMLOCK_TOKEN", token, 1) : unsetenv("DOMLOCK_TOKEN")) < 0)
 		fail(EXIT_FAILURE, "cannot set the environment: %s", strerror(errno));
 	free(key);
@@ -188,7 +189,7 @@ int run_with_permit(const struct permit_source *source, const struct run_setting
 		sigaddset(&set, SIGPIPE);
 		close(signals);
 		signals = signals_open(&set);
-		export_permit(settings->demand, &permit);
+		export_permit(member, settings->demand, &permit);
 		launch.kill_at_ns = permit.kill_at_ns;
 		exit_status = supervise(source, &permit, &launch, signals);
 	} else {
