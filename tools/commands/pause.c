@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* pause, resume and delay. */
+/* pause, resume, delay and forget. */
 #include "commands/commands.h"
 
 #include "common/flags.h"
@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MINUTE_NS (60 * NS_PER_SECOND)
 #define DAY_NS (MINUTE_NS * 60 * 24)
@@ -17,6 +18,43 @@
 static struct target word;
 static const char *retry_after;
 static int64_t default_ns = MINUTE_NS, cap_ns = DAY_NS, keep_ns = DAY_NS;
+
+/*
+ * The target of an operand that must be one key. `setting` is what a rule would say instead.
+ * The library refuses patterns of sites and hosts. To it, any bytes are a raw key.
+ */
+static const struct domlock_target *one_key(domlock *dl, const char *operand, const char *setting)
+{
+	const struct domlock_target *target = target_from(dl, operand, &word);
+	bool is_raw_pattern = target->kind == DOMLOCK_RAW && !wants_raw && word.word.end[-1] == '*';
+	bool is_address_pattern = target->kind == DOMLOCK_ADDRESS && strpbrk(operand, "*/");
+
+	if (target->kind == DOMLOCK_GROUP && strchr(operand, '*'))
+		fail(EXIT_FAILURE,
+		     "%.300s is a pattern, not a key; name each group that 'domlockctl rules dump' "
+		     "shows",
+		     operand);
+	if (is_raw_pattern || is_address_pattern)
+		fail(EXIT_FAILURE,
+		     "%.300s is a pattern, not %s; set a rule instead: "
+		     "domlockctl rules set '%.300s' %s%s",
+		     operand, is_raw_pattern ? "a key" : "an IP address", operand, setting,
+		     is_raw_pattern ? " (--raw takes a key that ends in '*')" : "");
+	return target;
+}
+
+static bool is_every_site(const struct domlock_target *target)
+{
+	return target->kind == DOMLOCK_SITE && span_is(span_trim(word.word), "*");
+}
+
+static int64_t sites_pause_left_ns(domlock *dl)
+{
+	struct domlock_stats stats = {.size = sizeof(stats)};
+
+	must(domlock_get_stats(dl, &stats));
+	return stats.sites_pause_left_ns;
+}
 
 /* Nonsense gives the default, so it is what gives two answers for two defaults. */
 static bool is_retry_after(const char *text)
@@ -40,16 +78,21 @@ static int64_t pause_from(const char *operand)
 	return domlock_retry_after(operand, default_ns, cap_ns);
 }
 
+static void print_pause(const char *subject, int64_t left_ns)
+{
+	if (left_ns)
+		printf("%s is paused for %s\n", subject, phrase_of_duration(left_ns).text);
+	else
+		printf("%s is not paused\n", subject);
+}
+
 /* The key may be wider than the target suggests, and an earlier pause may be longer. */
-static int print_pause(const struct domlock_key_info *key, void *unused)
+static int print_key_pause(const struct domlock_key_info *key, void *unused)
 {
 	char *name = text_of_key(key->kind, key->name, key->name_length, key->full_length);
 
 	(void)unused;
-	if (key->pause_left_ns)
-		printf("%s is paused for %s\n", name, phrase_of_duration(key->pause_left_ns).text);
-	else
-		printf("%s is not paused\n", name);
+	print_pause(name, key->pause_left_ns);
 	free(name);
 	return 0;
 }
@@ -58,7 +101,7 @@ static int pause_key(char **operands)
 {
 	int64_t ns = pause_from(operands[1]);
 	domlock *dl = table_join();
-	const struct domlock_target *target = target_from(dl, operands[0], &word);
+	const struct domlock_target *target = one_key(dl, operands[0], "limit=0");
 	int code = domlock_pause(dl, target, ns);
 
 	/* Rules have room of their own. */
@@ -66,7 +109,10 @@ static int pause_key(char **operands)
 		fail(EXIT_FAILURE, "%s, but 'domlockctl rules set KEY limit=0' still works",
 		     domlock_explain(code));
 	must(code);
-	must(domlock_list_keys(dl, target, 0, print_pause, NULL));
+	if (is_every_site(target))
+		print_pause("every site (*)", sites_pause_left_ns(dl));
+	else
+		must(domlock_list_keys(dl, target, 0, print_key_pause, NULL));
 	return EXIT_SUCCESS;
 }
 
@@ -85,7 +131,7 @@ const struct command pause_command = {
 	.operands = "TARGET [DURATION]",
 	.summary = "Hold everyone off a key for a time",
 	.details = "Give DURATION or --retry-after. Holders keep their permits.\n"
-		   "A pause is never shortened, except by 'resume'.",
+		   "A pause is never shortened, except by 'resume'. The TARGET '*' is every site.",
 	.flags = pause_flags,
 	.least = 1,
 	.most = 2,
@@ -95,18 +141,29 @@ const struct command pause_command = {
 static int resume(char **operands)
 {
 	domlock *dl = table_join();
+	const struct domlock_target *target = one_key(dl, operands[0], "limit=N");
 
-	must(domlock_resume(dl, target_from(dl, operands[0], &word)));
+	must(domlock_resume(dl, target));
+
+	int64_t left_ns = target->kind == DOMLOCK_RAW ? 0 : sites_pause_left_ns(dl);
+
+	if (left_ns)
+		fail(EXIT_FAILURE,
+		     "%.300s has no pause of its own now, but every site is still paused for %s; "
+		     "end that with: domlockctl resume '*'",
+		     operands[0], phrase_of_duration(left_ns).text);
 	return EXIT_SUCCESS;
 }
 
-static const struct flag resume_flags[] = {RAW_FLAG, {0}};
+static const struct flag raw_only[] = {RAW_FLAG, {0}};
 
 const struct command resume_command = {
 	.name = "resume",
 	.operands = "TARGET",
 	.summary = "End a pause",
-	.flags = resume_flags,
+	.details = "The TARGET '*' ends a pause of every site, and leaves those of single keys.\n"
+		   "What the table has learnt stays; see 'forget'.",
+	.flags = raw_only,
 	.least = 1,
 	.most = 1,
 	.run = resume,
@@ -119,8 +176,9 @@ static int delay(char **operands)
 	read_duration(operands[1], &delay_ns);
 
 	domlock *dl = table_join();
+	const struct domlock_target *target = one_key(dl, operands[0], "interval=DURATION");
 
-	must(domlock_learn_delay(dl, target_from(dl, operands[0], &word), delay_ns, keep_ns));
+	must(domlock_learn_delay(dl, target, delay_ns, keep_ns));
 	return EXIT_SUCCESS;
 }
 
@@ -134,9 +192,30 @@ const struct command delay_command = {
 	.name = "delay",
 	.operands = "TARGET DURATION",
 	.summary = "Space a key's grants, as a Crawl-delay asks",
-	.details = "A longer interval in the rules still applies. 0 forgets the delay.",
+	.details = "A longer interval in the rules still applies. 0 forgets the delay.\n"
+		   "The TARGET host:NAME binds that host alone, and needs no rule.",
 	.flags = delay_flags,
 	.least = 2,
 	.most = 2,
 	.run = delay,
+};
+
+static int forget(char **operands)
+{
+	domlock *dl = table_join();
+
+	must(domlock_forget(dl, one_key(dl, operands[0], "interval=DURATION")));
+	return EXIT_SUCCESS;
+}
+
+const struct command forget_command = {
+	.name = "forget",
+	.operands = "TARGET",
+	.summary = "Forget what 'report' and 'delay' have taught about a key",
+	.details =
+		"For a site, also about the host that TARGET names. A pause stays; see 'resume'.",
+	.flags = raw_only,
+	.least = 1,
+	.most = 1,
+	.run = forget,
 };
