@@ -26,6 +26,10 @@ static void put_need(json_t *object, const struct domlock_target *target,
 	put_text(object, "group", *key->group ? key->group : NULL);
 	if (quota_windows(key->rate))
 		put_rates(object, key->rate, false);
+	if (*key->gap_factor_rule)
+		put(object, "gap_factor", json_real(key->gap_factor));
+	if (*key->max_pause_rule)
+		put_seconds(object, "max_pause_seconds", key->max_pause_ns);
 	put_rules(object, key);
 }
 

@@ -53,6 +53,8 @@ static void put_setting(json_t *rule, const char *name, const char *value)
 
 	if (strcmp(name, "limit") == 0) {
 		put_count(rule, name, strtoull(value, NULL, 10));
+	} else if (strcmp(name, "gap_factor") == 0) {
+		put(rule, name, json_real(strtod(value, NULL)));
 	} else if (strcmp(name, "group") != 0 && domlock_parse_duration(value, &ns) == 0) {
 		char *field = text_format("%s_seconds", name);
 
@@ -131,8 +133,9 @@ const struct command rules_set_command = {
 	.name = "rules set",
 	.operands = "PATTERN SETTING...",
 	.summary = "Add a rule, or change some of its settings",
-	.details = "A SETTING is limit=N, gap=DURATION, interval=DURATION, group=NAME or\n"
-		   "rate=COUNT/DURATION[,...]. Creates the table if it is missing.",
+	.details = "A SETTING is limit=N, gap=DURATION, interval=DURATION, group=NAME,\n"
+		   "rate=COUNT/DURATION[,...], gap_factor=NUMBER or max_pause=DURATION.\n"
+		   "Creates the table if it is missing.",
 	.least = 2,
 	.most = ANY_NUMBER,
 	.run = set,

@@ -124,6 +124,7 @@ static void print_target_json(const struct snapshot *views, const struct needs *
 	json_t *scopes = array_new();
 
 	put_rules(more, needs->keys);
+	put_seconds(more, "max_pause_seconds", needs->keys->max_pause_ns);
 	for (size_t i = 1; i < needs->count; i++)
 		array_add(scopes, document_of_key(&views[i], 0));
 	put(more, "scopes", scopes);

@@ -66,6 +66,10 @@ void put_rules(json_t *object, const struct domlock_description *rule)
 	put_text(rules, "group", *rule->group_rule ? rule->group_rule : NULL);
 	if (*rule->rate_rule)
 		put_text(rules, "rate", rule->rate_rule);
+	if (*rule->gap_factor_rule)
+		put_text(rules, "gap_factor", rule->gap_factor_rule);
+	if (*rule->max_pause_rule)
+		put_text(rules, "max_pause", rule->max_pause_rule);
 	put(object, "rules", rules);
 }
 
@@ -109,6 +113,7 @@ json_t *document_of_key(const struct snapshot *snapshot, size_t index)
 	put_limit(object, key->limit);
 	put_count(object, "waiting", key->waiting);
 	put_seconds(object, "gap_seconds", key->gap_ns);
+	put(object, "gap_factor", json_real(key->gap_factor));
 	put_seconds(object, "interval_seconds", key->interval_ns);
 	put_rates(object, key->rate, true);
 	put_seconds(object, "delay_seconds", key->delay_ns);

@@ -22,6 +22,7 @@ char *text_of_settings(const struct domlock_description *description)
 {
 	char *text = NULL;
 	char *rate = text_of_rate(description->rate);
+	char *factor = text_format("%.15g", description->gap_factor);
 
 	add_setting(&text, "limit", phrase_of_limit(description->limit, "none").text,
 	            description->limit_rule);
@@ -31,8 +32,14 @@ char *text_of_settings(const struct domlock_description *description)
 	            description->interval_rule);
 	if (*description->rate_rule)
 		add_setting(&text, "rate", rate, description->rate_rule);
+	if (*description->gap_factor_rule)
+		add_setting(&text, "gap_factor", factor, description->gap_factor_rule);
+	if (*description->max_pause_rule)
+		add_setting(&text, "max_pause", phrase_of_setting(description->max_pause_ns).text,
+		            description->max_pause_rule);
 	if (*description->group && description->kind != DOMLOCK_GROUP)
 		add_setting(&text, "group", description->group, description->group_rule);
+	free(factor);
 	free(rate);
 	return text;
 }
