@@ -35,7 +35,8 @@ def fill(ctl, max_keys):
 @pytest.mark.parametrize("max_keys, used", [(100, 6), (5, 5)])
 def test_every_view_counts_entries_by_cause_and_caps_only_what_is_used(bare, max_keys, used):
     fill(bare, max_keys)
-    room = {"used": used, "max": max_keys, "count": 6, "entries": 8, "entries_by_cause": ENTRIES}
+    room = {"used": used, "max": max_keys, "count": 6, "cached": 0, "entries": 8,
+            "entries_by_cause": ENTRIES}
     assert bare.json("status")["room"]["keys"] == room
     assert json.loads(read_line(bare.start("top", "--json")))["room"]["keys"] == room
 
@@ -67,7 +68,8 @@ def test_each_key_says_what_keeps_it(bare):
 def test_nothing_is_claimed_of_keys_that_were_not_visited(ctl):
     for words in ["--top", "0"], ["example.com"]:
         assert ctl.json("status", *words)["room"]["keys"] == {
-            "used": None, "max": 200, "count": None, "entries": None, "entries_by_cause": None}
+            "used": None, "max": 200, "count": None, "cached": None, "entries": None,
+            "entries_by_cause": None}
     assert "domlock_entries" not in ctl("metrics", "--top", "0")
 
 

@@ -147,6 +147,8 @@ static void write_room(struct page *page, const struct domlock_stats *stats)
 static void write_key_room(struct page *page, const struct key_room *room)
 {
 	gauge(page, "keys", "Keys in use.", room->keys);
+	gauge(page, "keys_cached", "Keys that hold only what was learnt, and give way to new ones.",
+	      room->cached);
 	family(page, "entries", "gauge", "Entries that keys in use take, by what keeps the key.");
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		char *labels = text_format(",cause=\"%s\"", name_of_cause(cause));
@@ -168,7 +170,7 @@ static char *labels_of_key(const struct domlock_key_info *key)
 	return labels;
 }
 
-enum key_gauge { HOLDERS, WAITERS, LIMIT, PAUSE, KEY_GAUGE_COUNT };
+enum key_gauge { HOLDERS, WAITERS, LIMIT, PAUSE, LEARNT_INTERVAL, KEY_GAUGE_COUNT };
 
 static double measure(const struct domlock_key_info *key, enum key_gauge which)
 {
@@ -177,6 +179,7 @@ static double measure(const struct domlock_key_info *key, enum key_gauge which)
 		[WAITERS] = key->waiting,
 		[LIMIT] = key->limit,
 		[PAUSE] = seconds(key->pause_left_ns),
+		[LEARNT_INTERVAL] = seconds(key->learnt_interval_ns),
 	};
 
 	return values[which];
@@ -191,6 +194,8 @@ static void write_keys(struct page *page)
 		[WAITERS] = {"key_waiters", "Calls waiting, for the busiest keys."},
 		[LIMIT] = {"key_limit", "Holders allowed, for the busiest keys."},
 		[PAUSE] = {"key_pause_seconds", "Time left of a pause, for the busiest keys."},
+		[LEARNT_INTERVAL] = {"key_learnt_interval_seconds",
+	                             "Interval learnt from refusals, for the busiest keys."},
 	};
 
 	gauge(page, "holders", "Permits held, over all keys.", snapshot.held);
@@ -236,6 +241,13 @@ static void write_quotas(struct page *page)
 	write_windows(page, false);
 }
 
+static void write_sites_pause(struct page *page)
+{
+	family(page, "sites_pause_seconds", "gauge", "Time left of a pause of every site.");
+	begin_sample(page, "", "");
+	fprintf(page->out, "%.15g\n", seconds(snapshot.stats.sites_pause_left_ns));
+}
+
 static void write_page(FILE *out)
 {
 	static const char named[] = TABLE_DIRECTORY "/" TABLE_PREFIX;
@@ -247,6 +259,7 @@ static void write_page(FILE *out)
 	struct page page = {.out = out, .table = quoted(text_escape(table, strlen(table)))};
 
 	write_counters(&page, &snapshot.stats);
+	write_sites_pause(&page);
 	write_room(&page, &snapshot.stats);
 	if (snapshot.has_totals) {
 		write_key_room(&page, &snapshot.key_room);

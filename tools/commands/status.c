@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "view/document.h"
 #include "view/grid.h"
+#include "view/learnt.h"
 #include "view/overview.h"
 #include "view/quota.h"
 #include "view/settings.h"
@@ -92,6 +93,7 @@ static void print_key(const struct domlock_key_info *key, const struct domlock_d
 		screen_print(screen, STYLE_PLAIN, "delay   %s between grants, for another %s",
 		             phrase_of_setting(key->delay_ns).text,
 		             phrase_of_duration(key->delay_left_ns).text);
+	learnt_print_key(key, screen);
 	if (key->holder_count)
 		print_holders(key, screen);
 	if (key->place_count)
@@ -139,6 +141,10 @@ static void print_target(const struct snapshot *views, const struct needs *needs
 			screen->put_line("", STYLE_PLAIN);
 		print_key(&views[i].rows[0]->key, &needs->keys[i], screen);
 	}
+	if (views->stats.sites_pause_left_ns && needs->keys->kind != DOMLOCK_RAW) {
+		screen->put_line("", STYLE_PLAIN);
+		overview_print_sites_pause(views, screen);
+	}
 }
 
 /* A site that is itself free may be kept waiting by a scope, so those are shown with it. */
@@ -173,6 +179,7 @@ static void print_table(const struct screen *screen)
 	if (snapshot.rows_left_out)
 		screen_print(screen, STYLE_PLAIN, "and %zu more; see --top",
 		             snapshot.rows_left_out);
+	learnt_print_keys(&snapshot, SIZE_MAX, screen);
 }
 
 static void show_table(const struct screen *screen)
@@ -214,7 +221,9 @@ const struct command status_command = {
 	.name = "status",
 	.operands = "[TARGET]",
 	.summary = "Show the keys in use, their holders and waiters",
-	.details = "With TARGET: its rule, holders, line, quota, pause or rest, and its scopes'.",
+	.details =
+		"With TARGET: its rule, holders, line, quota, pause or rest, what was learnt and\n"
+		"the latest incident; and the same for its scopes.",
 	.flags = flags,
 	.most = 1,
 	.run = status,

@@ -33,6 +33,15 @@ char *text_of_key(uint32_t kind, const char *name, size_t length, size_t full_le
 	return text;
 }
 
+char *text_of_member(const char *label, uint32_t pid)
+{
+	char *escaped = text_escape(label, strlen(label));
+	char *text = text_format("%s[%" PRIu32 "]", escaped, pid);
+
+	free(escaped);
+	return text;
+}
+
 void print_data(const void *bytes, size_t length, const char *ending)
 {
 	static int is_terminal = -1;
@@ -168,6 +177,11 @@ struct phrase phrase_of_time(int64_t unix_ns)
 struct phrase phrase_of_size(uint64_t bytes)
 {
 	return phrase_format("%.1f MiB", (double)bytes / (1 << 20));
+}
+
+struct phrase phrase_of_answer(uint64_t status)
+{
+	return status ? phrase_format("%" PRIu64, status) : phrase_format("no answer");
 }
 
 struct phrase phrase_of_limit(uint64_t limit, const char *none)

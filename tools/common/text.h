@@ -19,6 +19,9 @@ char *text_escape(const void *bytes, size_t length);
 /* text_escape() of a key, after its kind's prefix, and before "..." if it is cut short. */
 char *text_of_key(uint32_t kind, const char *name, size_t length, size_t full_length);
 
+/* "label[pid]", escaped. Free the result. */
+char *text_of_member(const char *label, uint32_t pid);
+
 /* Prints bytes exactly, then `ending`; but on a terminal, as one escaped line. */
 void print_data(const void *bytes, size_t length, const char *ending);
 
@@ -44,6 +47,7 @@ struct phrase phrase_of_setting(int64_t ns);   /* exact, as a rule file takes it
 struct phrase phrase_of_window(int64_t ns);    /* the same in the largest unit that fits: "1d" */
 struct phrase phrase_of_time(int64_t unix_ns); /* RFC 3339, in UTC */
 struct phrase phrase_of_size(uint64_t bytes);
+struct phrase phrase_of_answer(uint64_t status);                 /* "429", or "no answer" for 0 */
 struct phrase phrase_of_limit(uint64_t limit, const char *none); /* `none` for DOMLOCK_NO_LIMIT */
 
 enum { KIND_COUNT = DOMLOCK_TOTAL + 1 };

@@ -7,6 +7,7 @@
 #include "common/table.h"
 #include "common/text.h"
 #include "view/document.h"
+#include "view/learnt.h"
 #include "view/overview.h"
 #include "view/rates.h"
 
@@ -59,13 +60,18 @@ static void draw(void)
 	if (LINES >= LEAST_LINES_FOR_SUMMARY) {
 		overview_print_summary(&snapshot, &screen);
 		put_line("", STYLE_PLAIN);
+	} else {
+		overview_print_sites_pause(&snapshot, &screen);
 	}
 
 	/* Rows out of sight must not widen the columns. One line is the heading, one the footer. */
 	size_t room = LINES > next_line + 2 ? (size_t)(LINES - next_line - 2) : 0;
+	size_t learnt_lines = learnt_count_lines(&snapshot, room / 2);
 
+	room -= learnt_lines;
 	shown.row_count = room < snapshot.row_count ? room : snapshot.row_count;
 	overview_print_keys(&shown, &screen);
+	learnt_print_keys(&snapshot, learnt_lines, &screen);
 
 	char *footer = text_format("q quit  s sort: %s  %zu of %zu keys", name_of_order(order),
 	                           shown.row_count, snapshot.row_count + snapshot.rows_left_out);

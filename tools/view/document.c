@@ -101,6 +101,26 @@ static json_t *document_of_line(const struct domlock_key_info *key)
 	return line;
 }
 
+static json_t *document_of_incident(const struct domlock_incident *incident)
+{
+	json_t *object = object_new();
+
+	put_seconds(object, "unix_seconds", incident->unix_ns);
+	put_text(object, "label", *incident->label ? incident->label : NULL);
+	put_count_or_null(object, "pid", incident->pid);
+	put_count(object, "status", incident->status);
+	return object;
+}
+
+static void put_learnt(json_t *object, const struct domlock_key_info *key)
+{
+	put_seconds(object, "learnt_interval_seconds", key->learnt_interval_ns);
+	put(object, "allowance", key->allowance < 0 ? json_null() : json_integer(key->allowance));
+	put_seconds(object, "allowance_left_seconds", key->allowance_left_ns);
+	put_count(object, "failures", key->failures);
+	put(object, "incident", key->incident ? document_of_incident(key->incident) : json_null());
+}
+
 json_t *document_of_key(const struct snapshot *snapshot, size_t index)
 {
 	const struct domlock_key_info *key = &snapshot->rows[index]->key;
@@ -109,6 +129,7 @@ json_t *document_of_key(const struct snapshot *snapshot, size_t index)
 	put_key_name(object, key->kind, key->name, key->name_length, key->full_length);
 	put_text(object, "state", name_of_reason(key->reason));
 	put_text(object, "kept_by", name_of_cause(snapshot->rows[index]->kept_by));
+	put(object, "cached", json_boolean(key->is_cached));
 	put_count(object, "entries", key->entries);
 	put_limit(object, key->limit);
 	put_count(object, "waiting", key->waiting);
@@ -120,6 +141,7 @@ json_t *document_of_key(const struct snapshot *snapshot, size_t index)
 	put_seconds(object, "delay_left_seconds", key->delay_left_ns);
 	put_seconds(object, "pause_left_seconds", key->pause_left_ns);
 	put_seconds(object, "rest_left_seconds", key->rest_left_ns);
+	put_learnt(object, key);
 	if (snapshot->rates)
 		put(object, "grants_per_second", json_real(snapshot->rows[index]->rate));
 	put(object, "holders", document_of_holders(key));
@@ -172,6 +194,7 @@ static json_t *document_of_key_room(const struct snapshot *snapshot)
 	put(pool, "used", total_or_null(snapshot, key_room_used(room, max)));
 	put_count(pool, "max", max);
 	put(pool, "count", total_or_null(snapshot, room->keys));
+	put(pool, "cached", total_or_null(snapshot, room->cached));
 	put(pool, "entries", total_or_null(snapshot, room->entries));
 	put(pool, "entries_by_cause",
 	    snapshot->has_totals ? document_of_causes(room) : json_null());
@@ -241,6 +264,7 @@ void document_print(const struct snapshot *snapshot, json_t *more)
 	put(document, "room", document_of_room(snapshot));
 	put(document, "held", total_or_null(snapshot, snapshot->held));
 	put(document, "waiting", total_or_null(snapshot, snapshot->waiting));
+	put_seconds(document, "sites_pause_left_seconds", snapshot->stats.sites_pause_left_ns);
 	put(document, "counters", document_of_counters(&snapshot->stats));
 	put(document, "wait", document_of_histogram(&snapshot->stats.wait));
 	put(document, "hold", document_of_histogram(&snapshot->stats.hold));

@@ -96,6 +96,14 @@ static void print_rates(const struct rates *rates, const struct screen *screen)
 	screen_print_list(screen, STYLE_PLAIN, items, COUNT_OF(items));
 }
 
+void overview_print_sites_pause(const struct snapshot *snapshot, const struct screen *screen)
+{
+	if (snapshot->stats.sites_pause_left_ns)
+		screen_print(screen, STYLE_ALERT,
+		             "every site is paused for %s, or until: domlockctl resume '*'",
+		             phrase_of_duration(snapshot->stats.sites_pause_left_ns).text);
+}
+
 void overview_print_summary(const struct snapshot *snapshot, const struct screen *screen)
 {
 	const struct domlock_stats *stats = &snapshot->stats;
@@ -105,6 +113,7 @@ void overview_print_summary(const struct snapshot *snapshot, const struct screen
 		text_format("format %" PRIu32, stats->format),
 		NULL,
 		NULL,
+		NULL,
 	};
 	size_t count = 3;
 
@@ -112,11 +121,14 @@ void overview_print_summary(const struct snapshot *snapshot, const struct screen
 		items[count++] = text_format("%" PRIu64 " held", snapshot->held);
 		items[count++] = text_format("%" PRIu64 " waiting", snapshot->waiting);
 	}
+	if (snapshot->key_room.cached)
+		items[count++] = text_format("%" PRIu64 " cached", snapshot->key_room.cached);
 	screen_print_list(screen, STYLE_HEADING, items, count);
 	print_room(snapshot, screen);
 	print_counters(stats, screen);
 	if (snapshot->rates)
 		print_rates(snapshot->rates, screen);
+	overview_print_sites_pause(snapshot, screen);
 }
 
 /* "paused 28.0s": what a try would be told, and for how long; or a delay that keeps the key. */
@@ -147,10 +159,10 @@ static char *text_of_holders(const struct domlock_key_info *key)
 
 	for (size_t i = 0; i < key->holder_count && i < HOLDERS_NAMED; i++) {
 		const struct domlock_member_info *member = key->holders[i]->member;
-		char *label = text_escape(member->label, strlen(member->label));
+		char *name = text_of_member(member->label, member->pid);
 
-		text_append(&text, "%s%s[%" PRIu32 "]", i ? " " : "", label, member->pid);
-		free(label);
+		text_append(&text, "%s%s", i ? " " : "", name);
+		free(name);
 	}
 	if (key->holder_count > HOLDERS_NAMED)
 		text_append(&text, " +%zu", key->holder_count - HOLDERS_NAMED);

@@ -68,12 +68,24 @@ static int compare_keys(const struct domlock_key_info *a, const struct domlock_k
 	return sign ? sign : COMPARE(a->full_length, b->full_length);
 }
 
+/* A table may have a great many cached keys. They come last, the latest incident first. */
+static int compare_cached(const struct domlock_key_info *a, const struct domlock_key_info *b)
+{
+	if (!a->is_cached || !b->is_cached)
+		return COMPARE(a->is_cached, b->is_cached);
+	return COMPARE(b->incident ? b->incident->unix_ns : 0,
+	               a->incident ? a->incident->unix_ns : 0);
+}
+
 static int compare_rows(const struct row *a, const struct row *b, enum order order)
 {
 	int sign = COMPARE(weight(b, order), weight(a, order));
 
 	if (!sign && order != BY_KEY)
 		sign = COMPARE(b->rate, a->rate);
+	if (!sign)
+		sign = order == BY_KEY ? COMPARE(a->key.is_cached, b->key.is_cached)
+		                       : compare_cached(&a->key, &b->key);
 	if (!sign && order != BY_KEY)
 		sign = COMPARE(quota_fullness(b->key.rate), quota_fullness(a->key.rate));
 	return sign ? sign : compare_keys(&a->key, &b->key);
@@ -107,11 +119,13 @@ static void *carve(char **rest, size_t size)
 static struct row *row_copy(const struct row *original)
 {
 	const struct domlock_key_info *key = &original->key;
+	size_t incident_size = key->incident ? sizeof(*key->incident) : 0;
 	char *rest =
-		allocated(malloc(sizeof(struct row) + key->name_length + 1 +
+		allocated(malloc(sizeof(struct row) + incident_size + key->name_length + 1 +
 	                         key->holder_count * (sizeof(struct holder_copy) + sizeof(void *)) +
 	                         key->place_count * (sizeof(struct place_copy) + sizeof(void *))));
 	struct row *row = carve(&rest, sizeof(*row));
+	struct domlock_incident *incident = carve(&rest, incident_size);
 	struct holder_copy *holders = carve(&rest, key->holder_count * sizeof(*holders));
 	struct place_copy *places = carve(&rest, key->place_count * sizeof(*places));
 	const struct domlock_holder_info **holder_list =
@@ -130,6 +144,8 @@ static struct row *row_copy(const struct row *original)
 		place_list[i] = &places[i].info;
 	}
 	*row = *original;
+	if (key->incident)
+		row->key.incident = memcpy(incident, key->incident, incident_size);
 	row->key.holders = holder_list;
 	row->key.places = place_list;
 	row->key.name = memcpy(rest, key->name, key->name_length + 1);
@@ -166,7 +182,7 @@ static int add_to_totals(const struct domlock_key_info *key, void *context)
 {
 	struct snapshot *snapshot = context;
 
-	key_room_add(&snapshot->key_room, key);
+	key_room_add(&snapshot->key_room, key, &snapshot->stats);
 	/* A scope's holders are counted already, under their sites. */
 	if (key->kind < DOMLOCK_HOST)
 		snapshot->held += key->holder_count;
@@ -176,22 +192,27 @@ static int add_to_totals(const struct domlock_key_info *key, void *context)
 
 static int add_key_in_use(const struct domlock_key_info *key, void *context)
 {
-	keep(context, &(struct row){*key, cause_of_key_in_use(key), 0});
+	struct snapshot *snapshot = context;
+
+	keep(snapshot, &(struct row){*key, cause_of_key_in_use(key, &snapshot->stats), 0});
 	return add_to_totals(key, context);
 }
 
 static int add_target(const struct domlock_key_info *key, void *context)
 {
-	keep(context, &(struct row){*key, cause_of_key(key), 0});
+	struct snapshot *snapshot = context;
+
+	keep(snapshot, &(struct row){*key, cause_of_key(key, &snapshot->stats), 0});
 	return 0;
 }
 
 static int add_key_with_rate(const struct domlock_key_info *key, void *context)
 {
 	struct snapshot *snapshot = context;
-	struct row row = {*key, cause_of_key(key), rates_note(snapshot->rates, key)};
+	struct row row = {*key, cause_of_key(key, &snapshot->stats),
+	                  rates_note(snapshot->rates, key)};
 
-	if (row.kept_by != CAUSE_NONE || row.rate > 0)
+	if (row.kept_by != CAUSE_NONE || key->is_cached || row.rate > 0)
 		keep(snapshot, &row);
 	return 0;
 }
