@@ -28,6 +28,7 @@ tools_libtools_la_SOURCES = \
 	tools/view/document.c tools/view/document.h \
 	tools/view/grid.c tools/view/grid.h \
 	tools/view/key_room.c tools/view/key_room.h \
+	tools/view/labels.c tools/view/labels.h \
 	tools/view/learnt.c tools/view/learnt.h \
 	tools/view/overview.c tools/view/overview.h \
 	tools/view/quota.c tools/view/quota.h \

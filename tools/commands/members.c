@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "view/document.h"
 #include "view/grid.h"
+#include "view/labels.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -108,7 +109,7 @@ static json_t *document_of_member(size_t index, const void *context)
 	return object;
 }
 
-static void print_members(void)
+static void print_members(const struct labels *labels)
 {
 	static const struct column columns[] = {
 		{"MEMBER", true, 0},  {"PID", true, 0},     {"LABEL", false, 12},
@@ -133,6 +134,7 @@ static void print_members(void)
 		free(member->keys);
 	}
 	grid_print(&grid, &screen);
+	labels_print(labels, &screen);
 }
 
 static void list(void)
@@ -144,11 +146,15 @@ static void list(void)
 		qsort(members, member_count, sizeof(*members), compare_ids);
 		must(domlock_list_keys(dl, NULL, DOMLOCK_SCOPES_TOO, add_key, NULL));
 	}
+
+	struct labels labels = labels_take(dl);
+
 	if (wants_json)
-		print_json_with_array(object_new(), "members", member_count, document_of_member,
-		                      members);
+		print_json_with_array(labels_document(&labels), "members", member_count,
+		                      document_of_member, members);
 	else
-		print_members();
+		print_members(&labels);
+	free(labels.items);
 	free(members);
 }
 
@@ -208,6 +214,8 @@ static const struct flag flags[] = {
 const struct command members_command = {
 	.name = "members",
 	.summary = "List the members and what they hold, or wait for one",
+	.details = "Then, for each label, the grants and the sites' refusals and failures,\n"
+		   "including those of members that have left.",
 	.flags = flags,
 	.run = run,
 };

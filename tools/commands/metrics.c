@@ -6,6 +6,7 @@
 #include "common/table.h"
 #include "common/text.h"
 #include "view/document.h"
+#include "view/labels.h"
 #include "view/quota.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@
 #include <string.h>
 
 static struct snapshot snapshot = {.most_rows = 20};
+static struct labels member_labels;
 static const char *output_file;
 
 struct page {
@@ -115,6 +117,30 @@ static void write_counters(struct page *page, const struct domlock_stats *stats)
 	        stats->full);
 	histogram(page, "wait_seconds", "Time waited for a permit.", &stats->wait);
 	histogram(page, "hold_seconds", "Time for which a permit was held.", &stats->hold);
+}
+
+static void write_member_labels(struct page *page)
+{
+	static const struct {
+		const char *name, *help;
+	} counters[TALLY_COUNT] = {
+		[TALLY_GRANTS] = {"label_grants_total", "Permits granted, by label."},
+		[TALLY_REFUSALS] = {"label_refusals_total", "Refusals by sites, by label."},
+		[TALLY_FAILURES] = {"label_failures_total", "Failures of sites, by label."},
+	};
+
+	for (enum tally tally = 0; tally < TALLY_COUNT; tally++) {
+		family(page, counters[tally].name, "counter", counters[tally].help);
+		for (size_t i = 0; i < member_labels.count; i++) {
+			const struct label *label = &member_labels.items[i];
+			char *value = quoted(text_escape(label->text, strlen(label->text)));
+			char *labels = text_format(",label=%s", value);
+
+			count(page, labels, label->tallies[tally]);
+			free(labels);
+			free(value);
+		}
+	}
 }
 
 static void write_room(struct page *page, const struct domlock_stats *stats)
@@ -259,6 +285,7 @@ static void write_page(FILE *out)
 	struct page page = {.out = out, .table = quoted(text_escape(table, strlen(table)))};
 
 	write_counters(&page, &snapshot.stats);
+	write_member_labels(&page);
 	write_sites_pause(&page);
 	write_room(&page, &snapshot.stats);
 	if (snapshot.has_totals) {
@@ -286,13 +313,18 @@ static int metrics(char **operands)
 	(void)operands;
 	if (wants_json && output_file)
 		fail_usage("--json and --output exclude each other");
-	snapshot_take(&snapshot, table_inspect());
+
+	domlock *dl = table_inspect();
+
+	snapshot_take(&snapshot, dl);
+	member_labels = labels_take(dl);
 	if (wants_json)
-		document_print(&snapshot, NULL);
+		document_print(&snapshot, labels_document(&member_labels));
 	else if (output_file)
 		write_file();
 	else
 		write_page(stdout);
+	free(member_labels.items);
 	snapshot_free(&snapshot);
 	return EXIT_SUCCESS;
 }
