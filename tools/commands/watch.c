@@ -15,7 +15,9 @@
 
 enum {
 	ABOUT_KEY = DOMLOCK_EVENT_RECLAIMED | DOMLOCK_EVENT_EXPIRED | DOMLOCK_EVENT_REVOKED |
-	            DOMLOCK_EVENT_PAUSED | DOMLOCK_EVENT_RESUMED,
+	            DOMLOCK_EVENT_PAUSED | DOMLOCK_EVENT_RESUMED | DOMLOCK_EVENT_INCIDENT,
+	EVERY_EVENT = DOMLOCK_EVENT_ALL | DOMLOCK_EVENT_INCIDENT,
+	EVENTS_KEPT = 1024, /* by a table */
 };
 
 static const struct event_type {
@@ -23,15 +25,22 @@ static const struct event_type {
 	const char *name;
 	const char *number; /* what the event's `number` counts, if anything but time */
 } event_types[] = {
-	{DOMLOCK_EVENT_MISSED, "missed", "count"},    {DOMLOCK_EVENT_JOINED, "joined", NULL},
-	{DOMLOCK_EVENT_LEFT, "left", NULL},           {DOMLOCK_EVENT_DIED, "died", NULL},
-	{DOMLOCK_EVENT_RECLAIMED, "reclaimed", NULL}, {DOMLOCK_EVENT_EXPIRED, "expired", NULL},
-	{DOMLOCK_EVENT_REVOKED, "revoked", NULL},     {DOMLOCK_EVENT_RULES, "rules", "generation"},
-	{DOMLOCK_EVENT_PAUSED, "paused", NULL},       {DOMLOCK_EVENT_RESUMED, "resumed", NULL},
+	{DOMLOCK_EVENT_MISSED, "missed", "count"},
+	{DOMLOCK_EVENT_JOINED, "joined", NULL},
+	{DOMLOCK_EVENT_LEFT, "left", NULL},
+	{DOMLOCK_EVENT_DIED, "died", NULL},
+	{DOMLOCK_EVENT_RECLAIMED, "reclaimed", NULL},
+	{DOMLOCK_EVENT_EXPIRED, "expired", NULL},
+	{DOMLOCK_EVENT_REVOKED, "revoked", NULL},
+	{DOMLOCK_EVENT_RULES, "rules", "generation"},
+	{DOMLOCK_EVENT_PAUSED, "paused", NULL},
+	{DOMLOCK_EVENT_RESUMED, "resumed", NULL},
 	{DOMLOCK_EVENT_VALUE, "value", "version"},
+	{DOMLOCK_EVENT_INCIDENT, "incident", "status"},
 };
 
 static uint32_t wanted;
+static bool wants_history;
 
 static uint32_t bit_named(const char *name, size_t length)
 {
@@ -77,25 +86,34 @@ static void print_event_json(const struct domlock_event *event, const struct eve
 
 static void print_event_text(const struct domlock_event *event, const struct event_type *type)
 {
-	char *label = text_escape(event->label, strlen(event->label));
+	char *member = text_of_member(event->label, event->pid);
 	char *name = event->type & ABOUT_KEY ? text_of_key(event->kind, event->name,
 	                                                   event->name_length, event->full_length)
 	                                     : text_escape(event->name, event->name_length);
 
 	printf("%s %-9s", phrase_of_time(event->unix_ns).text, type->name);
 	if (event->type != DOMLOCK_EVENT_MISSED)
-		printf(" %s[%" PRIu32 "]", label, event->pid);
+		printf(" %s", member);
 	if (*name)
 		printf(" %s", name);
 	if (event->type == DOMLOCK_EVENT_PAUSED)
 		printf(" for %s", phrase_of_duration((int64_t)event->number).text);
 	if (event->type == DOMLOCK_EVENT_VALUE && !event->number)
 		printf(" is gone");
+	else if (event->type == DOMLOCK_EVENT_INCIDENT)
+		printf(" got %s", phrase_of_answer(event->number).text);
 	else if (type->number)
 		printf(" %s %" PRIu64, type->number, event->number);
 	putchar('\n');
 	free(name);
-	free(label);
+	free(member);
+}
+
+static void print_event(const struct domlock_event *event)
+{
+	for (size_t i = 0; i < COUNT_OF(event_types); i++)
+		if (event_types[i].bit == event->type)
+			(wants_json ? print_event_json : print_event_text)(event, &event_types[i]);
 }
 
 static void print_events(domlock *dl)
@@ -104,22 +122,45 @@ static void print_events(domlock *dl)
 	int code;
 
 	while ((code = domlock_next_event(dl, &event)) == 0)
-		for (size_t i = 0; i < COUNT_OF(event_types); i++)
-			if (event_types[i].bit == event.type)
-				(wants_json ? print_event_json : print_event_text)(&event,
-				                                                   &event_types[i]);
+		print_event(&event);
 	output_flush();
 	if (code != -EAGAIN)
 		must(code);
 }
 
-static int watch(char **operands)
+/*
+ * It stops at as many events as a table keeps, since more may come for ever. It prints only
+ * then, so that none is overwritten while a pager holds up the output.
+ */
+static int print_history(uint32_t types)
+{
+	static struct domlock_event events[EVENTS_KEPT];
+	domlock *dl = table_join();
+	size_t count = 0;
+
+	must(domlock_watch(dl, types | DOMLOCK_WATCH_HISTORY));
+	for (; count < EVENTS_KEPT; count++) {
+		events[count].size = sizeof(events[count]);
+
+		int code = domlock_next_event(dl, &events[count]);
+
+		if (code == -EAGAIN)
+			break;
+		must(code);
+	}
+	/* A pager must not keep a spare slot either, and `| head` must not cause a "died". */
+	table_leave();
+	for (size_t i = 0; i < count; i++)
+		print_event(&events[i]);
+	return EXIT_SUCCESS;
+}
+
+static int follow(uint32_t types)
 {
 	static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
 	struct signalfd_siginfo info;
 	sigset_t set;
 
-	(void)operands;
 	sigemptyset(&set);
 	signals_add(&set, endings, COUNT_OF(endings));
 
@@ -127,7 +168,7 @@ static int watch(char **operands)
 	int fd = domlock_fd(dl);
 
 	must(fd);
-	must(domlock_watch(dl, (wanted ? wanted : DOMLOCK_EVENT_ALL) | DOMLOCK_WATCH_SCOPES));
+	must(domlock_watch(dl, types));
 
 	/* Leaving by exit() spares the other watchers a "died". */
 	int signals = signals_open(&set);
@@ -143,7 +184,17 @@ static int watch(char **operands)
 	return EXIT_SIGNAL_BASE + (int)info.ssi_signo;
 }
 
+static int watch(char **operands)
+{
+	uint32_t types = (wanted ? wanted : EVERY_EVENT) | DOMLOCK_WATCH_SCOPES;
+
+	(void)operands;
+	return wants_history ? print_history(types) : follow(types);
+}
+
 static const struct flag flags[] = {
+	{"history", 0, NULL, read_switch, &wants_history,
+         "print those that the table still has, and exit"},
 	{"events", 0, "A,B,...", read_events, &wanted, "print only these"},
 	JSON_FLAG,
 	{0},
@@ -154,7 +205,8 @@ const struct command watch_command = {
 	.summary = "Print events as they happen, one a line",
 	.details =
 		"The events are joined, left, died, reclaimed, expired, revoked, rules, paused,\n"
-		"resumed and value; 'missed' says that some were lost. Grants are not events.",
+		"resumed, incident and value; 'missed' says that some were lost. Grants are not\n"
+		"events. Deaths, rules, pauses, resumes and incidents are recorded unwatched too.",
 	.flags = flags,
 	.run = watch,
 };

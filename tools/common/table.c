@@ -15,9 +15,10 @@ struct table_choice table_choice;
 static domlock *table;
 static bool is_creating; /* then -ENOENT is about its directory */
 
-static void table_close(void)
+void table_leave(void)
 {
 	domlock_close(table);
+	table = NULL;
 }
 
 int table_try_open(struct domlock_options options, domlock **out)
@@ -35,7 +36,7 @@ int table_try_open(struct domlock_options options, domlock **out)
 
 	if (code == 0) {
 		table = *out;
-		atexit(table_close);
+		atexit(table_leave);
 	}
 	return code;
 }

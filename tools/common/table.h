@@ -38,6 +38,9 @@ struct domlock_options table_as_operator(struct domlock_options options);
 /* table_join() that creates a missing table, and says so in case of a typo. */
 domlock *table_join_or_create(struct domlock_options options);
 
+/* Closes the table now, and not at exit. */
+void table_leave(void);
+
 /* For keys and shards: a private table if there is none, or if given rules or `exact_host`. */
 domlock *table_for_keys(const char *rule_file, bool exact_host);
 
