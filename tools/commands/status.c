@@ -120,6 +120,29 @@ static struct snapshot look_at_scope(domlock *dl, const struct domlock_descripti
 	return look_at(dl, &target);
 }
 
+static int has_delay(const struct domlock_key_info *key, void *unused)
+{
+	(void)unused;
+	return key->delay_ns != 0;
+}
+
+/* A learnt delay binds a host that no rule covers, and which is therefore not among the needs. */
+static void add_delayed_host(domlock *dl, const struct domlock_target *site, struct needs *needs)
+{
+	struct domlock_target host = {site->data, site->length, DOMLOCK_HOST};
+	struct domlock_description *place = &needs->keys[1];
+	struct domlock_description key = {.size = sizeof(key)};
+
+	if (site->kind != DOMLOCK_SITE || (needs->count > 1 && place->kind == DOMLOCK_HOST))
+		return;
+	/* A table of format 1 has no hosts to look at, which is no fault. */
+	if (domlock_list_keys(dl, &host, 0, has_delay, NULL) <= 0)
+		return;
+	must(domlock_describe(dl, &host, &key));
+	memmove(place + 1, place, (needs->count++ - 1) * sizeof(*place));
+	*place = key;
+}
+
 static void print_target_json(const struct snapshot *views, const struct needs *needs)
 {
 	json_t *more = object_new();
@@ -156,6 +179,7 @@ static void show_target(const char *operand, const struct screen *screen)
 	const struct domlock_target *target = target_from(dl, operand, &word);
 
 	must(target_needs(dl, target, NULL, &needs));
+	add_delayed_host(dl, target, &needs);
 
 	struct snapshot views[COUNT_OF(needs.keys)] = {look_at(dl, target)};
 
