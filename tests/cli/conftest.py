@@ -11,6 +11,7 @@ def bare(build, table, monkeypatch):
     """domlockctl, on a table that does not exist yet."""
     monkeypatch.setenv("LD_LIBRARY_PATH", str(build / ".libs"), prepend=":")
     monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("DOMLOCK_RUN", raising=False)
     driver = Driver(unwrapped(build / "tools/domlockctl"), unwrapped(build / "tests/cli/member"))
     yield driver
     driver.close()

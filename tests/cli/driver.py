@@ -59,6 +59,10 @@ def assert_promtool_accepts(text):
     subprocess.run(["promtool", "check", "metrics"], input=text.encode(), check=True)
 
 
+def head(status, *fields):
+    return "\r\n".join([f"HTTP/1.1 {status} Words", *fields, "", ""]).encode()
+
+
 def watch(ctl, *options):
     """A watcher that is known to be listening, and a function that gives its next line."""
     process = ctl.start("watch", *options)
@@ -132,6 +136,12 @@ class Driver:
         until(lambda: self.counter("full") > before)
         return process
 
+    def job(self, label, target, answer):
+        """The PID of a `run` that has reported this answer, and left."""
+        process = self.start("run", "--label", label, target, "--", self.program, "report", target)
+        assert process.communicate(answer, timeout=PATIENCE) == (b"", b"")
+        return process.pid
+
     def member(self, label, *orders):
         process = self.spawn(self.member_program, label)
         assert read_line(process) == "ok"
@@ -146,6 +156,14 @@ class Driver:
     def key(self, *words):
         (key,) = self.json("status", *words)["keys"]
         return key
+
+    def outcome(self, target):
+        """What a key has been told of, where a refusal is one that asks for a long wait."""
+        key = self.key(target)
+        if key["pause_left_seconds"] > PATIENCE:
+            return "refusal"
+        assert key["incident"] is None
+        return "failure" if key["failures"] else "success"
 
     def counter(self, name):
         return self.json("status")["counters"][name]

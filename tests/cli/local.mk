@@ -3,10 +3,15 @@ cli_tests = \
 	tests/cli/test_all_of.py \
 	tests/cli/test_changing.py \
 	tests/cli/test_ending.py \
+	tests/cli/test_every_site.py \
 	tests/cli/test_formats.py \
+	tests/cli/test_history.py \
 	tests/cli/test_key_names.py \
 	tests/cli/test_key_room.py \
+	tests/cli/test_learnt.py \
 	tests/cli/test_quotas.py \
+	tests/cli/test_report.py \
+	tests/cli/test_report_curl.py \
 	tests/cli/test_run.py \
 	tests/cli/test_scopes.py \
 	tests/cli/test_seeing.py \

@@ -9,8 +9,8 @@ import stat
 import time
 
 import pytest
-from driver import (HOSTILE, PATIENCE, assert_is_text, assert_promtool_accepts, read_line, series,
-                    until, watch)
+from driver import (HOSTILE, PATIENCE, assert_is_text, assert_promtool_accepts, head, read_line,
+                    series, until, watch)
 
 SITE = "example.com"
 
@@ -239,6 +239,7 @@ def test_manual_names_every_field_and_metric(busy, source):
 
     busy("value", "set", "a", "b")
     busy("rules", "set", "total:*", "rate=9/1h")
+    busy("report", "refusing.example", input=head(429))
     names = set(re.findall(r"# TYPE (\w+)", busy("metrics")))
     for command in ["status a.com", "status", "members", "value list", "rules dump", "key a.com",
                     "shard --nodes a a.com", "check", "sweep", "list"]:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import HOSTILE, PATIENCE, read_line, state_of, until
+from driver import HOSTILE, PATIENCE, head, read_line, state_of, until
 
 SITE = "example.com"
 FIXED_SIZE = {"LINES": "24", "COLUMNS": "80"}  # ncurses believes these rather than the window
@@ -143,6 +143,18 @@ def test_top_follows_the_table_and_the_window(ctl, terminal, monkeypatch):
     terminal.shows("status=0")
 
 
+def test_top_has_room_for_what_was_learnt_and_for_a_pause_of_every_site(ctl, terminal):
+    for number in range(30):
+        pid = ctl.job("bulk", f"{number}.example", head(429))
+    ctl.hold("zealous.example")
+    ctl("pause", "*", "2h")
+    terminal.open("domlockctl", "top", "-d", "20ms", width=80)
+    terminal.shows(r"^every site is paused for 1h59m.*\n\nKEY .*\nzealous.example .*\n(.*\n)+"
+                   rf"LEARNT .*\n29.example .* 429, .* bulk\[{pid}\].*\n(.*\n)+q quit")
+    terminal.tmux("resize-window", "-x", "40", "-y", "6")
+    terminal.shows(r"\Aevery site is paused .*\nKEY .*\nzealous.example")
+
+
 def test_top_leaves_its_failure_on_the_screen(ctl, terminal):
     terminal.open_shell()
     terminal.enter("domlockctl top -d 20ms")
@@ -174,6 +186,8 @@ def test_zsh_completes(terminal, source, tmp_path):
     for typed, completed in [("-t x val\tde\t--if\t", "-t x value delete --if-version="),
                              ("status --so\twa\t", "status --sort=waiting"),
                              ("run --pr\th\t", "run --priority=high"),
+                             ("rep\t--ra\t", "report --raw"),
+                             ("watch --hi\t", "watch --history"),
                              ("rules lo\ton\t", "rules load only.rules"),
                              ("run -n a.com -- zmodloa\t", "run -n a.com -- zmodload")]:
         terminal.press("C-u", f"domlockctl {typed}")
