@@ -10,6 +10,7 @@ python_tests = \
 	tests/python/test_package.py \
 	tests/python/test_permits.py \
 	tests/python/test_quotas.py \
+	tests/python/test_reports.py \
 	tests/python/test_scopes.py \
 	tests/python/test_scrapy.py \
 	tests/python/test_slots.py \

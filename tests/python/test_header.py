@@ -34,6 +34,8 @@ def agree(c_type, ctype):
     code = getattr(ctype, "_type_", None)
     if isinstance(code, str) and code in INTEGERS:
         conditions.append(f"(({c_type})-1 < 1) == {int(code.islower())}")
+    elif ctype is ctypes.c_double:
+        conditions.append(f"__builtin_types_compatible_p({c_type}, double)")
     else:
         conditions.append(f"__builtin_classify_type({value}) == __builtin_classify_type((void *)0)")
     if code in STRUCTS:

@@ -53,10 +53,14 @@ def to_unsigned(number: int, bits: int, what: str) -> int:
     return number
 
 
+def to_int(number: int, what: str) -> int:
+    if type(number) is bool or not hasattr(number, "__index__"):
+        raise TypeError(f"{what} must be an int, not {type(number).__name__}")
+    return operator.index(number)
+
+
 def to_cost(cost: int, least: int) -> int:
-    if type(cost) is bool or not hasattr(cost, "__index__"):
-        raise TypeError(f"cost must be an int, not {type(cost).__name__}")
-    number = operator.index(cost)
+    number = to_int(cost, "cost")
     if not least <= number <= _native.COST_MAX:
         raise invalid(f"cost must be from {least} to {_native.COST_MAX:,}, not {number}")
     return number

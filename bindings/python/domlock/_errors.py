@@ -18,7 +18,7 @@ class Reason(enum.Enum):
 
     READY = 0
     BUSY = 1  # at its limit, or it is another's turn
-    RESTING = 2  # a gap, an interval, a learnt delay or a quota
+    RESTING = 2  # a gap, an interval, something learnt or a quota
     PAUSED = 3
     BLOCKED = 4  # limit=0
     FULL = 5  # the table had no room; only a request with wait_for_room is told this

@@ -8,8 +8,8 @@ import functools
 import os
 from collections.abc import Callable
 from ctypes import (
-    CFUNCTYPE, POINTER, Structure, c_char, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32,
-    c_uint64, c_void_p,
+    CFUNCTYPE, POINTER, Structure, c_char, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t,
+    c_uint32, c_uint64, c_void_p,
 )
 from typing import Any
 
@@ -95,6 +95,10 @@ class Description(Structure):
         ("rate_rule", Name),
         ("rate", Window * WINDOWS_MAX),
         ("kind", c_uint64),
+        ("gap_factor", c_double),
+        ("max_pause_ns", c_int64),
+        ("gap_factor_rule", Name),
+        ("max_pause_rule", Name),
     ]
 
 
@@ -131,6 +135,17 @@ class Result(Structure):
     ]
 
 
+class Answer(Structure):
+    _fields_ = [
+        ("size", c_size_t),
+        ("status", c_uint64),
+        ("headers", c_char_p),
+        ("headers_length", c_size_t),
+        ("target", POINTER(Target)),
+        ("member", c_uint64),
+    ]
+
+
 class Write(Structure):
     _fields_ = [("size", c_size_t), ("flags", c_uint64), ("version", c_uint64), ("fence", c_uint64)]
 
@@ -152,6 +167,10 @@ class HolderInfo(Structure):
         ("left_ns", c_int64),
         ("token", c_uint64),
     ]
+
+
+class Incident(Structure):
+    _fields_ = [("unix_ns", c_int64), ("status", c_uint32), ("pid", c_uint32), ("label", Label)]
 
 
 class KeyInfo(Structure):
@@ -177,6 +196,22 @@ class KeyInfo(Structure):
         ("places", c_void_p),
         ("entries", c_uint64),
         ("rate", Window * WINDOWS_MAX),
+        ("gap_factor", c_double),
+        ("learnt_interval_ns", c_int64),
+        ("allowance", c_int64),
+        ("allowance_left_ns", c_int64),
+        ("failures", c_uint32),
+        ("is_cached", c_uint32),
+        ("incident", POINTER(Incident)),
+    ]
+
+
+class LabelInfo(Structure):
+    _fields_ = [
+        ("label", c_char_p),
+        ("grants", c_uint64),
+        ("refusals", c_uint64),
+        ("failures", c_uint64),
     ]
 
 
@@ -226,6 +261,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_release_and_pause": (c_int, _handle, c_uint64, c_int64),
     "domlock_learn_delay": (c_int, _handle, _target, c_int64, c_int64),
     "domlock_charge": (c_int, _handle, _request, c_uint64),
+    "domlock_report": (c_int, _handle, c_uint64, POINTER(Answer)),
+    "domlock_forget": (c_int, _handle, _target),
     "domlock_rules_load": (c_int, _handle, c_char_p, c_size_t, c_char_p),
     "domlock_rules_set": (c_int, _handle, c_char_p),
     "domlock_rules_remove": (c_int, _handle, c_char_p),
@@ -236,6 +273,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_value_get": (c_int, _handle, c_char_p, c_void_p, POINTER(c_size_t), POINTER(c_uint64)),
     "domlock_list_keys": (c_int, _handle, _target, c_uint64, Visitor, c_void_p),
     "domlock_list_members": (c_int, _handle, Visitor, c_void_p),
+    "domlock_list_labels": (c_int, _handle, Visitor, c_void_p),
     "domlock_list_values": (c_int, _handle, Visitor, c_void_p),
 }
 

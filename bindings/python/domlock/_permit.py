@@ -9,6 +9,7 @@ import errno
 from typing import NoReturn
 
 from . import _errors, _native
+from ._answer import Headers, make_answer
 from ._claim import Claim
 from ._convert import to_cost, to_ns, to_seconds
 from ._request import granted_part
@@ -92,6 +93,17 @@ class Permit:
         member, extra = self._claim.member, to_cost(cost, least=0)
         granted = granted_part(self._claim.request, self.index)
         _errors.check(member.lib.domlock_charge(member.handle, granted, extra))
+
+    def report(self, status: int | None = None, headers: Headers | None = None, *,
+               error: BaseException | None = None, target: Target | None = None) -> None:
+        """Tells the table what the site answered, so that every process backs off as it asks.
+
+        Give the status and headers, or the `error` that the client raised. Do so before the
+        release; it still counts after an expiry. `target` says who answered, if not the first.
+        """
+        member = self._claim.member
+        answer = make_answer(self.targets[0] if target is None else target, status, headers, error)
+        _errors.check(member.lib.domlock_report(member.handle, self._claim.result.permit, answer))
 
     def release(self, *, pause: float = 0) -> None:
         """Gives it back. `pause` holds everyone off its first target, with no grant between."""

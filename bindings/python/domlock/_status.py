@@ -50,6 +50,8 @@ class Description:
     gap: float
     interval: float
     rates: tuple[Rate, ...] = ()  # shortest first
+    gap_factor: float = 0  # a permit rests this many times as long as it was held
+    max_pause: float = 3600  # the longest pause that a site's answer can cause
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,16 @@ class Holder:
 
 
 @dataclass(frozen=True)
+class Incident:
+    """A refusal that slowed a key, or a failure that paused it."""
+
+    time: float  # since the epoch
+    status: int | None  # None if no answer came
+    pid: int | None  # of the member that had asked, if known
+    label: str  # empty if the table has forgotten it
+
+
+@dataclass(frozen=True)
 class KeyStatus:
     key: Target
     truncated: bool  # a listing knows only the start of a long key
@@ -79,10 +91,27 @@ class KeyStatus:
     waiting: int
     gap: float
     interval: float
-    delay: float  # a learnt one
+    delay: float  # from learn_delay()
     pause_left: float
     rest_left: float
     rates: tuple[Rate, ...] = ()  # shortest first
+    gap_factor: float = 0
+    learnt_interval: float = 0  # from the site's refusals
+    allowance: int | None = None  # grants left of a quota that the site announced
+    allowance_left: float = 0  # until that is reset
+    failures: int = 0  # in a row
+    incident: Incident | None = None  # the latest
+    is_cached: bool = False  # it is kept only for what was learnt, and gives way to new keys
+
+
+@dataclass(frozen=True)
+class LabelCounts:
+    """Of all the members that have had one label."""
+
+    label: str
+    grants: int
+    refusals: int  # by sites, as they reported
+    failures: int
 
 
 @dataclass(frozen=True)
@@ -99,6 +128,10 @@ def _member(info: _native.MemberInfo) -> Member:
 def _holder(info: _native.HolderInfo) -> Holder:
     return Holder(_member(info.member.contents), info.held_ns / 1e9, to_seconds(info.left_ns),
                   info.token or None)
+
+
+def _incident(info: _native.Incident) -> Incident:
+    return Incident(info.unix_ns / 1e9, info.status or None, info.pid or None, to_text(info.label))
 
 
 def _limit(limit: int) -> int | None:
@@ -125,6 +158,8 @@ def read_description(target: Target, address: int) -> Description:
         gap=found.gap_ns / 1e9,
         interval=found.interval_ns / 1e9,
         rates=_rates(found.rate),
+        gap_factor=found.gap_factor,
+        max_pause=found.max_pause_ns / 1e9,
     )
 
 
@@ -147,7 +182,19 @@ def read_key(address: int) -> KeyStatus:
         pause_left=info.pause_left_ns / 1e9,
         rest_left=info.rest_left_ns / 1e9,
         rates=_rates(info.rate),
+        gap_factor=info.gap_factor,
+        learnt_interval=info.learnt_interval_ns / 1e9,
+        allowance=info.allowance if info.allowance >= 0 else None,
+        allowance_left=info.allowance_left_ns / 1e9,
+        failures=info.failures,
+        incident=_incident(info.incident.contents) if info.incident else None,
+        is_cached=bool(info.is_cached),
     )
+
+
+def read_label(address: int) -> LabelCounts:
+    info = _native.LabelInfo.from_address(address)
+    return LabelCounts(to_text(info.label), info.grants, info.refusals, info.failures)
 
 
 def read_value(address: int) -> tuple[str, Value]:

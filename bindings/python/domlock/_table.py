@@ -11,11 +11,12 @@ from typing import Any
 
 from . import _claim, _errors, _native, _status
 from ._acquiring import Acquiring
+from ._answer import Headers, make_answer
 from ._convert import to_bytes, to_ns, to_string, to_text, to_tuple, to_unsigned
 from ._errors import Reason, check
 from ._member import Membership, process
 from ._permit import Permit
-from ._status import Description, KeyStatus, Member, Readiness, Value
+from ._status import Description, KeyStatus, LabelCounts, Member, Readiness, Value
 from ._targets import IPAddress, Target, to_address, to_target
 
 
@@ -90,16 +91,31 @@ class Table(Acquiring):
     # Pacing
 
     def pause(self, target: Target, seconds: float) -> None:
-        """Holds every process off the target's key. It never shortens a pause."""
+        """Holds every process off the target's key, or off every site for "*".
+
+        It never shortens a pause.
+        """
         self._call("domlock_pause", to_target(target), to_ns(seconds, "a pause"))
 
     def resume(self, target: Target) -> None:
         self._call("domlock_resume", to_target(target))
 
     def learn_delay(self, target: Target, delay: float, *, keep: float = 86400) -> None:
-        """Raises the key's interval to `delay` for the next `keep`, as Crawl-delay asks."""
+        """Raises the key's interval to `delay` for the next `keep`, as Crawl-delay asks.
+
+        Given a Host, it binds that host alone, with or without a rule for it.
+        """
         self._call(
             "domlock_learn_delay", to_target(target), to_ns(delay, "delay"), to_ns(keep, "keep"))
+
+    def report(self, target: Target, status: int | None = None, headers: Headers | None = None, *,
+               error: BaseException | None = None) -> None:
+        """Permit.report(), for an answer that came with no permit at hand."""
+        self._call("domlock_report", 0, make_answer(target, status, headers, error))
+
+    def forget(self, target: Target) -> None:
+        """Forgets what reports and learn_delay() taught of its key and its host. A pause stays."""
+        self._call("domlock_forget", to_target(target))
 
     # Rules and keys
 
@@ -205,3 +221,8 @@ class Table(Acquiring):
     def members(self) -> list[Member]:
         return _status.listing(
             lambda visit: self._call("domlock_list_members", visit, None), _status.read_member)
+
+    def labels(self) -> list[LabelCounts]:
+        """The counts of each label, in order, those of members that have left too."""
+        return _status.listing(
+            lambda visit: self._call("domlock_list_labels", visit, None), _status.read_label)

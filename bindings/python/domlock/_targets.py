@@ -29,7 +29,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Host:
-    """The key that `host:` rules give the exact host of a URL or a name."""
+    """The exact host of a URL or a name, which `host:` rules and a learnt delay can bind."""
 
     name: str
 
