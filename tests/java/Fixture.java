@@ -91,9 +91,14 @@ abstract class Fixture {
         return job;
     }
 
-    /** Starts a process that takes all of these raw keys. It ends with the case at the latest. */
+    /** Starts a process that takes all of these raw keys. */
     Child startLeader(String... keys) throws IOException {
-        var child = new Child(table, keys);
+        return start("Leader", keys);
+    }
+
+    /** Starts a program on the table. It ends with the case at the latest. */
+    Child start(String program, String... arguments) throws IOException {
+        var child = new Child(program, table, arguments);
         children.add(child);
         return child;
     }

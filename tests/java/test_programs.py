@@ -14,7 +14,11 @@ PATIENCE_SECONDS = 120  # only so that a hang ends
 
 # The manual's fragments become the body of this, one block each.
 FRAGMENTS = """
+import com.sun.net.httpserver.HttpServer;
 import domlock.*;
+import java.io.IOException;
+import java.net.*;
+import java.net.http.*;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.*;
@@ -23,6 +27,24 @@ import java.util.concurrent.*;
 public class Fragments {
     static void fetch(String url) {
         System.out.println("fetched " + url);
+    }
+
+    /** A loopback server plays the site, and refuses. */
+    static HttpResponse<String> send(String url) throws IOException, InterruptedException {
+        fetch(url);
+        var site = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        site.createContext("/", exchange -> {
+            exchange.getResponseHeaders().add("Retry-After", "3600");
+            exchange.sendResponseHeaders(429, -1);
+        });
+        site.start();
+        try {
+            var page = URI.create("http://127.0.0.1:" + site.getAddress().getPort() + "/");
+            return HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build().send(
+                    HttpRequest.newBuilder(page).build(), HttpResponse.BodyHandlers.ofString());
+        } finally {
+            site.stop(0);
+        }
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -118,6 +140,12 @@ def test_the_jar_states_its_version(build, version):
     with zipfile.ZipFile(build / "bindings/java/domlock.jar") as jar:
         manifest = jar.read("META-INF/MANIFEST.MF").decode().splitlines()
     assert f"Implementation-Version: {version}" in manifest
+
+
+def test_the_jar_needs_only_the_base_module(build):
+    jdeps = [Path(os.environ["JDK"], "bin/jdeps"), "--print-module-deps"]
+    needs = subprocess.check_output([*jdeps, build / "bindings/java/domlock.jar"], text=True)
+    assert needs == "java.base\n"
 
 
 def jdk_21_or_later():

@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A target's key, and the settings that the rules give it.
+ * A target's key, and the settings that the rules give it. {@link #equals} compares only the
+ * components.
  *
  * @param key what the target is limited under
  * @param group the rule group whose permits it shares, if any
@@ -22,15 +23,25 @@ public record Description(
         return limit != Reply.NO_LIMIT;
     }
 
-    /** Returns the key's quotas, shortest window first. {@link #equals} does not compare them. */
+    /** Returns the key's quotas, shortest window first. */
     public List<Quota> rate() {
         return key.details.rate();
+    }
+
+    /** Returns how many times as long as it was held a permit rests, or 0. */
+    public double gapFactor() {
+        return key.details.gapFactor();
+    }
+
+    /** Returns the longest pause that a site's answer can cause. */
+    public Duration maxPause() {
+        return key.details.maxPause();
     }
 
     static List<Description> readAll(Reply reply, Target target) {
         var keys = new ArrayList<Description>();
         while (reply.hasMore()) {
-            Target key = reply.key();
+            Target key = reply.key().with(Details.ofDescription(reply));
             // The library does not repeat a raw key, which is the target itself.
             keys.add(new Description(key.data.length == 0 ? target.with(key.details) : key,
                     Optional.of(reply.text()).filter(name -> !name.isEmpty()), reply.limit(),

@@ -12,14 +12,21 @@ import java.util.Optional;
  * would no longer compile, and a record can have no other field. So these travel in the record's
  * {@link Target}, which neither shows nor compares them.
  */
-record Details(List<Quota> rate, Optional<Target.Scope> scope, Optional<Duration> window) {
-    static final Details NONE = ofKey(List.of());
+record Details(List<Quota> rate, double gapFactor, Duration maxPause, Learnt learnt,
+        Optional<Target.Scope> scope, Optional<Duration> window) {
+    static final Details NONE = ofRefusal(Optional.empty(), Optional.empty());
 
-    static Details ofKey(List<Quota> rate) {
-        return new Details(rate, Optional.empty(), Optional.empty());
+    static Details ofDescription(Reply reply) {
+        return new Details(Quota.readAll(reply), reply.decimal(), reply.duration(), Learnt.NOTHING,
+                Optional.empty(), Optional.empty());
+    }
+
+    static Details ofStatus(Reply reply) {
+        return new Details(Quota.readAll(reply), reply.decimal(), Duration.ZERO, Learnt.read(reply),
+                Optional.empty(), Optional.empty());
     }
 
     static Details ofRefusal(Optional<Target.Scope> scope, Optional<Duration> window) {
-        return new Details(List.of(), scope, window);
+        return new Details(List.of(), 0, Duration.ZERO, Learnt.NOTHING, scope, window);
     }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -212,23 +213,46 @@ public final class DomainCoordinator implements AutoCloseable {
 
     // ---- Pacing ----
 
-    /** Holds every process off a key, for up to 366 days. It never shortens a pause. */
+    /**
+     * Holds every process off a key, for up to 366 days. It never shortens a pause. The site "*"
+     * stands for every site.
+     */
     public void pause(Target target, Duration pause) {
         handle.run(dl -> Native.pause(dl, target.data, target.code(), Nanos.of(pause)));
     }
 
-    /** Ends a key's pause. */
+    /** Ends the pause of a key, and of a site's host. A pause of "*" ends only by that name. */
     public void resume(Target target) {
         handle.run(dl -> Native.resume(dl, target.data, target.code()));
     }
 
     /**
      * Raises a key's interval to {@code delay}, at most 24 hours, for the next {@code keep}, as
-     * robots.txt's Crawl-delay asks. A zero delay forgets it.
+     * robots.txt's Crawl-delay asks. A zero delay forgets it. Given a {@link Target#host}, it binds
+     * that host alone, with or without a rule for it.
      */
     public void learnDelay(Target target, Duration delay, Duration keep) {
         handle.run(dl -> Native.learnDelay(
                 dl, target.data, target.code(), Nanos.of(delay), Nanos.of(keep)));
+    }
+
+    /** Does {@link DomainLock#report(int, Map)} for an answer that came with no lock at hand. */
+    public void report(Target target, int status, Map<String, ? extends List<String>> headers) {
+        var answer = new Answer(status, headers);
+        handle.run(dl -> answer.report(dl, 0, target));
+    }
+
+    /** Does {@link DomainLock#reportFailure()} with no lock at hand. */
+    public void reportFailure(Target target) {
+        handle.run(dl -> Answer.NONE.report(dl, 0, target));
+    }
+
+    /**
+     * Forgets all that reports and {@link #learnDelay} have taught about a key, and about a site's
+     * host. A pause stays.
+     */
+    public void forget(Target target) {
+        handle.run(dl -> Native.forget(dl, target.data, target.code()));
     }
 
     /**
@@ -309,8 +333,8 @@ public final class DomainCoordinator implements AutoCloseable {
     // ---- Inspection ----
 
     /**
-     * Returns the sites, raw keys and groups in use: held, waited on, resting, paused, with a
-     * learnt delay or with some quota used.
+     * Returns the sites, raw keys and groups in use: held, waited on, resting, paused, slowed by
+     * something learnt or with some quota used.
      */
     public List<KeyStatus> status() {
         return listKeys(null, 0, 0);
@@ -329,6 +353,11 @@ public final class DomainCoordinator implements AutoCloseable {
     private List<KeyStatus> listKeys(byte[] target, int kind, int flags) {
         byte[] reply = handle.call(dl -> Native.listKeys(dl, target, kind, flags));
         return KeyStatus.readAll(new Reply(reply));
+    }
+
+    /** Returns the counts of each label, in order, those of members that have left too. */
+    public List<LabelCounts> labels() {
+        return LabelCounts.readAll(new Reply(handle.call(Native::listLabels)));
     }
 
     /** Returns a target's key and the settings that the rules give it. */

@@ -4,6 +4,7 @@ package domlock;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -85,6 +86,34 @@ public final class DomainLock implements AutoCloseable {
         }
         LockRequest held = LockRequest.allOf(targets());
         run(dl -> Native.charge(dl, held.packed, held.targets.size(), cost));
+    }
+
+    /**
+     * Tells the table what {@link #target} answered, so that every process backs off as it asks.
+     * Call it for each answer, before the close. It counts even if the lock has been lost.
+     *
+     * @param status HTTP's, from 100 to 999
+     * @param headers as from {@code HttpHeaders.map()} or {@code URLConnection.getHeaderFields()}
+     * @throws IllegalArgumentException if the headers are over 65,536 bytes; nothing changes
+     */
+    public void report(int status, Map<String, ? extends List<String>> headers) {
+        report(target, status, headers);
+    }
+
+    /** Does {@link #report(int, Map)} for the one of {@link #targets} that answered. */
+    public void report(Target answered, int status, Map<String, ? extends List<String>> headers) {
+        var answer = new Answer(status, headers);
+        run(dl -> answer.report(dl, permit, answered));
+    }
+
+    /** Tells the table that {@link #target} gave no answer, as after a timeout or a reset. */
+    public void reportFailure() {
+        reportFailure(target);
+    }
+
+    /** Does {@link #reportFailure()} for the one of {@link #targets} that gave no answer. */
+    public void reportFailure(Target silent) {
+        run(dl -> Answer.NONE.report(dl, permit, silent));
     }
 
     /**

@@ -98,6 +98,12 @@ final class Native {
 
     static native void learnDelay(long dl, byte[] target, int kind, long delay, long keep);
 
+    /** The permit may be 0, or lost. */
+    static native void report(long dl, long permit, byte[] target, int kind, int status,
+            byte[] headers);
+
+    static native void forget(long dl, byte[] target, int kind);
+
     static native long retryAfter(byte[] header, long fallback, long cap);
 
     static native void loadRules(long dl, byte[] text, byte[] origin);
@@ -125,6 +131,9 @@ final class Native {
 
     /** Returns a {@link Reply} with the target's key, or with all in use if the target is null. */
     static native byte[] listKeys(long dl, byte[] target, int kind, int flags);
+
+    /** Returns a {@link Reply}. */
+    static native byte[] listLabels(long dl);
 
     /** Returns an index into the nodes, which are C strings laid end to end. */
     static native int shard(long dl, byte[] target, int kind, byte[] nodes, int count);

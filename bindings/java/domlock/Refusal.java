@@ -17,7 +17,7 @@ public record Refusal(Target target, Reason reason, Optional<Duration> retryAfte
     public enum Reason {
         /** The key is at its limit, or it is another's turn. */
         BUSY,
-        /** A gap, an interval or a learnt delay has not passed, or a quota has too little left. */
+        /** A gap or an interval, perhaps learnt, has not passed, or a quota has too little left. */
         RESTING,
         /** The key is paused. */
         PAUSED,

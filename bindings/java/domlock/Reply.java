@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 
-/** Reads what jni/inspect.c wrote: 64-bit numbers, and bytes that follow their length. */
+/** Reads what jni/inspect.c wrote: 64-bit numbers, doubles, and bytes that follow their length. */
 final class Reply {
     /** Stands for DOMLOCK_NO_LIMIT, so that comparing a count with a limit still works. */
     static final int NO_LIMIT = Integer.MAX_VALUE;
@@ -22,6 +22,14 @@ final class Reply {
 
     long number() {
         return buffer.getLong();
+    }
+
+    double decimal() {
+        return buffer.getDouble();
+    }
+
+    boolean flag() {
+        return number() != 0;
     }
 
     int count() {
@@ -46,8 +54,7 @@ final class Reply {
         return Text.decode(bytes());
     }
 
-    /** Reads a key, with its rate. */
     Target key() {
-        return new Target(count(), bytes()).with(Details.ofKey(Quota.readAll(this)));
+        return new Target(count(), bytes());
     }
 }

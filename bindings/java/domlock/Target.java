@@ -86,7 +86,7 @@ public final class Target {
         return new Target(Native.GROUP, Text.encode(name));
     }
 
-    /** Returns the key that {@code host:} rules give the exact host of a URL or a name. */
+    /** Returns the exact host of a URL or a name, for {@code host:} rules or a learnt delay. */
     public static Target host(String site) {
         return new Target(Native.HOST, Text.encode(site));
     }

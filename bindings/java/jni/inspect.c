@@ -50,6 +50,11 @@ static void put_number(struct reply *reply, int64_t number)
 	put(reply, &number, sizeof(number));
 }
 
+static void put_decimal(struct reply *reply, double number)
+{
+	put(reply, &number, sizeof(number));
+}
+
 static void put_bytes(struct reply *reply, const void *data, size_t length)
 {
 	put_number(reply, (int64_t)length);
@@ -62,15 +67,19 @@ static void put_text(struct reply *reply, const char *text)
 }
 
 /* In the order of Reply.key(). */
-static void put_key(struct reply *reply, uint64_t kind, const char *name, size_t length,
-                    const struct domlock_window *rate)
+static void put_key(struct reply *reply, uint64_t kind, const char *name, size_t length)
+{
+	put_number(reply, (int64_t)kind);
+	put_bytes(reply, name, length);
+}
+
+/* In the order of Quota.readAll(). */
+static void put_rate(struct reply *reply, const struct domlock_window *rate)
 {
 	int windows = 0;
 
 	while (windows < DOMLOCK_WINDOWS_MAX && rate[windows].span_ns)
 		windows++;
-	put_number(reply, (int64_t)kind);
-	put_bytes(reply, name, length);
 	put_number(reply, windows);
 	for (int i = 0; i < windows; i++) {
 		put_number(reply, (int64_t)rate[i].max);
@@ -82,7 +91,10 @@ static void put_key(struct reply *reply, uint64_t kind, const char *name, size_t
 /* In the order of Description.readAll(). */
 static int put_description(const struct domlock_description *key, void *reply)
 {
-	put_key(reply, key->kind, key->key, strlen(key->key), key->rate);
+	put_key(reply, key->kind, key->key, strlen(key->key));
+	put_rate(reply, key->rate);
+	put_decimal(reply, key->gap_factor);
+	put_number(reply, key->max_pause_ns);
 	put_text(reply, key->group);
 	put_number(reply, (int64_t)key->limit);
 	put_number(reply, key->gap_ns);
@@ -90,10 +102,31 @@ static int put_description(const struct domlock_description *key, void *reply)
 	return 0;
 }
 
+/* In the order of Learnt.read(). */
+static void put_learnt(struct reply *reply, const struct domlock_key_info *key)
+{
+	put_number(reply, key->delay_ns);
+	put_number(reply, key->learnt_interval_ns);
+	put_number(reply, key->allowance);
+	put_number(reply, key->allowance_left_ns);
+	put_number(reply, key->failures);
+	put_number(reply, key->is_cached);
+	put_number(reply, key->incident != NULL);
+	if (key->incident) {
+		put_number(reply, key->incident->unix_ns);
+		put_number(reply, key->incident->status);
+		put_number(reply, key->incident->pid);
+		put_text(reply, key->incident->label);
+	}
+}
+
 /* In the order of KeyStatus.readAll(). */
 static int put_status(const struct domlock_key_info *key, void *reply)
 {
-	put_key(reply, key->kind, key->name, key->name_length, key->rate);
+	put_key(reply, key->kind, key->name, key->name_length);
+	put_rate(reply, key->rate);
+	put_decimal(reply, key->gap_factor);
+	put_learnt(reply, key);
 	put_number(reply, (int64_t)key->full_length);
 	put_number(reply, key->limit);
 	put_number(reply, key->waiting);
@@ -110,6 +143,25 @@ static int put_status(const struct domlock_key_info *key, void *reply)
 		put_number(reply, holder->left_ns);
 	}
 	return 0;
+}
+
+/* In the order of LabelCounts.readAll(). */
+static int put_label(const struct domlock_label_info *label, void *reply)
+{
+	put_text(reply, label->label);
+	put_number(reply, (int64_t)label->grants);
+	put_number(reply, (int64_t)label->refusals);
+	put_number(reply, (int64_t)label->failures);
+	return 0;
+}
+
+NATIVE(jbyteArray, listLabels, jlong dl)
+{
+	struct reply reply;
+
+	if (!reply_start(env, &reply))
+		return NULL;
+	return reply_finish(env, &reply, domlock_list_labels(handle(dl), put_label, &reply));
 }
 
 NATIVE(jbyteArray, listKeys, jlong dl, jbyteArray array, jint kind, jint flags)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Opening and closing, and the calls that change pauses, rules and values. */
+/* Opening and closing, and the calls that change pacing, rules and values. */
 #include "bridge.h"
 
 #include <assert.h>
@@ -100,6 +100,33 @@ NATIVE(void, learnDelay, jlong dl, jbyteArray array, jint kind, jlong delay_ns, 
 
 	if (!thrown(env))
 		check(env, domlock_learn_delay(handle(dl), &target, delay_ns, keep_ns));
+}
+
+NATIVE(void, report, jlong dl, jlong permit, jbyteArray target_array, jint kind, jint status,
+       jbyteArray headers_array)
+{
+	BORROW(bytes, target_array);
+	BORROW(headers, headers_array);
+	struct domlock_target target = as_target(&bytes, kind);
+	struct domlock_answer answer = {
+		.size = sizeof(answer),
+		.status = (uint64_t)status,
+		.headers = headers.data,
+		.headers_length = headers.length,
+		.target = &target,
+	};
+
+	if (!thrown(env))
+		check(env, domlock_report(handle(dl), (domlock_permit)permit, &answer));
+}
+
+NATIVE(void, forget, jlong dl, jbyteArray array, jint kind)
+{
+	BORROW(bytes, array);
+	struct domlock_target target = as_target(&bytes, kind);
+
+	if (!thrown(env))
+		check(env, domlock_forget(handle(dl), &target));
 }
 
 NATIVE(jlong, retryAfter, jbyteArray array, jlong default_ns, jlong cap_ns)
