@@ -141,3 +141,18 @@ def contest(*planned: Contestant) -> Part:
         return outcomes
 
     return run
+
+
+def heats(count: int, part: Part) -> Part:
+    """Runs a part several times over, since a process keeps the luck of its place in memory."""
+    def run(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
+        outcomes = part(rig, pace, progress)
+        for _ in range(pace.rounds(count) - 1):
+            for name, outcome in part(rig, pace, progress).items():
+                if "rounds" not in outcome:
+                    outcomes[name] = outcome
+                elif "rounds" in outcomes[name]:
+                    outcomes[name]["rounds"] += outcome["rounds"]
+        return outcomes
+
+    return run

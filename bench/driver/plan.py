@@ -6,7 +6,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from . import duels
-from .contest import Contestant, Part, contest
+from .contest import Contestant, Part, contest, heats
 
 PEERS = {
     "floor": "Two compare-and-swaps",
@@ -58,13 +58,18 @@ def sized(
             for size in sizes]
 
 
+def brief_pairs(name: str, peer: str, options: str = "") -> Contestant:
+    """Its rounds are so short that its neighbours' find the same CPU at the same speed."""
+    return Contestant(name, "pairs", peer, 24, 0.004, f"--pinned {options}")
+
+
 def beside_release(name: str, peer: str, options: str = "") -> list[Contestant]:
-    """The release goes between the two that are compared with it, in many short rounds."""
-    today = Contestant(name, "pairs", peer, 21, 0.04, options)
+    """The release goes between the two that are compared with it."""
+    today = brief_pairs(name, peer, options)
     return [
         today,
         replace(today, name=f"{name}-release", on_release=True),
-        replace(today, name=f"{name}-mixed", options=f"{options} {FOR_OTHER_KEYS}"),
+        replace(today, name=f"{name}-mixed", options=f"{today.options} {FOR_OTHER_KEYS}"),
     ]
 
 
@@ -81,10 +86,10 @@ PARTS: dict[str, Part] = {
         ours("1m-idle", "pairs", 3, 0.3, "--keys 1000000 --room 1000000"),
     ),
     "churn": contest(ours("domlock", "churn", 3, 1, "--keys 100000")),
-    "rules": contest(
-        ours("10", "pairs", 7, 0.1, "--keys 10000 --rules 10"),
-        ours("10k", "pairs", 7, 0.1, "--keys 10000 --rules 10000"),
-    ),
+    "rules": heats(6, contest(
+        ours("10", "pairs", 8, 0.02, "--pinned --keys 10000 --rules 10"),
+        ours("10k", "pairs", 8, 0.02, "--pinned --keys 10000 --rules 10000"),
+    )),
     "stragglers": contest(
         ours("one", "pairs", 7, 0.1, "--stragglers 1"),
         ours("10k", "pairs", 7, 0.1, "--stragglers 10000"),
@@ -155,11 +160,12 @@ PARTS: dict[str, Part] = {
         *sized("others-{0}", "bundle", 5, 0.1, SCOPED + " --others {0}", 50, 500, 1000),
         *sized("all-{0}", "bundle", 5, 0.1, "--keys {0}", 2, 8),
     ),
-    "plain": contest(
+    "plain": heats(9, contest(
+        replace(brief_pairs("control", "domlock"), on_release=True),
         *beside_release("name", "domlock"),
         *beside_release("prepared", "prepared"),
         *beside_release("paced", "domlock", INTERVAL),
-    ),
+    )),
     "greedy": contest(ours("domlock", "quota", 3, 1.2, f"{GREEDY} --quota 1200 --window 120ms")),
     "total": contest(*sized("{0}", "total", 3, KEEPER_PERIOD, "--keys {0}", 1600, 16000)),
     "python-quota": duels.python_quota,

@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from .matrix import COSTS, LABELS, WAITS, Column
-from .results import Figure, Run, digits, troubles
+from .results import Figure, Paired, Run, digits, troubles
 from .targets import TARGETS
 
 WIDTH = 100
@@ -20,7 +20,7 @@ BUCKETS = {
         Figure("python-quota", "sqlite-emptied"),
 }
 
-OTHER_FIGURES = {
+OTHER_FIGURES: dict[str, Figure | Paired] = {
     "Simulated crawl: share of the allowed concurrency used": Figure("crawl", "domlock", "share"),
     "`domlock_shard` by URL, among ten nodes": Figure("urls", "shard"),
     "By name over 1,000,000 keys that are idle between calls": Figure("keys", "1m-idle"),
@@ -48,6 +48,8 @@ OTHER_FIGURES = {
         f"A pair on site, address and total, while others hold {count:,} of the total":
             Figure("bundle", f"others-{count}") for count in (50, 500, 1000)
     },
+    "The release against itself, which shows the error of the ratios to it":
+        Paired(Figure("plain", "control"), Figure("plain", "name-release")),
     **{f"From Python: {bucket}": figure for bucket, figure in BUCKETS.items()},
 }
 

@@ -56,6 +56,8 @@ def in_unit(value: float, metric: str, like: float) -> tuple[str, str]:
     """The number and its unit, on the scale that suits `like`."""
     if metric.endswith("share"):
         return digits(100 * value), "%"
+    if metric == "ratio":
+        return digits(value), " times"
     if metric == "holds":
         return digits(value), " hold" if like == 1 else " holds"
     if metric == "bytes":
@@ -97,11 +99,13 @@ class Figure:
     def outcome(self, run: Run) -> Outcome:
         return run["parts"].get(self.part, {}).get(self.contestant, {})
 
-    def summary(self, run: Run) -> Summary | None:
-        rounds = self.outcome(run).get("rounds", [])
+    def values(self, run: Run) -> list[float]:
         # A round that gave up early may lack the figure. No other may.
-        values = [each[self.metric] for each in rounds
-                  if self.metric in each or not each.get("cut")]
+        return [each[self.metric] for each in self.outcome(run).get("rounds", [])
+                if self.metric in each or not each.get("cut")]
+
+    def summary(self, run: Run) -> Summary | None:
+        rounds, values = self.outcome(run).get("rounds", []), self.values(run)
         if not values:
             return None
         cut = 2 * sum(each.get("cut", 0) for each in rounds) >= len(rounds)
@@ -111,6 +115,28 @@ class Figure:
         """Why it has no summary, in a word or two."""
         outcome = self.outcome(run)
         return "gave up" if outcome.get("rounds") else next(iter(outcome), "not run")
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The median ratio of two contestants' rounds, turn by turn. Neither may give a round up.
+
+    If the machine has two speeds, the median of each contestant can fall on either. The two rounds
+    of one turn nearly always have the same.
+    """
+
+    over: Figure
+    under: Figure
+
+    def ratio(self, run: Run) -> float:
+        turns = zip(self.over.values(run), self.under.values(run))
+        return statistics.median(over / under for over, under in turns)
+
+    def summary(self, run: Run) -> Summary | None:
+        if not (self.over.values(run) and self.under.values(run)):
+            return None
+        ratio = self.ratio(run)
+        return Summary("ratio", ratio, ratio, ratio, cut=False)
 
 
 def troubles(run: Run, kind: str) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter, ge, le, lt
 
-from .results import Figure, Run, Summary
+from .results import Figure, Paired, Run, Summary
 
 SAME = 1.2  # how much dearer still counts as "the same"
 FLAT = 1.5  # and as "flat", over sizes that outgrow a cache
@@ -34,6 +34,7 @@ class Target:
     speedup: bool = False  # the ratio is the other way up
     also: Figure | None = None  # another of ours; the larger counts
     rival: Figure | None = None  # another of theirs; the smaller counts
+    paired: bool = False  # the ratio is taken turn by turn, and not of the medians
 
     def judge(self, run: Run) -> Verdict:
         found = {}
@@ -52,6 +53,8 @@ class Target:
         else:
             theirs, reference = None, self.theirs
         ratio = reference / ours.median if self.speedup else ours.median / reference
+        if self.paired and isinstance(self.theirs, Figure):
+            ratio = Paired(self.ours, self.theirs).ratio(run)
         met = not ours.cut and self.holds(ratio, self.bound)
         return Verdict("met" if met else "missed", ours, theirs, ratio)
 
@@ -64,9 +67,11 @@ def rate(part: str, contestant: str) -> Figure:
     return Figure(part, contestant, "per_second")
 
 
-def within(work: str, times: float, part: str, contestant: str, base: str) -> Target:
+def within(
+    work: str, times: float, part: str, contestant: str, base: str, paired: bool = False
+) -> Target:
     return Target(work, f"within {times} times",
-                  Figure(part, contestant), Figure(part, base), le, times)
+                  Figure(part, contestant), Figure(part, base), le, times, paired=paired)
 
 
 WAITING = [
@@ -104,7 +109,8 @@ QUOTAS_AND_SCOPES = [
     within("A pair under a quota against one under an interval", 2,
            "quota", "one-window", "interval"),
     within("A pair on site, address and total against a plain one", 4, "bundle", "scoped", "plain"),
-    *(within(f"{work}{rules} against the release", 1.1, "plain", name + suffix, f"{name}-release")
+    *(within(f"{work}{rules} against the release", 1.1, "plain", name + suffix, f"{name}-release",
+             paired=True)
       for name, work in (("name", "A plain pair by name"), ("prepared", "A prepared pair"),
                          ("paced", "A paced pair"))
       for suffix, rules in (("", ""), ("-mixed", ", beside others' quotas and scopes,"))),
@@ -141,7 +147,7 @@ TARGETS = [
     Target("The five-millionth distinct key against the first", f"the same (within {SAME} times)",
            Figure("churn", "domlock", "last_ns"), Figure("churn", "domlock", "first_ns"), le, SAME),
     Target("10,000 rules against 10", f"the same (within {SAME} times)",
-           Figure("rules", "10k"), Figure("rules", "10"), le, SAME),
+           Figure("rules", "10k"), Figure("rules", "10"), le, SAME, paired=True),
     Target("100,000 permits held across a rule change against one",
            f"the same (within {SAME} times)",
            Figure("stragglers", "100k"), Figure("stragglers", "one"), le, SAME,

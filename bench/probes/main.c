@@ -118,6 +118,8 @@ int main(int argc, char **argv)
 
 	if (settings.library)
 		require_library(settings.library);
+	if (settings.pinned)
+		pin_to_cpu(0);
 	figures = shared_memory(FIGURES_MAX * sizeof(*figures));
 	answer(scenario->set_up, false);
 	for (int byte; (byte = getchar()) != EOF;)

@@ -40,6 +40,7 @@ struct settings {
 	bool exclusive; /* one permit a key */
 	bool unequal;   /* each request has a timeout of its own */
 	bool busy;      /* a process spins on every CPU */
+	bool pinned;    /* to the first CPU that it may use */
 };
 
 extern struct settings settings;

@@ -46,7 +46,8 @@ static noreturn void usage(void)
 	      "             [--stragglers N] [--once-held N] [--requests N] [--unequal]\n"
 	      "             [--limit N] [--leases N] [--interval S] [--busy] [--patience S]\n"
 	      "             [--rule RULE]... [--address IP] [--others N] [--quota N --window S]\n"
-	      "             [--library FILE] [--redis SOCKET] [-- COMMAND...]\nscenarios:",
+	      "             [--library FILE] [--pinned] [--redis SOCKET] [-- COMMAND...]\n"
+	      "scenarios:",
 	      stderr);
 	for (size_t i = 0; scenarios[i]; i++)
 		fprintf(stderr, " %s", scenarios[i]->name);
@@ -143,6 +144,9 @@ static void read_option(int option)
 	case 'B':
 		settings.busy = true;
 		break;
+	case 'c':
+		settings.pinned = true;
+		break;
 	case 'A':
 		settings_add_rule(optarg);
 		break;
@@ -188,6 +192,7 @@ const struct scenario *settings_read(int argc, char **argv)
 		{"once-held", required_argument, NULL, 'o'},
 		{"unequal", no_argument, NULL, 'U'},
 		{"busy", no_argument, NULL, 'B'},
+		{"pinned", no_argument, NULL, 'c'},
 		{"rule", required_argument, NULL, 'A'},
 		{"address", required_argument, NULL, 'a'},
 		{"others", required_argument, NULL, 'O'},

@@ -214,3 +214,31 @@ def test_quotas_and_scopes_are_judged_against_their_own_peers(
         "others hold 500 of the total | 700 ns |",
     ):
         assert expected in page
+
+
+def test_a_change_of_speed_within_a_turn_does_not_decide_a_paired_ratio(quick, publish, tmp_path):
+    def rounds(*times):
+        return {"rounds": [{"ns": ns} for ns in times]}
+
+    # The machine halves its speed in the third turn.
+    ended = publish({**json.loads(quick[1]), "quick": False, "parts": {
+        "plain": {"name": rounds(120, 120, 120, 240, 240),
+                  "name-release": rounds(100, 100, 200, 200, 200),
+                  "control": rounds(101, 101, 101, 202, 202)},
+        "rules": {"10": rounds(100, 100, 100, 200, 200), "10k": rounds(110, 110, 220, 220, 220)},
+    }})
+    assert ended.returncode == 0, ended.stderr
+    page = (tmp_path / "performance.md").read_text()
+    for expected in (
+        "| 120 ns (120–240) | 200 ns (100–200) | 1.2 | missed |",
+        "| 220 ns (110–220) | 100 ns (100–200) | 1.1 | met |",
+        "the error of the ratios to it | 1.01 times |",
+    ):
+        assert expected in page
+
+
+def test_a_paired_part_keeps_the_turns_of_all_its_processes(bench, tmp_path):
+    ended = bench("--only", "rules", "--json", tmp_path / "run.json")
+    assert ended.returncode == 0, ended.stderr
+    outcomes = json.loads((tmp_path / "run.json").read_text())["parts"]["rules"]
+    assert [len(outcome["rounds"]) for outcome in outcomes.values()] == [48, 48]
