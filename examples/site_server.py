@@ -19,9 +19,9 @@ import socketserver
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from typing import Any, TypeVar
 
@@ -36,16 +36,17 @@ class Request:
     body: bytes
     start: float = math.inf
     end: float = math.inf  # until it ends
-    status: int | None = None  # None until it is answered, and for good if its client went
+    status: int | None = None  # None until it is answered, and for good if either side hung up
     ip: str = ""  # the server's own address that it came to
 
 
 @dataclass(frozen=True)
 class Reply:
-    status: int = 200
+    status: int | None = 200  # None hangs up with no answer
     body: bytes = b"ok\n"
     delay: float = 0  # seconds; math.inf holds the request until its client goes
     retry_after: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 def concurrency(requests: Iterable[Request], moment: float) -> int:
@@ -176,12 +177,14 @@ class _Handler(BaseHTTPRequestHandler):
         agent = self.headers.get("User-Agent", "")
         request = Request(host, self.path, agent, body, ip=self.server.ip)
         reply = self.server.sites._serve(request, self.connection)
-        if reply is None:
+        if reply is None or reply.status is None:
             self.close_connection = True
             return
         self.send_response_only(reply.status)
         if reply.retry_after is not None:
             self.send_header("Retry-After", reply.retry_after)
+        for name, value in reply.headers.items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(reply.body)))
         self.end_headers()
         self.wfile.write(reply.body)
