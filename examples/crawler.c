@@ -27,9 +27,6 @@
 	"  -l  this crawler's name, in the table and in User-Agent\n" \
 	"  -c  send every request to this test server, and use no proxy\n"
 
-#define SECOND_NS INT64_C(1000000000)
-#define DEFAULT_PAUSE_NS (10 * SECOND_NS) /* for a server that does not say */
-#define MAX_PAUSE_NS (600 * SECOND_NS)
 #define FETCH_TIMEOUT_S 60L /* a server that hangs must not keep a permit for good */
 #define MAX_ATTEMPTS 3
 #define MAX_JOBS 128 /* waiting or being fetched; the rest stay in the file */
@@ -50,7 +47,8 @@ struct job {
 	char *host;
 	int attempts;
 	domlock_permit permit;
-	int64_t pause_ns; /* what the reply asks for, should it be a 429 or 503 */
+	char *head; /* the reply's status line and headers, with no closing NUL */
+	size_t head_length;
 };
 
 static void *need(void *allocated)
@@ -102,6 +100,7 @@ static void job_end(struct crawler *crawler, struct job *job, const char *proble
 	}
 	curl_free(job->url);
 	curl_free(job->host);
+	free(job->head);
 	free(job);
 	crawler->jobs--;
 }
@@ -114,17 +113,18 @@ static size_t on_body(char *data, size_t size, size_t count, void *context)
 	return size * count;
 }
 
-static size_t on_header(char *data, size_t size, size_t count, void *context)
+/* Keeps the last head, after any "103 Early Hints", and only as much as a report takes. */
+static size_t on_header(char *line, size_t size, size_t count, void *context)
 {
-	static const char name[] = "Retry-After:";
 	struct job *job = context;
 	size_t length = size * count;
 
-	if (length >= strlen(name) && strncasecmp(data, name, strlen(name)) == 0) {
-		char *value = need(strndup(data + strlen(name), length - strlen(name)));
-
-		job->pause_ns = domlock_retry_after(value, DEFAULT_PAUSE_NS, MAX_PAUSE_NS);
-		free(value);
+	if (length >= strlen("HTTP/") && memcmp(line, "HTTP/", strlen("HTTP/")) == 0)
+		job->head_length = 0;
+	if (length > 0 && job->head_length + length <= DOMLOCK_HEADERS_MAX) {
+		job->head = need(realloc(job->head, job->head_length + length));
+		memcpy(job->head + job->head_length, line, length);
+		job->head_length += length;
 	}
 	return length;
 }
@@ -134,7 +134,7 @@ static void fetch(struct crawler *crawler, struct job *job)
 	CURL *easy = need(curl_easy_init());
 
 	job->attempts++;
-	job->pause_ns = DEFAULT_PAUSE_NS;
+	job->head_length = 0;
 	curl_easy_setopt(easy, CURLOPT_URL, job->url);
 	curl_easy_setopt(easy, CURLOPT_PRIVATE, job);
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, crawler->label);
@@ -142,6 +142,7 @@ static void fetch(struct crawler *crawler, struct job *job)
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
 	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, job);
+	curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L); /* those are a proxy's */
 	if (crawler->connect_to) {
 		curl_easy_setopt(easy, CURLOPT_CONNECT_TO, crawler->connect_to);
 		curl_easy_setopt(easy, CURLOPT_PROXY, "");
@@ -190,6 +191,25 @@ static void collect_permits(struct crawler *crawler)
 	}
 }
 
+/*
+ * Tells every process what the site said, before another can have the permit.
+ * Neither a revoked permit nor a table too full to learn is a reason to stop.
+ */
+static void report_and_release(struct crawler *crawler, struct job *job, long status)
+{
+	struct domlock_target site = {job->host, strlen(job->host), DOMLOCK_SITE};
+	struct domlock_answer answer = {
+		.size = sizeof(answer),
+		.status = (uint64_t)status,
+		.headers = job->head,
+		.headers_length = job->head_length,
+		.target = &site, /* so that it counts even if the permit was revoked */
+	};
+
+	domlock_report(crawler->dl, job->permit, &answer);
+	domlock_release(crawler->dl, job->permit);
+}
+
 static void finish(struct crawler *crawler, CURL *easy, CURLcode outcome)
 {
 	struct job *job;
@@ -202,16 +222,14 @@ static void finish(struct crawler *crawler, CURL *easy, CURLcode outcome)
 
 	bool back_off = crawler->dl && (status == 429 || status == 503);
 
-	/* A release fails only if an operator revoked the permit, which is no reason to stop. */
-	if (back_off)
-		domlock_release_and_pause(crawler->dl, job->permit, job->pause_ns);
-	else if (crawler->dl)
-		domlock_release(crawler->dl, job->permit);
+	/* A transfer that broke off is no answer, unless its head was a refusal. */
+	if (crawler->dl)
+		report_and_release(crawler, job, outcome == CURLE_OK || back_off ? status : 0);
 
 	if (outcome == CURLE_OK)
 		printf("%ld %s\n", status, job->url);
 	if (back_off && job->attempts < MAX_ATTEMPTS)
-		ask_for_permit(crawler, job); /* the table holds it until the pause is over */
+		ask_for_permit(crawler, job); /* the table holds it for as long as the site needs */
 	else if (back_off)
 		job_end(crawler, job, "the site keeps asking for a pause");
 	else

@@ -5,6 +5,7 @@ curl_example_tests = \
 	tests/examples/test_crawler.py \
 	tests/examples/test_demo.py \
 	tests/examples/test_feed_leader.py \
+	tests/examples/test_listening.py \
 	tests/examples/test_politeness.py
 
 TESTS += $(example_tests)
