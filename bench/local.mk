@@ -4,11 +4,13 @@ bench_probe_SOURCES = \
 	bench/probes/bundle.c \
 	bench/probes/calls.c \
 	bench/probes/crawl.c \
+	bench/probes/fetch.c \
 	bench/probes/handover.c \
 	bench/probes/idle.c \
 	bench/probes/isolate.c bench/probes/isolate.h \
 	bench/probes/kernel_peers.c \
 	bench/probes/leases.c \
+	bench/probes/lessons.c bench/probes/lessons.h \
 	bench/probes/line.c \
 	bench/probes/main.c bench/probes/probe.h bench/probes/peer.h \
 	bench/probes/memory_peers.c \
@@ -17,6 +19,7 @@ bench_probe_SOURCES = \
 	bench/probes/process.c bench/probes/process.h \
 	bench/probes/quota.c \
 	bench/probes/redis_peer.c \
+	bench/probes/reports.c \
 	bench/probes/requests.c bench/probes/requests.h \
 	bench/probes/settings.c \
 	bench/probes/sites.c \
@@ -55,10 +58,11 @@ bench: all $(bench_programs) $(bench_release)
 bench-publish:
 	@$(bench_driver) --publish '$(abs_srcdir)/docs' $(BENCH_FLAGS)
 
-TESTS += tests/bench/test_driver.py tests/bench/test_probes.py
-EXTRA_DIST += bench/duel.py bench/quotas.py bench/probes/Probe.java \
-	$(wildcard $(srcdir)/bench/driver/*.py) \
-	tests/bench/test_driver.py tests/bench/test_probes.py
+bench_tests = tests/bench/test_driver.py tests/bench/test_limited_sites.py \
+	tests/bench/test_probes.py
+TESTS += $(bench_tests)
+EXTRA_DIST += bench/duel.py bench/limited_sites.py bench/quotas.py bench/probes/Probe.java \
+	$(wildcard $(srcdir)/bench/driver/*.py) $(bench_tests)
 CLEANFILES += bench/results.json
 
 clean-local: clean-bench

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""What is measured, how often and for how long. The whole must stay under six minutes."""
+"""What is measured, how often and for how long. The whole must stay under nine minutes."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from . import duels
+from . import duels, limits
 from .contest import Contestant, Part, contest, heats
 
 PEERS = {
@@ -168,6 +168,16 @@ PARTS: dict[str, Part] = {
     )),
     "greedy": contest(ours("domlock", "quota", 3, 1.2, f"{GREEDY} --quota 1200 --window 120ms")),
     "total": contest(*sized("{0}", "total", 3, KEEPER_PERIOD, "--keys {0}", 1600, 16000)),
+    "report": contest(
+        ours("plain", "report", 15, 0.04),
+        ours("interval", "report", 5, 0.2, "--keys 1000 --lesson interval"),
+        ours("quota", "report", 9, 0.04, "--keys 1000 --lesson quota"),
+    ),
+    "learn": contest(*(
+        ours(f"{lesson}-{sites}", "learn", rounds, 1, f"--keys {sites} --lesson {lesson}")
+        for lesson in ("interval", "delay") for sites, rounds in ((100000, 3), (1000000, 1))
+    )),
+    limits.PART: limits.measure,
     "python-quota": duels.python_quota,
     "java": duels.java,
     "python": duels.python,

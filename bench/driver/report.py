@@ -7,6 +7,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
+from .limits import CASES, COUNTERS
 from .matrix import COSTS, LABELS, WAITS, Column
 from .results import Figure, Paired, Run, digits, troubles
 from .targets import TARGETS
@@ -48,9 +49,27 @@ OTHER_FIGURES: dict[str, Figure | Paired] = {
         f"A pair on site, address and total, while others hold {count:,} of the total":
             Figure("bundle", f"others-{count}") for count in (50, 500, 1000)
     },
+    **{
+        f"{work}, on keys with {lesson}": Figure("report", name, metric)
+        for name, lesson in (("interval", "a learnt interval"), ("quota", "an announced quota"))
+        for work, metric in (("A pair", "pair_ns"), ("What reporting a plain 200 adds", "added_ns"))
+    },
+    **{
+        f"Each of {count:,} sites that teach a default table {lesson}":
+            Figure("learn", f"{name}-{count}")
+        for name, lesson in (("interval", "an interval"), ("delay", "a host's delay"))
+        for count in (100000, 1000000)
+    },
     "The release against itself, which shows the error of the ratios to it":
         Paired(Figure("plain", "control"), Figure("plain", "name-release")),
     **{f"From Python: {bucket}": figure for bucket, figure in BUCKETS.items()},
+}
+
+SITE_COUNTS = {
+    "Used": "used_share",
+    "Refused": "refused_share",
+    "Refusals": "refusals",
+    "Refusals while settling": "settling_refusals",
 }
 
 # Beside the matrix: the work, domlock's figure, the peer and its figure.
@@ -111,6 +130,16 @@ def matrix(run: Run, title: str, columns: list[Column]) -> Section:
                    [row for row in rows if any(row[1:])])
 
 
+def site_limits(run: Run) -> Section:
+    section = Section("Keeping to a site's limit", ["Limit", *SITE_COUNTS])
+    for case in CASES:
+        found = (case.figure(metric).summary(run) for metric in SITE_COUNTS.values())
+        if cells := [summary.brief() for summary in found if summary]:
+            section.rows.append(
+                [f"{case.limit} a second, {COUNTERS[case.counter]}, {case.telling}", *cells])
+    return section
+
+
 def others(run: Run) -> Section:
     found = {work: figure.summary(run) for work, figure in OTHER_FIGURES.items()}
     return Section("Other figures", ["Work", "Figure"],
@@ -141,8 +170,8 @@ def gaps(run: Run) -> Section:
 def sections(run: Run, unrun_too: bool) -> list[Section]:
     every = [
         about(run), matrix(run, "Cost beside the peers", COSTS),
-        matrix(run, "Waits beside the peers", WAITS), others(run), wins(run), gaps(run),
-        targets(run, unrun_too),
+        matrix(run, "Waits beside the peers", WAITS), site_limits(run), others(run), wins(run),
+        gaps(run), targets(run, unrun_too),
     ]
     return [section for section in every if section.rows or section.items]
 

@@ -56,6 +56,8 @@ def in_unit(value: float, metric: str, like: float) -> tuple[str, str]:
     """The number and its unit, on the scale that suits `like`."""
     if metric.endswith("share"):
         return digits(100 * value), "%"
+    if metric.endswith("refusals"):
+        return f"{value:,.0f}", ""
     if metric == "ratio":
         return digits(value), " times"
     if metric == "holds":

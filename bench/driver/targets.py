@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter, ge, le, lt
 
+from .limits import CASES
 from .results import Figure, Paired, Run, Summary
 
 SAME = 1.2  # how much dearer still counts as "the same"
@@ -32,20 +33,20 @@ class Target:
     holds: Callable[[float, float], bool]
     bound: float = 1
     speedup: bool = False  # the ratio is the other way up
-    also: Figure | None = None  # another of ours; the larger counts
+    also: tuple[Figure, ...] = ()  # more of ours; the worst counts
     rival: Figure | None = None  # another of theirs; the smaller counts
     paired: bool = False  # the ratio is taken turn by turn, and not of the medians
 
     def judge(self, run: Run) -> Verdict:
         found = {}
-        for figure in (self.ours, self.also, self.theirs, self.rival):
+        for figure in (self.ours, *self.also, self.theirs, self.rival):
             if isinstance(figure, Figure):
                 summary = figure.summary(run)
                 if not summary:
                     return Verdict(figure.absence(run))
                 found[figure] = summary
-        ours = max(found[self.ours], found[self.also or self.ours],
-                   key=attrgetter("median"))
+        worst = min if self.holds is ge and not self.speedup else max
+        ours = worst((found[each] for each in (self.ours, *self.also)), key=attrgetter("median"))
         if isinstance(self.theirs, Figure):
             theirs = min(found[self.theirs], found[self.rival or self.theirs],
                          key=attrgetter("median"))
@@ -72,6 +73,15 @@ def within(
 ) -> Target:
     return Target(work, f"within {times} times",
                   Figure(part, contestant), Figure(part, base), le, times, paired=paired)
+
+
+def worst_site(
+    telling: str, work: str, goal: str, metric: str, holds: Callable[[float, float], bool],
+    number: float, bound: float = 1,
+) -> Target:
+    first, *rest = (case.figure(metric) for case in CASES if case.telling == telling)
+    return Target(f"{work} an {telling} limit, at the worst of six sites", goal,
+                  first, number, holds, bound, also=tuple(rest))
 
 
 WAITING = [
@@ -123,6 +133,15 @@ QUOTAS_AND_SCOPES = [
            speedup=True, rival=Figure("python-quota", "sqlite")),
 ]
 
+LISTENING = [
+    worst_site("unannounced", "Share used of", "at least 75%", "used_share", ge, 0.75),
+    worst_site("unannounced", "Requests refused under", "at most 3%", "refused_share", le, 0.03),
+    worst_site("announced", "Share used of", "at least 90%", "used_share", ge, 0.9),
+    worst_site("announced", "Requests refused under", "none", "refusals", le, 1, bound=0),
+    Target("What reporting a plain 200 with twenty headers adds to a pair", "under 300 ns",
+           Figure("report", "plain", "added_ns"), 300, lt),
+]
+
 TARGETS = [
     faster("Acquire + release by host name, one hot site", "20 times faster than SysV",
            "pair", "sysv", 20),
@@ -141,7 +160,7 @@ TARGETS = [
     Target("`domlockctl run example.com -- true`", "within twice `flock file true`",
            Figure("run", "domlock"), Figure("run", "flock"), le, 2),
     Target("Opening an existing table", "under 1 ms, whatever its size",
-           Figure("open", "default"), 1e6, lt, also=Figure("open", "1m")),
+           Figure("open", "default"), 1e6, lt, also=(Figure("open", "1m"),)),
     Target("99th-percentile wait behind a 2 ms hog", "at most three holds",
            Figure("hog", "domlock", "p99_ns"), 2e6, le, 3),
     Target("The five-millionth distinct key against the first", f"the same (within {SAME} times)",
@@ -151,13 +170,14 @@ TARGETS = [
     Target("100,000 permits held across a rule change against one",
            f"the same (within {SAME} times)",
            Figure("stragglers", "100k"), Figure("stragglers", "one"), le, SAME,
-           also=Figure("stragglers", "10k")),
+           also=(Figure("stragglers", "10k"),)),
     Target("1,000 blocked waiters on one key", "under 2% of a core",
            Figure("waiters", "one-key", "core_share"), 0.02, lt),
     Target("1,000 blocked waiters on 1,000 keys", "under 2% of a core",
            Figure("waiters", "1000-keys", "core_share"), 0.02, lt),
     *WAITING,
     *QUOTAS_AND_SCOPES,
+    *LISTENING,
     Target("Wakes of an idle member", f"about one a second (at most {SAME})",
            rate("idle", "domlock"), 1, le, SAME),
     Target("`domlockctl status` on a full default table", "under 100 ms",
@@ -166,7 +186,7 @@ TARGETS = [
            Figure("open", "default", "bytes"), 32 * 2**20, le),
     Target("Memory per key of room", "at most 320 bytes",
            Figure("open", "default", "bytes_per_key"), 320, le,
-           also=Figure("open", "1m", "bytes_per_key")),
+           also=(Figure("open", "1m", "bytes_per_key"),)),
     faster("Java, by name over 100,000 names", "no slower than a map of Semaphores",
            "java", "java-semaphores", 1),
     faster("Python, by name", "10 times faster than redis-py", "python", "redis-py", 10),

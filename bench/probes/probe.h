@@ -3,6 +3,7 @@
 #ifndef BENCH_PROBE_H
 #define BENCH_PROBE_H
 
+#include "lessons.h"
 #include "names.h"
 #include "peer.h"
 
@@ -36,6 +37,8 @@ struct settings {
 	size_t stragglers; /* permits in groups to hold from before a rule change */
 	size_t others;     /* sites that another process holds */
 	size_t ballast_mib;
+	size_t port; /* of a server on 127.0.0.1 */
+	enum lesson lesson;
 	bool held;      /* keep one permit of every name, so that all keys are in use */
 	bool exclusive; /* one permit a key */
 	bool unequal;   /* each request has a timeout of its own */
@@ -59,7 +62,8 @@ extern const struct scenario scenario_pairs, scenario_crowd, scenario_kill, scen
 	scenario_waiters, scenario_idle, scenario_crawl, scenario_timers, scenario_releases,
 	scenario_submit, scenario_backlog, scenario_line, scenario_baton, scenario_full,
 	scenario_stall, scenario_stall_rules, scenario_paced, scenario_behind, scenario_shares,
-	scenario_bundle, scenario_quota, scenario_total;
+	scenario_bundle, scenario_quota, scenario_total, scenario_report, scenario_learn,
+	scenario_fetch;
 
 /* Fills `settings` from the command line, or exits with the usage. */
 const struct scenario *settings_read(int argc, char **argv);

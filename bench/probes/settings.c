@@ -25,13 +25,37 @@ struct settings settings = {
 };
 
 static const struct scenario *const scenarios[] = {
-	&scenario_pairs,       &scenario_crowd,    &scenario_kill,   &scenario_hog,
-	&scenario_open,        &scenario_churn,    &scenario_shard,  &scenario_command,
-	&scenario_status,      &scenario_waiters,  &scenario_idle,   &scenario_crawl,
-	&scenario_timers,      &scenario_releases, &scenario_submit, &scenario_backlog,
-	&scenario_line,        &scenario_baton,    &scenario_full,   &scenario_stall,
-	&scenario_stall_rules, &scenario_paced,    &scenario_behind, &scenario_shares,
-	&scenario_bundle,      &scenario_quota,    &scenario_total,  NULL,
+	&scenario_pairs,
+	&scenario_crowd,
+	&scenario_kill,
+	&scenario_hog,
+	&scenario_open,
+	&scenario_churn,
+	&scenario_shard,
+	&scenario_command,
+	&scenario_status,
+	&scenario_waiters,
+	&scenario_idle,
+	&scenario_crawl,
+	&scenario_timers,
+	&scenario_releases,
+	&scenario_submit,
+	&scenario_backlog,
+	&scenario_line,
+	&scenario_baton,
+	&scenario_full,
+	&scenario_stall,
+	&scenario_stall_rules,
+	&scenario_paced,
+	&scenario_behind,
+	&scenario_shares,
+	&scenario_bundle,
+	&scenario_quota,
+	&scenario_total,
+	&scenario_report,
+	&scenario_learn,
+	&scenario_fetch,
+	NULL,
 };
 
 static const struct peer *const peers[] = {
@@ -46,6 +70,7 @@ static noreturn void usage(void)
 	      "             [--stragglers N] [--once-held N] [--requests N] [--unequal]\n"
 	      "             [--limit N] [--leases N] [--interval S] [--busy] [--patience S]\n"
 	      "             [--rule RULE]... [--address IP] [--others N] [--quota N --window S]\n"
+	      "             [--lesson interval|quota|delay] [--port N]\n"
 	      "             [--library FILE] [--pinned] [--redis SOCKET] [-- COMMAND...]\n"
 	      "scenarios:",
 	      stderr);
@@ -75,6 +100,14 @@ static int64_t duration_from(const char *text)
 	if (domlock_parse_duration(text, &span_ns) < 0 || span_ns < 1)
 		usage();
 	return span_ns;
+}
+
+static enum lesson lesson_from(const char *text)
+{
+	for (enum lesson lesson = 0; lesson < LESSON_COUNT; lesson++)
+		if (strcmp(lesson_names[lesson], text) == 0)
+			return lesson;
+	usage();
 }
 
 void settings_add_rule(const char *rule)
@@ -162,6 +195,12 @@ static void read_option(int option)
 	case 'w':
 		settings.window_ns = duration_from(optarg);
 		break;
+	case 'e':
+		settings.lesson = lesson_from(optarg);
+		break;
+	case 't':
+		settings.port = count_from(optarg);
+		break;
 	case 'y':
 		settings.library = optarg;
 		break;
@@ -198,6 +237,8 @@ const struct scenario *settings_read(int argc, char **argv)
 		{"others", required_argument, NULL, 'O'},
 		{"quota", required_argument, NULL, 'Q'},
 		{"window", required_argument, NULL, 'w'},
+		{"lesson", required_argument, NULL, 'e'},
+		{"port", required_argument, NULL, 't'},
 		{"library", required_argument, NULL, 'y'},
 		{0},
 	};

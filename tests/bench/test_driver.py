@@ -242,3 +242,40 @@ def test_a_paired_part_keeps_the_turns_of_all_its_processes(bench, tmp_path):
     assert ended.returncode == 0, ended.stderr
     outcomes = json.loads((tmp_path / "run.json").read_text())["parts"]["rules"]
     assert [len(outcome["rounds"]) for outcome in outcomes.values()] == [48, 48]
+
+
+def test_twelve_limited_sites_are_crawled_and_judged(measure):
+    status, run = measure("limits")
+    assert status == 0 and len(run["parts"]["limits"]) == 12
+    verdicts = results(run, "at the worst of six sites")
+    assert len(verdicts) == 4 and set(verdicts) <= {"met", "missed"}
+
+
+@pytest.mark.parametrize("refusals, verdict", [(0, "met"), (1, "missed")])
+def test_the_worst_site_decides_and_every_site_is_shown(
+        quick, publish, tmp_path, refusals, verdict):
+    def site(used, refused=0, count=0):
+        return {"rounds": [{"used_share": used, "refused_share": refused, "refusals": count,
+                            "settling_refusals": 7}]}
+
+    ended = publish({**json.loads(quick[1]), "quick": False, "parts": {
+        "limits": {
+            **{f"{telling}-{counter}-{limit}": site(0.95) for limit in (2, 20, 50)
+               for telling in ("unannounced", "announced") for counter in ("bucket", "windows")},
+            "unannounced-windows-20": site(0.6, 0.015, 11),
+            "announced-bucket-50": site(0.99, refusals / 3000, refusals),
+        },
+        "report": {"plain": {"rounds": [{"pair_ns": 100, "added_ns": 330}]}},
+    }})
+    assert ended.returncode == 0, ended.stderr
+    page = (tmp_path / "performance.md").read_text()
+    for expected in (
+        "| at least 75% | 60% |  | 0.8 | missed |",
+        "| at most 3% | 1.5% |  | 0.5 | met |",
+        "| at least 90% | 95% |  | 1.06 | met |",
+        f"| none | {refusals} |  | {refusals} | {verdict} |",
+        "| under 300 ns | 330 ns |  | 1.1 | missed |",
+        "| 20 a second, fixed windows, unannounced | 60% | 1.5% | 11 | 7 |",
+    ):
+        assert expected in page
+    assert page.count(" a second, token bucket, ") == page.count(" a second, fixed windows, ") == 6

@@ -81,6 +81,33 @@ def test_a_timed_permit_is_for_the_keys_that_were_meant(probe, options, keys, ot
         assert (figures["keys"], figures["others"]) == (keys, others) and figures["ns"] > 0
 
 
+@pytest.fixture
+def listening_probe(probe, build):
+    if not (build / ".libs" / "libdomlock.so").exists():
+        pytest.skip("the probe looks domlock_report up in the shared library")
+    return probe
+
+
+@pytest.mark.parametrize("options, taught", [
+    ("", 0),
+    ("--keys 1000 --lesson interval", 1000),
+    ("--keys 1000 --lesson quota", 1000),
+])
+def test_reports_are_timed_on_keys_that_still_know_their_lesson(listening_probe, options, taught):
+    ended = listening_probe(f"report {options}")
+    assert ended.returncode == 0, ended.stderr
+    _, *rounds = map(json.loads, ended.stdout.splitlines())
+    # Noise can make the difference negative.
+    assert [(each["taught"], math.isfinite(each["added_ns"])) for each in rounds] == 2 * [
+        (taught, True)]
+
+
+@pytest.mark.parametrize("lesson", ["interval", "delay"])
+def test_every_timed_site_teaches_its_lesson(listening_probe, lesson):
+    for figures in rounds_of(listening_probe(f"learn --keys 50 --lesson {lesson}")):
+        assert figures["taught"] == 50 and figures["ns"] > 0
+
+
 def test_a_quota_whose_windows_do_not_pass_in_time_has_no_share(probe):
     assert rounds_of(probe("quota --quota 5 --window 1h --patience 1ms")) == 2 * [{"cut": 1}]
 
@@ -97,6 +124,8 @@ def test_a_round_that_overruns_is_cut_and_the_next_one_runs(probe, table):
     ("pairs --once-held 5000", "limit"),
     ("paced", "--interval"),
     ("quota --quota 5", "--window"),
+    ("fetch", "--port"),
+    ("learn --lesson manners", "usage"),
     ("total --keys 64", "saturate"),
     ("bundle --keys 9", "at most 8 keys"),
     ("bundle --rule '* rate=1/1h'", "not available now"),
