@@ -32,4 +32,5 @@ def table(monkeypatch):
     with tempfile.TemporaryDirectory(prefix="domlock-test.", dir="/dev/shm") as directory:
         path = Path(directory, "table")
         monkeypatch.setenv("DOMLOCK_TABLE", str(path))
+        monkeypatch.delenv("DOMLOCK_RUN", raising=False)
         yield path

@@ -56,12 +56,18 @@ def test_resuming_every_site_leaves_the_pause_of_one(ctl):
 
 
 @pytest.mark.parametrize("pattern", ["*.edu", "host:*.x", "host:*", "ip:*", "ip:10.0.0.0/8",
-                                     "raw:job-*", "raw:*"])
+                                     "10.0.0.0/8", "2001:db8::/32", "raw:job-*", "raw:*"])
 def test_any_other_pattern_is_refused_with_the_rule_to_set(ctl, pattern):
     for command, *rest in ["pause", "1h"], ["resume"], ["delay", "1s"], ["forget"]:
         said = ctl.fails(1, command, pattern, *rest)
         assert pattern in said.partition("rule")[2], said
     assert ctl.json("status")["keys"] == []
+
+
+@pytest.mark.parametrize("url", ["http://10.0.0.1/8", "10.0.0.1/2026", "10.0.0.1/8/page"])
+def test_page_of_an_address_is_no_range(ctl, url):
+    ctl("pause", url, "1h")
+    assert [key["key"] for key in ctl.json("status")["keys"]] == ["10.0.0.1"]
 
 
 def test_pattern_of_groups_is_refused(ctl):

@@ -7,6 +7,7 @@
 #include "common/target.h"
 #include "common/text.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,20 @@
 static struct target word;
 static const char *retry_after;
 static int64_t default_ns = MINUTE_NS, cap_ns = DAY_NS, keep_ns = DAY_NS;
+
+/* "10.0.0.0/8" would otherwise read as one address with a path. */
+static bool is_address_range(struct span text)
+{
+	struct span before = span_take_field(&text, '/');
+	char *address = text_format("%.*s", (int)span_length(before), before.at);
+	struct in6_addr bytes;
+	unsigned bits;
+	bool is_range = span_to_number(text, UINT8_MAX, &bits) && bits <= 8 * sizeof(bytes) &&
+	                inet_pton(strchr(address, ':') ? AF_INET6 : AF_INET, address, &bytes) == 1;
+
+	free(address);
+	return is_range;
+}
 
 /*
  * The target of an operand that must be one key. `setting` is what a rule would say instead.
@@ -34,6 +49,11 @@ static const struct domlock_target *one_key(domlock *dl, const char *operand, co
 		     "%.300s is a pattern, not a key; name each group that 'domlockctl rules dump' "
 		     "shows",
 		     operand);
+	if (target->kind == DOMLOCK_SITE && is_address_range(span_trim(word.word)))
+		fail(EXIT_FAILURE,
+		     "%.300s is a range, not a key; set a rule instead: "
+		     "domlockctl rules set 'ip:%.300s' %s",
+		     operand, operand, setting);
 	if (is_raw_pattern || is_address_pattern)
 		fail(EXIT_FAILURE,
 		     "%.300s is a pattern, not %s; set a rule instead: "
