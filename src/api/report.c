@@ -6,6 +6,7 @@
 #include "permit/listen.h"
 #include "permit/permit.h"
 #include "permit/rules_copy.h"
+#include "permit/tie.h"
 
 static int check_answer(const struct domlock_answer *answer)
 {
@@ -91,13 +92,29 @@ static int report_on_lease(domlock *dl, const struct record_ref *lease, struct r
 	return error;
 }
 
-/* The usual case: under the rules of its grant, its key has learnt nothing that could be undone. */
-static bool success_is_no_news(const struct table *table, const struct record_ref *lease)
+static bool key_has_lessons(const struct table *table, const struct record_ref *lease)
 {
-	const struct entry_ref ref = {.entry = record_entry(table, lease)};
+	return entry_has_hint(&(struct entry_ref){.entry = record_entry(table, lease)},
+	                      HINT_HAS_LESSONS);
+}
 
-	return !entry_has_hint(&ref, HINT_HAS_LESSONS) &&
-	       !lease_predates(lease, rules_generation(table));
+/*
+ * The usual case: under the rules of its grant, no key of the permit has learnt anything that
+ * could be undone. The hearer's lease alone does not tell, since another may be in its group.
+ */
+static bool success_is_no_news(const struct table *table, const struct record_ref *lead)
+{
+	struct tied tied;
+
+	if (lease_predates(lead, rules_generation(table)))
+		return false;
+	if (!lease_has_flag(lead, LEASE_IS_TIED))
+		return !key_has_lessons(table, lead);
+	ties_gather(table, lead, &tied);
+	for (size_t i = 0; i < tied.count; i++)
+		if (key_has_lessons(table, &tied.leases[i]))
+			return false;
+	return true;
 }
 
 int domlock_report(domlock *dl, domlock_permit permit, const struct domlock_answer *answer)
@@ -119,7 +136,7 @@ int domlock_report(domlock *dl, domlock_permit permit, const struct domlock_answ
 	if (!given.target && !is_held)
 		return error_set(-ESTALE, "the permit is not held; give the report a target");
 	if (!given.target && !has_limits && status_outcome(status) == OUTCOME_SUCCESS &&
-	    success_is_no_news(table, &hearer))
+	    success_is_no_news(table, &lead))
 		return 0;
 
 	struct report report = {.answer = answer_of_status(status),

@@ -401,3 +401,16 @@ TEST(gap_factor_does_not_punish_a_death_and_goes_with_its_rule)
 	finish(dl);
 }
 END_TEST
+
+TEST(success_is_heard_by_a_group_that_has_both_the_site_and_its_host)
+{
+	domlock *dl = OPEN(.rules = "example.com limit=4 group=g\nhost:example.com group=g");
+
+	for (int i = 0; i < 3; i++) {
+		fetch(dl, HOST, 0, "");
+		fetch(dl, HOST, 200, "");
+		ck_assert_uint_eq(key_state(dl, HOST).failures, 0);
+	}
+	finish(dl);
+}
+END_TEST
