@@ -111,6 +111,14 @@ static int check_own_entry(struct table *table, const struct key *key, const str
 
 	int64_t until = word_time(atomic_load(&own.entry->words[WORD_PAUSED]));
 	int64_t now = table_now(table);
+
+	if (entry_has_hint(&own, HINT_HAS_LESSONS)) {
+		struct lessons lessons;
+
+		lessons_read(table, &own, now, &lessons);
+		until = later(until, lessons.annex ? lessons.paused_until : 0);
+	}
+
 	int result = until > now ? refuse(refusal, DOMLOCK_PAUSED, until, until)
 	                         : check_line(table, &own, &key->name, caller, &now, refusal);
 

@@ -151,3 +151,17 @@ TEST(allowance_outlasts_a_flood_of_taught_sites)
 	finish(dl);
 }
 END_TEST
+
+TEST(pause_until_the_reset_follows_its_key_into_a_group)
+{
+	domlock *dl = OPEN();
+
+	fetch(dl, HOST, 200, LEFT(0, 60));
+	assert_ok(domlock_rules_set(dl, HOST " group=g"));
+	ck_assert_int_eq(peek(dl, HOST).reason, DOMLOCK_PAUSED);
+	assert_about(ask(dl, REQUEST(SITE(HOST))).retry_ns, MINUTE);
+	assert_ok(domlock_resume(dl, SITE(HOST)));
+	ck_assert_int_eq(free_permits(dl, HOST), 2);
+	finish(dl);
+}
+END_TEST
