@@ -129,7 +129,7 @@ static int pause_for(const struct hearing *hearing, int64_t pause_ns)
 	                    : 0;
 }
 
-/* Each of these three gives 0, an error, or RETRY if it has changed nothing that lasts. */
+/* Each of these three gives 0, an error, or RETRY if it is safe to do again and must be. */
 
 static int learn_pace(struct hearing *hearing)
 {
@@ -218,14 +218,19 @@ static int learn_allowance(struct hearing *hearing)
 	if (!before.until && !allowance.until)
 		return 0;
 	if (!lesson_swap(table, &hearing->ref, word, seen,
-	                 allowance.until ? word_of_allowance(allowance) : 0) ||
-	    !entry_commit(&ref))
+	                 allowance.until ? word_of_allowance(allowance) : 0))
+		return RETRY;
+
+	bool has_committed = entry_commit(&ref);
+
+	/* Also without the commit, since the next try will not see what was there before. */
+	if (before.has_probe || allowance.until < before.until)
+		line_ring(table, ref.entry);
+	if (!has_committed)
 		return RETRY;
 	/* A refusal's wait has been announced already. */
 	if (!answer->wait_ns)
 		announce_pause(hearing, reaction.pause_ns);
-	if (before.has_probe || allowance.until < before.until)
-		line_ring(table, ref.entry);
 	return 0;
 }
 

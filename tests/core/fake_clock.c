@@ -10,6 +10,8 @@
 #include <time.h>
 
 static _Atomic int64_t *now;
+static _Thread_local void (*on_read)(void *context);
+static _Thread_local void *on_read_context;
 
 __attribute__((constructor)) static void start_clock(void)
 {
@@ -20,10 +22,18 @@ __attribute__((constructor)) static void start_clock(void)
 int64_t clock_read(clockid_t clock)
 {
 	(void)clock;
+	if (on_read)
+		on_read(on_read_context);
 	return *now;
 }
 
 void clock_advance(int64_t ns)
 {
 	*now += ns;
+}
+
+void clock_on_read(void (*call)(void *context), void *context)
+{
+	on_read = call;
+	on_read_context = context;
 }

@@ -165,3 +165,43 @@ TEST(pause_until_the_reset_follows_its_key_into_a_group)
 	finish(dl);
 }
 END_TEST
+
+struct intrusion {
+	domlock *dl;
+	int reads_left;
+};
+
+/* Commits on the key's entry, and changes nothing else. */
+static void intrude(void *context)
+{
+	struct intrusion *intrusion = context;
+
+	if (intrusion->reads_left--)
+		return;
+	assert_ok(domlock_learn_delay(intrusion->dl, SITE(HOST), 0, 0));
+	await_keepers_asleep();
+}
+
+TEST(answer_to_a_probe_wakes_the_others_whatever_commits_meanwhile)
+{
+	for (int reads = 0; reads < 8; reads++) {
+		domlock *dl = OPEN(.rules = "* limit=8"), *other = OPEN();
+
+		fetch(dl, HOST, 200, LEFT(0, 1));
+		clock_advance(SECOND);
+
+		/* Its expiry makes whoever counts the holders read the clock. */
+		domlock_permit probe = granted(dl, REQUEST(SITE(HOST), .ttl_ns = HOUR));
+		domlock_ticket ticket = queue_for(other, HOST);
+
+		await_keepers_asleep();
+		clock_on_read(intrude, &(struct intrusion){other, reads});
+		assert_ok(domlock_report(dl, probe, ANSWER(200, LEFT(9, 60))));
+		clock_on_read(NULL, NULL);
+		assert_ok(outcome(other, ticket, DOMLOCK_FOREVER).status);
+		domlock_close(other);
+		finish(dl);
+		assert_ok(domlock_remove(test_table(), 0));
+	}
+}
+END_TEST
