@@ -87,7 +87,7 @@ NOINLINE static void add_delay(const struct table *table, uint8_t target, struct
 	struct part_room *room = &bundle->rooms[bundle->count];
 	struct span text;
 
-	if (!site_has_host_delays(table, named->key))
+	if (!key_may_need_host_delay(table, named->key))
 		return;
 	key_in_scope(named->key, DOMLOCK_HOST, &text);
 	key_make(table, DOMLOCK_HOST, text.at, span_length(text), &room->key);

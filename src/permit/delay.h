@@ -29,4 +29,11 @@ bool site_has_host_delays(const struct table *table, const struct key *key);
 /* WORD_DELAY of the key's own entry, if that has a delay now; else 0. */
 uint64_t key_delay(const struct table *table, const struct key *key);
 
+/* Whether a request for this key, a site's or a host's, must look for a host's delay. */
+static inline bool key_may_need_host_delay(const struct table *table, const struct key *key)
+{
+	return key->kind == DOMLOCK_HOST ? table_has_had_host_delays(table) && key_delay(table, key)
+	                                 : site_has_host_delays(table, key);
+}
+
 #endif

@@ -337,7 +337,7 @@ static int attempt(struct limiter *limiter, const struct key *key, struct policy
 		return result;
 	if (!policy->is_plain) {
 		if (policy->has_scopes ||
-		    (policy->is_grouped && site_has_host_delays(&limiter->table, key)))
+		    (policy->is_grouped && key_may_need_host_delay(&limiter->table, key)))
 			return attempt_bundle(limiter, key, 1, policy, terms, out);
 		if ((result = admission_check_terms(key, policy, &terms->caller)) ||
 		    (result = admission_check_key(limiter, key, policy, &terms->caller, &elsewhere,

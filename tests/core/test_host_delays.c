@@ -176,3 +176,28 @@ TEST(format_1_has_no_room_for_a_hosts_delay)
 	finish(dl);
 }
 END_TEST
+
+TEST(delay_binds_a_request_that_names_the_host_itself)
+{
+	static const char *const rules[] = {"host:*.example.com limit=2",
+	                                    "host:*.example.com limit=2 group=g"};
+
+	for (size_t i = 0; i < 2; i++) {
+		domlock *dl = OPEN(.rules = rules[i]);
+
+		assert_ok(domlock_learn_delay(dl, HOST_KEY(SLOW), 30 * SECOND, DAY));
+		assert_ok(domlock_release(dl, granted(dl, REQUEST(HOST_KEY(SLOW)))));
+		ck_assert_int_eq(ask(dl, REQUEST(HOST_KEY(SLOW))).retry_ns, 30 * SECOND);
+		ck_assert_int_eq(peek(dl, SLOW).retry_ns, 30 * SECOND);
+
+		domlock_ticket slow = queue_request(dl, REQUEST(HOST_KEY(SLOW)));
+
+		clock_advance(10 * MS);
+		assert_ok(domlock_release(dl, granted(dl, REQUEST(HOST_KEY(QUICK)))));
+		assert_ok(domlock_forget(dl, HOST_KEY(SLOW)));
+		assert_ok(outcome(dl, slow, DOMLOCK_FOREVER).status);
+		finish(dl);
+		assert_ok(domlock_remove(test_table(), 0));
+	}
+}
+END_TEST
