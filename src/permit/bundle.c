@@ -241,14 +241,24 @@ int bundle_peek(struct limiter *limiter, const struct key *keys, size_t count,
 	return result;
 }
 
+/* Whether it has a free word, or could have a further block and stay under LIMIT_NONE. */
+static bool has_room(const struct opening *opening)
+{
+	return opening->word ||
+	       WORD_LINE + (array_blocks(&opening->ref, ARRAY_PERMITS) + 1) * ENTRY_WORDS <
+	               LIMIT_NONE;
+}
+
 /*
  * A scope with no limit need not count its holders, and there may be more of them than a
  * key has room for. But a host's holders are worth knowing, since it hears their reports.
+ * It has no more than its site. A group of hosts may, and records as many as it can.
  */
 static bool takes_word(const struct part *part)
 {
 	return part->policy->settings.limit != LIMIT_NONE || !part->id.scope ||
-	       (part->id.scope == DOMLOCK_HOST && !part_is_delay(part));
+	       (part->id.scope == DOMLOCK_HOST && !part_is_delay(part) &&
+	        (!part->policy->is_grouped || has_room(&part->opening)));
 }
 
 /* The broadest key is the likeliest to be lost in a race, and to lose the first costs least. */
@@ -307,6 +317,8 @@ int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
 		/* One commit must vouch for what was read for both. */
 		if (twin && twin->opening.ref.control != part->opening.ref.control)
 			return RETRY;
+		if (part->key == out->hearer && !takes_word(part))
+			out->hearer = bundle->parts[0].key;
 		if (twin && (!part->policy->is_grouped || !takes_word(part) ||
 		             find_key(bundle, i, part->key)))
 			continue;

@@ -104,6 +104,28 @@ TEST(scope_without_a_limit_paces_any_number_of_holders)
 }
 END_TEST
 
+TEST(group_of_hosts_without_a_limit_paces_any_number_of_holders)
+{
+	domlock *dl = OPEN(.rules = "host:* group=g interval=1ms\ntotal:* limit=1024",
+	                   .max_keys = 4000, .max_leases = 4000);
+	const struct domlock_answer refusal = {.size = sizeof(refusal), .status = 429};
+	domlock_permit permit = 0;
+
+	for (int i = 0; i < 1024; i++, clock_advance(MS))
+		permit = take(dl, numbered("%d.example", i));
+	/* The group has no record of this holder, so its site hears it. */
+	assert_ok(domlock_report(dl, permit, &refusal));
+	ck_assert_int_gt(key_state(dl, "1023.example").learnt_interval_ns, 0);
+
+	assert_ok(domlock_rules_remove(dl, "total:*"));
+	for (int i = 1024; i < 1200; i++, clock_advance(MS)) {
+		take(dl, numbered("%d.example", i));
+		ck_assert_int_eq(peek(dl, "another.example").retry_ns, MS);
+	}
+	finish(dl);
+}
+END_TEST
+
 TEST(sites_of_one_request_share_one_permit_of_the_total)
 {
 	domlock *dl = OPEN(.rules = "total:* limit=1\nip:* limit=1 rate=9/1h");
