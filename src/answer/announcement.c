@@ -27,13 +27,21 @@ static bool read_count(struct span text, int64_t *out)
 	       duration_from_decimal(whole, 1, out);
 }
 
-static void note_remaining(struct announcement *quota, struct span text)
+static void lower_remaining(struct announcement *quota, int64_t count)
+{
+	if ((uint64_t)count < (uint64_t)quota->remaining)
+		quota->remaining = count;
+}
+
+/* False for nonsense. */
+static bool note_remaining(struct announcement *quota, struct span text)
 {
 	int64_t count;
 
-	if (read_count(span_trim(text), &count) &&
-	    (quota->remaining < 0 || count < quota->remaining))
-		quota->remaining = count;
+	if (!read_count(span_trim(text), &count))
+		return false;
+	lower_remaining(quota, count);
+	return true;
 }
 
 /* Unix seconds or milliseconds, perhaps with a fraction. */
@@ -55,6 +63,14 @@ static bool read_epoch(struct span text, struct unix_time *out)
 	return true;
 }
 
+static void postpone_reset(struct announcement *quota, int64_t ns, int64_t rounding_ns)
+{
+	if (ns > quota->reset_ns) {
+		quota->reset_ns = ns;
+		quota->rounding_ns = rounding_ns;
+	}
+}
+
 /* False for nonsense. */
 static bool note_reset(struct announcement *quota, struct span text, const struct site_clock *clock)
 {
@@ -70,20 +86,29 @@ static bool note_reset(struct announcement *quota, struct span text, const struc
 		rounding_ns = ns % DURATION_SECOND ? 0 : DURATION_SECOND;
 	else
 		return false;
-	if (ns > quota->reset_ns) {
-		quota->reset_ns = ns;
-		quota->rounding_ns = rounding_ns;
-	}
+	postpone_reset(quota, ns, rounding_ns);
 	return true;
 }
 
-/* A header that is sent twice reaches most programs as a list. A date has a comma of its own. */
-static void note_resets(struct announcement *quota, struct span list,
-                        const struct site_clock *clock)
+static struct announcement *nth_quota(struct family *family, size_t number)
 {
-	if (!note_reset(quota, list, clock))
+	return &family->quotas[number < FAMILY_QUOTAS ? number : FAMILY_QUOTAS - 1];
+}
+
+static bool add_reset(struct family *family, struct span text, const struct site_clock *clock)
+{
+	bool is_sound = note_reset(nth_quota(family, family->resets), text, clock);
+
+	family->resets += is_sound;
+	return is_sound;
+}
+
+/* A header that is sent twice reaches most programs as a list. A date has a comma of its own. */
+static void add_resets(struct family *family, struct span list, const struct site_clock *clock)
+{
+	if (!add_reset(family, list, clock))
 		while (!span_is_empty(list))
-			note_reset(quota, span_take_field(&list, ','), clock);
+			add_reset(family, span_take_field(&list, ','), clock);
 }
 
 /* A count with no reset binds nothing, so it gives way to any that has one, unless it is 0. */
@@ -158,28 +183,40 @@ void announcements_begin(struct announcements *all)
 {
 	*all = (struct announcements){.of_items = ANNOUNCEMENT_NONE};
 	for (int family = 0; family < HEADER_FAMILIES; family++)
-		all->of_families[family] = ANNOUNCEMENT_NONE;
+		for (int i = 0; i < FAMILY_QUOTAS; i++)
+			all->families[family].quotas[i] = ANNOUNCEMENT_NONE;
 }
 
-static void add_to_family(struct announcements *all, int family, struct span name,
-                          struct span value, const struct site_clock *clock)
+/* It outranks a plain reset, since it depends on no clock. */
+static void add_resets_after(struct family *family, struct span list,
+                             const struct site_clock *clock)
 {
-	struct announcement *quota = &all->of_families[family], after = *quota;
+	struct family after = *family;
 
-	if (is_named(name, family, "remaining")) {
+	if (!after.has_reset_after) {
+		for (int i = 0; i < FAMILY_QUOTAS; i++)
+			after.quotas[i].reset_ns = -1;
+		after.resets = 0;
+		after.has_reset_after = true;
+	}
+	add_resets(&after, list, clock);
+	if (after.resets)
+		*family = after;
+}
+
+static void add_to_family(struct announcements *all, int index, struct span name, struct span value,
+                          const struct site_clock *clock)
+{
+	struct family *family = &all->families[index];
+
+	if (is_named(name, index, "remaining")) {
 		while (!span_is_empty(value))
-			note_remaining(quota, span_take_field(&value, ','));
-	} else if (is_named(name, family, "reset-after")) {
-		/* It outranks a plain reset, since it depends on no clock. */
-		if (!all->has_reset_after[family])
-			after.reset_ns = -1;
-		note_resets(&after, value, clock);
-		if (after.reset_ns >= 0) {
-			*quota = after;
-			all->has_reset_after[family] = true;
-		}
-	} else if (is_named(name, family, "reset") && !all->has_reset_after[family]) {
-		note_resets(quota, value, clock);
+			family->counts += note_remaining(nth_quota(family, family->counts),
+			                                 span_take_field(&value, ','));
+	} else if (is_named(name, index, "reset-after")) {
+		add_resets_after(family, value, clock);
+	} else if (is_named(name, index, "reset") && !family->has_reset_after) {
+		add_resets(family, value, clock);
 	}
 }
 
@@ -192,11 +229,32 @@ void announcements_add(struct announcements *all, struct span name, struct span 
 		add_to_family(all, family, name, value, clock);
 }
 
+static struct announcement tightest_in(const struct family *family)
+{
+	bool is_paired = family->counts == family->resets && family->counts <= FAMILY_QUOTAS;
+	struct announcement tightest = family->quotas[0];
+
+	for (int i = 1; i < FAMILY_QUOTAS; i++) {
+		const struct announcement *quota = &family->quotas[i];
+
+		if (is_paired) {
+			keep_tighter(&tightest, quota);
+		} else {
+			lower_remaining(&tightest, quota->remaining);
+			postpone_reset(&tightest, quota->reset_ns, quota->rounding_ns);
+		}
+	}
+	return tightest;
+}
+
 struct announcement announcements_tightest(const struct announcements *all)
 {
 	struct announcement tightest = all->of_items;
 
-	for (int family = 0; family < HEADER_FAMILIES; family++)
-		keep_tighter(&tightest, &all->of_families[family]);
+	for (int family = 0; family < HEADER_FAMILIES; family++) {
+		struct announcement quota = tightest_in(&all->families[family]);
+
+		keep_tighter(&tightest, &quota);
+	}
 	return tightest;
 }

@@ -20,18 +20,27 @@ struct site_clock {
 	int64_t rounding_ns;
 };
 
-enum { HEADER_FAMILIES = 4 };
+enum { HEADER_FAMILIES = 4, FAMILY_QUOTAS = 4 };
+
+/* One family's counts and resets, each in the order given. The last takes in any further ones. */
+struct family {
+	struct announcement quotas[FAMILY_QUOTAS];
+	size_t counts, resets;
+	bool has_reset_after;
+};
 
 /* What the headers have said so far. A count and its reset often come in separate ones. */
 struct announcements {
 	struct announcement of_items; /* the tightest in any RateLimit header */
-	struct announcement of_families[HEADER_FAMILIES];
-	bool has_reset_after[HEADER_FAMILIES];
+	struct family families[HEADER_FAMILIES];
 };
 
 void announcements_begin(struct announcements *all);
 
-/* Takes any header. Of repeats, the lowest count and the latest reset stand. */
+/*
+ * Takes any header. A family with as many counts as resets has a quota for each pair.
+ * Otherwise its lowest count and its latest reset stand.
+ */
 void announcements_add(struct announcements *all, struct span name, struct span value,
                        const struct site_clock *clock);
 

@@ -50,6 +50,11 @@ TEST(quotas_are_read_in_each_form_in_use)
 	         3723500},
 		{REMAINING REMAINING "X-RateLimit-Remaining: 9, 2\nX-RateLimit-Reset: 3, 8, 4", 2,
 	         8000},
+		{"X-RateLimit-Remaining: 0, 14999\nX-RateLimit-Reset: 1, 1419704", 0, 1000},
+		{"X-RateLimit-Reset: 1, 90\nX-RateLimit-Remaining: 7, 3", 3, 90000},
+		{REMAINING "X-RateLimit-Reset: 2\nX-RateLimit-Remaining: 9\nX-RateLimit-Reset: 60",
+	         5, 2000},
+		{"RateLimit-Remaining: 9,9,9,9,9,1\nRateLimit-Reset: 8,1,1,1,1,1", 1, 8000},
 		{REMAINING "X-RateLimit-Reset: 60\nRateLimit-Remaining: 4\nRateLimit-Reset: 1", 4,
 	         1000},
 	};
