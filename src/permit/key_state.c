@@ -182,6 +182,24 @@ static int read_under(struct table *table, const struct entry_ref *ref,
 	return 0;
 }
 
+/* It passes over whatever is amiss, which count_permits() then finds. */
+static uint32_t count_holders_from_before(const struct table *table, const struct entry_ref *ref,
+                                          int64_t time, int64_t now)
+{
+	struct array_iter iter = array_begin(table, ref, ARRAY_PERMITS);
+	uint32_t count = 0;
+
+	for (const shm_word *word; time && (word = array_next(&iter));) {
+		uint64_t value = atomic_load(word);
+		struct holder holder;
+
+		count += word_tag(value) == TAG_LEASE &&
+		         lease_judge(table, word, value, &now, &holder) == 0 &&
+		         holder.ending == DOMLOCK_RELEASED && holder.since < time;
+	}
+	return count;
+}
+
 NOINLINE static int read_with_lessons(struct table *table, const struct entry_ref *ref,
                                       const struct settings *rules, struct key_state *state)
 {
@@ -196,7 +214,11 @@ NOINLINE static int read_with_lessons(struct table *table, const struct entry_re
 	bool is_probed = lessons->one_at_a_time_until > now && settings.limit > 1;
 
 	settings.interval_ns = later(settings.interval_ns, lessons->interval_ns);
-	settings.limit = is_probed ? 1 : settings.limit;
+	/* An old holder that leaves before the next count lets in a second probe, at worst. */
+	if (is_probed)
+		settings.limit = (uint32_t)earlier(
+			settings.limit,
+			1 + count_holders_from_before(table, ref, lessons->probes_since, now));
 
 	int result = read_under(table, ref, &settings, state);
 

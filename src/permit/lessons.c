@@ -89,7 +89,7 @@ void lessons_read(const struct table *table, const struct entry_ref *ref, int64_
 	out->interval_ns = level_ns(pace_level(pace, now));
 	out->rest_until = pace.resumed_at;
 	out->failures = outage.failures;
-	out->paused_until = out->one_at_a_time_until = 0;
+	out->paused_until = out->one_at_a_time_until = out->probes_since = 0;
 	if (out->allowance.has_probe)
 		out->one_at_a_time_until = out->allowance.until;
 	else if (!out->allowance.left)
@@ -97,6 +97,7 @@ void lessons_read(const struct table *table, const struct entry_ref *ref, int64_
 	if (outage.failures >= OUTAGE_FAILURES) {
 		out->paused_until = later(out->paused_until, outage.until);
 		out->one_at_a_time_until = later(out->one_at_a_time_until, outage.until + MEMORY);
+		out->probes_since = outage.until;
 	}
 }
 

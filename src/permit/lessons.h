@@ -58,6 +58,7 @@ struct lessons {
 	shm_word *annex; /* NULL if the key has none; then the rest is not set */
 	int64_t interval_ns;
 	int64_t rest_until, paused_until, one_at_a_time_until; /* any may be past */
+	int64_t probes_since; /* an older permit is not that one at a time; 0 if any is */
 	uint32_t failures;
 	struct allowance allowance;
 	uint64_t allowance_value;

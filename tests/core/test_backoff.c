@@ -183,6 +183,32 @@ TEST(three_failures_in_a_row_pause_and_then_one_request_probes)
 }
 END_TEST
 
+TEST(permit_from_before_the_pause_is_not_the_probe)
+{
+	domlock *dl = OPEN(.rules = "* limit=3 max_pause=10s");
+	domlock_permit download = take(dl, HOST);
+
+	assert_ok(domlock_report(dl, download, ANSWER(200, "")));
+	for (int i = 0; i < 3; i++)
+		fetch(dl, HOST, 502, "");
+	clock_advance(10 * SECOND);
+	ck_assert_int_eq(free_permits(dl, HOST), 1);
+
+	/* The rules' limit still counts it. */
+	assert_ok(domlock_rules_set(dl, "* limit=1"));
+	ck_assert_int_eq(free_permits(dl, HOST), 0);
+	assert_ok(domlock_rules_set(dl, "* limit=3"));
+
+	domlock_permit probe = take(dl, HOST);
+
+	assert_ok(domlock_release(dl, download));
+	ck_assert_int_eq(free_permits(dl, HOST), 0);
+	answer(dl, probe, 200, "");
+	ck_assert_int_eq(free_permits(dl, HOST), 3);
+	finish(dl);
+}
+END_TEST
+
 TEST(success_ends_a_dead_sites_pause_and_wakes_its_waiters_but_ends_no_other)
 {
 	domlock *dl = OPEN(.rules = "* limit=8"), *other = OPEN();
