@@ -108,7 +108,7 @@ static int time_first_delay(struct table *table, const struct name *holders_entr
 
 	int result = key_state_read_all(table, &site, &state);
 
-	if (!result && state.held && entry_is_current(host))
+	if (!result && state.held && entry_has_same_name(host))
 		shm_swap(&host->entry->words[WORD_GRANTED], granted,
 		         word_of_time(table_now(table), DOMLOCK_RELEASED));
 	return result;
@@ -116,7 +116,8 @@ static int time_first_delay(struct table *table, const struct name *holders_entr
 
 /* Dying in here leaves a site whose requests look for a delay, and find the old one or none. */
 static int set_host_delay(struct limiter *limiter, const struct key *site,
-                          const struct policy *policy, const struct key *host, uint64_t wanted)
+                          const struct policy *policy, const struct key *host, uint64_t wanted,
+                          bool *is_first)
 {
 	struct table *table = &limiter->table;
 	struct entry_ref site_ref, ref;
@@ -139,13 +140,14 @@ static int set_host_delay(struct limiter *limiter, const struct key *site,
 	uint64_t seen = atomic_load(&ref.entry->words[WORD_DELAY]);
 
 	/* A later delay must leave the time alone, or learning it often would starve the host. */
-	if (!(was_looked_for && is_in_force(table, seen)) &&
-	    (result = time_first_delay(table, policy_name(policy, site), &ref)))
+	*is_first |= !(was_looked_for && is_in_force(table, seen));
+	if (*is_first && (result = time_first_delay(table, policy_name(policy, site), &ref)))
 		return result;
 	if (!entry_commit_word(&ref, WORD_DELAY, seen, wanted))
 		return RETRY;
 	line_ring(table, ref.entry); /* the delay may have become shorter */
-	return 0;
+	/* Again, for a holder that came meanwhile and found no delay. */
+	return *is_first ? time_first_delay(table, policy_name(policy, site), &ref) : 0;
 }
 
 static void end_host_delay(const struct table *table, const struct key *host, uint64_t none)
@@ -166,6 +168,7 @@ int delay_learn_for_host(struct limiter *limiter, const struct key *site, const 
 {
 	uint64_t wanted =
 		word_of_delay(keep_ns ? delay_ns : 0, table_now(&limiter->table) + keep_ns);
+	bool is_first = false;
 	struct policy policy;
 	int result = policy_get(limiter, site, &policy);
 
@@ -175,7 +178,7 @@ int delay_learn_for_host(struct limiter *limiter, const struct key *site, const 
 		end_host_delay(&limiter->table, host, wanted);
 	else
 		do
-			result = set_host_delay(limiter, site, &policy, host, wanted);
+			result = set_host_delay(limiter, site, &policy, host, wanted, &is_first);
 		while (result == RETRY);
 	return result;
 }
