@@ -15,14 +15,18 @@ const char contents_rules[] = "* limit=2\n"
 			      "raw:kin/* group=kin limit=4\n"
 			      "raw:metered limit=4 rate=8/1h,20/1d\n"
 			      "raw:spent rate=1/1d\n"
+			      "raw:refused gap_factor=2\n"
+			      "raw:allowed limit=4\n"
 			      "host:*.b.example limit=4\n"
 			      "ip:192.0.2.0/24 rate=50/1h\n"
 			      "total:* limit=8\n";
 
 enum { SITE, WIDE, REST, SHUT, KIN, OTHER_KIN, BRIEF, LONG, PAUSED, SLOW, IDLE, LOST };
-enum { SCOPED = LOST + 1, METERED, SPENT, TIED, LATE, FIRST_SCOPE = SPECIMEN_TARGETS - 3 };
+enum { SCOPED = LOST + 1, METERED, SPENT, TIED, LATE, REFUSED, ALLOWED, DOWN, DELAYED };
+enum { FIRST_SCOPE = SPECIMEN_TARGETS - 3 };
 
 #define ADDRESS "192.0.2.7"
+#define DELAYED_HOST "slow.c.example"
 
 static const char *const keys[SPECIMEN_TARGETS] = {
 	"a.example",     "wide",
@@ -33,7 +37,9 @@ static const char *const keys[SPECIMEN_TARGETS] = {
 	"idle",          "lost",
 	"www.b.example", "metered",
 	"spent",         "tied",
-	"late",          "new/1",
+	"late",          "refused",
+	"allowed",       "down",
+	DELAYED_HOST,    "new/1",
 	"new/2",         "new/3",
 	"new/4",         "www.b.example",
 	ADDRESS,         "*",
@@ -43,7 +49,7 @@ static enum domlock_kind kind_of(unsigned key)
 {
 	if (key >= FIRST_SCOPE)
 		return DOMLOCK_HOST + key - FIRST_SCOPE;
-	return key == SITE || key == SCOPED ? DOMLOCK_SITE : DOMLOCK_RAW;
+	return key == SITE || key == SCOPED || key == DELAYED ? DOMLOCK_SITE : DOMLOCK_RAW;
 }
 
 const struct domlock_target *specimen_target(unsigned number)
@@ -66,6 +72,29 @@ const char *specimen_value_name(unsigned number)
 	static const char *const names[SPECIMEN_VALUES] = {"lasting", "holder's", "dead's", "new"};
 
 	return names[number % SPECIMEN_VALUES];
+}
+
+enum { ANSWER_NONE, ANSWER_REFUSAL, ANSWER_QUOTA };
+
+struct domlock_answer specimen_answer(unsigned number)
+{
+	static const struct {
+		unsigned status;
+		const char *headers;
+	} answers[SPECIMEN_ANSWERS] = {
+		[ANSWER_NONE] = {0, ""},
+		[ANSWER_REFUSAL] = {429, ""},
+		[ANSWER_QUOTA] = {200, "RateLimit-Remaining: 9\nRateLimit-Reset: 3600"},
+		{200, ""},
+		{200, "RateLimit-Remaining: 0\nRateLimit-Reset: 3600"},
+		{503, "Retry-After: 3600"},
+	};
+
+	number %= SPECIMEN_ANSWERS;
+	return (struct domlock_answer){.size = sizeof(struct domlock_answer),
+	                               .status = answers[number].status,
+	                               .headers = answers[number].headers,
+	                               .headers_length = strlen(answers[number].headers)};
 }
 
 /* The request is granted if it can be, and else stands in line. */
@@ -109,6 +138,28 @@ static void add_extended(domlock *const dl[RESIDENTS])
 	ask_for_both(dl[WAITER], WIDE, SPENT, 0);
 }
 
+static void report(domlock *dl, unsigned key, unsigned kind_of_answer)
+{
+	struct domlock_answer answer = specimen_answer(kind_of_answer);
+
+	answer.target = specimen_target(key);
+	HOLDS(domlock_report(dl, 0, &answer) == 0);
+}
+
+/* Every lesson, with incidents and their culprits; a host's delay; a hold on record. */
+static void add_lessons(domlock *const dl[RESIDENTS])
+{
+	const struct domlock_target host = {DELAYED_HOST, strlen(DELAYED_HOST), DOMLOCK_HOST};
+
+	use_once(dl[HOLDER], REFUSED);
+	report(dl[DEAD], REFUSED, ANSWER_REFUSAL);
+	report(dl[HOLDER], ALLOWED, ANSWER_QUOTA);
+	ask(dl[HOLDER], ALLOWED, 0);
+	for (int i = 0; i < 3; i++)
+		report(dl[WAITER], DOWN, ANSWER_NONE);
+	HOLDS(domlock_learn_delay(dl[HOLDER], &host, HOUR, DAY) == 0);
+}
+
 void contents_add(domlock *const dl[RESIDENTS])
 {
 	const struct domlock_write ephemeral = {.size = sizeof(ephemeral),
@@ -135,4 +186,5 @@ void contents_add(domlock *const dl[RESIDENTS])
 	HOLDS(domlock_value_set(dl[HOLDER], specimen_value_name(1), "1", 1, &ephemeral, NULL) == 0);
 	HOLDS(domlock_value_set(dl[DEAD], specimen_value_name(2), "2", 1, &ephemeral, NULL) == 0);
 	add_extended(dl);
+	add_lessons(dl);
 }

@@ -33,10 +33,11 @@ static void flip_in_each_word(uint8_t section, uint8_t bit)
 	}
 }
 
-/* Random damage seldom meets the one word that matters to a quota or to a tie. */
-TEST(so_it_is_with_a_low_or_a_high_bit_flipped_in_any_word_of_a_key_or_a_lease)
+/* Random damage seldom meets the one word that matters to a quota, a tie or a lesson. */
+TEST(so_it_is_with_a_low_or_a_high_bit_flipped_in_any_word_of_a_key_a_lease_or_an_account)
 {
-	static const uint8_t sections[] = {SECTION_KEYS, SECTION_LEASES, SECTION_TIES};
+	static const uint8_t sections[] = {SECTION_KEYS, SECTION_LEASES, SECTION_TIES,
+	                                   SECTION_ACCOUNTS};
 
 	for (size_t i = 0; i < sizeof(sections); i++) {
 		flip_in_each_word(sections[i], 0);

@@ -55,7 +55,7 @@ static int create_and_map(void)
 		.flags = DOMLOCK_EXCLUSIVE,
 		.rules = contents_rules,
 		.rules_length = strlen(contents_rules),
-		.max_keys = 20,
+		.max_keys = 25,
 		.max_members = RESIDENTS + 2,
 		.max_leases = 40,
 		.max_places = 8,
@@ -102,6 +102,7 @@ static void find_words(void)
 		[SECTION_EVENTS] = sizeof(struct shm_event),
 		[SECTION_RULES] = RULES_HEAD,
 		[SECTION_TIES] = sizeof(struct shm_tie),
+		[SECTION_ACCOUNTS] = sizeof(struct shm_account),
 	};
 	const struct shm_extent *sections = constants_of(original)->sections;
 
@@ -120,18 +121,25 @@ static void find_words(void)
 	add_words(&parts[SECTION_SUFFIXES], sections[SECTION_SUFFIXES].offset, 64);
 	add_words(&parts[PART_CONSTANTS], 0,
 	          offsetof(struct shm_constants, sections[SECTIONS_KNOWN]));
-	add_words(&parts[PART_HEADER], offsetof(struct shm_header, rules_generation), 32);
+	add_words(&parts[PART_HEADER], offsetof(struct shm_header, rules_generation),
+	          offsetof(struct shm_header, reserved1) -
+	                  offsetof(struct shm_header, rules_generation));
 	add_words(&parts[PART_HEADER], offsetof(struct shm_header, last_token), 24);
 }
 
 /* In the copy, two residents are as good as stopped, since we keep their locks. One is dead. */
 static void make(void)
 {
+	static const char *const labels[RESIDENTS] = {"holder", "waiter", "dead"};
 	int fd = create_and_map();
 	domlock *dl[RESIDENTS];
 
-	for (int i = 0; i < RESIDENTS; i++)
-		HOLDS(domlock_open(path, NULL, &dl[i]) == 0);
+	for (int i = 0; i < RESIDENTS; i++) {
+		const struct domlock_options options = {.size = sizeof(options),
+		                                        .label = labels[i]};
+
+		HOLDS(domlock_open(path, &options, &dl[i]) == 0);
+	}
 	contents_add(dl);
 	HOLDS(domlock_check(dl[HOLDER], NULL, NULL) == 0);
 	HOLDS((original = malloc(table_size)));

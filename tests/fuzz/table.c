@@ -13,7 +13,7 @@
 
 #define HOUR (INT64_C(3600) * 1000000000)
 
-enum { STEP_SIZE = 6, STEPS_MAX = 64, PERMITS_KEPT = 8, BRIEF_NS = 50000, EVENTS_READ = 8 };
+enum { STEP_SIZE = 6, STEPS_MAX = 64, PERMITS_KEPT = 8, BRIEF_NS = 50000, EVENTS_READ = 32 };
 
 static struct run {
 	const char *path;
@@ -146,14 +146,37 @@ static void use_a_permit(unsigned which, unsigned how)
 
 static void pace(unsigned which, unsigned how)
 {
-	const struct domlock_target *target = specimen_target(which);
+	static const struct domlock_target every_site = {"*", 1, DOMLOCK_SITE};
+	const struct domlock_target *target =
+		how / 4 % 16 == 1 ? &every_site : specimen_target(which);
 
-	if (how % 3 == 0)
+	if (how % 4 == 0)
 		judge(domlock_pause(run.dl, target, HOUR));
-	else if (how % 3 == 1)
+	else if (how % 4 == 1)
 		judge(domlock_resume(run.dl, target));
-	else
+	else if (how % 4 == 2)
 		judge(domlock_learn_delay(run.dl, target, HOUR, HOUR));
+	else
+		judge(domlock_forget(run.dl, target));
+}
+
+static int note_member(const struct domlock_member_info *member, void *id)
+{
+	*(uint64_t *)id = member->id;
+	return 1;
+}
+
+/* On a target, on a permit, on both, or on a target for the first member. */
+static void report(unsigned which, unsigned how)
+{
+	struct domlock_answer answer = specimen_answer(how);
+	unsigned way = how / SPECIMEN_ANSWERS % 4;
+
+	answer.target = way == 1 ? NULL : specimen_target(which);
+	if (way == 3 && domlock_list_members(run.dl, note_member, &answer.member) < 0)
+		answer.member = UINT64_MAX;
+	judge(domlock_report(run.dl, way == 1 || way == 2 ? run.permits[which % PERMITS_KEPT] : 0,
+	                     &answer));
 }
 
 static int revoke_member(const struct domlock_member_info *member, void *context)
@@ -175,10 +198,15 @@ static void clear_up(unsigned which, unsigned how)
 
 static void change_rules(unsigned which, unsigned how)
 {
-	static const char *const lines[] = {
-		"raw:wide limit=1024", "raw:lost group=kin",          "* gap=366d interval=366d",
-		"raw:* limit=5",       "raw:metered rate=1/1ms,8/1h", "* rate=3/366d",
-		"ip:* group=kin",      "total:* interval=1h"};
+	static const char *const lines[] = {"raw:wide limit=1024",
+	                                    "raw:lost group=kin",
+	                                    "* gap=366d interval=366d",
+	                                    "raw:* limit=5",
+	                                    "raw:metered rate=1/1ms,8/1h",
+	                                    "* rate=3/366d",
+	                                    "ip:* group=kin",
+	                                    "total:* interval=1h",
+	                                    "raw:* gap_factor=1000 max_pause=366d"};
 	const char *line = lines[which % (sizeof(lines) / sizeof(*lines))];
 
 	if (how % 3 == 0)
@@ -205,9 +233,11 @@ static void use_a_value(unsigned which, unsigned how)
 static void watch(unsigned which, unsigned how)
 {
 	struct domlock_event event = {.size = sizeof(event)};
+	uint32_t types = DOMLOCK_EVENT_ALL | DOMLOCK_EVENT_INCIDENT |
+	                 (how & 4 ? DOMLOCK_WATCH_SCOPES : 0) |
+	                 (how & 8 ? DOMLOCK_WATCH_HISTORY : 0);
 
-	judge(domlock_watch(
-		run.dl, how % 4 ? DOMLOCK_EVENT_ALL | (how & 4 ? DOMLOCK_WATCH_SCOPES : 0) : 0));
+	judge(domlock_watch(run.dl, how % 4 ? types : 0));
 	judge(domlock_await_label(run.dl, "nobody", (int)which % 2, 0));
 	for (int i = 0; i < EVENTS_READ && judge(domlock_next_event(run.dl, &event)) == 0; i++)
 		HOLDS(event.name_length <= DOMLOCK_NAME_MAX && !event.name[event.name_length] &&
@@ -228,6 +258,7 @@ static void inspect(unsigned which, unsigned how)
 	judge(domlock_list_keys(run.dl, NULL, how & (DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO), on_key,
 	                        &(bool){how & DOMLOCK_SCOPES_TOO}));
 	judge(domlock_list_members(run.dl, on_member, NULL));
+	judge(domlock_list_labels(run.dl, on_label, NULL));
 	judge(domlock_list_values(run.dl, on_value, NULL));
 	judge(domlock_get_stats(run.dl, &stats));
 	judge(domlock_check(run.dl, on_problem, NULL));
@@ -250,8 +281,8 @@ static void start_again(unsigned which, unsigned how)
 }
 
 static void (*const calls[])(unsigned which, unsigned how) = {
-	acquire,     acquire, wait_in_line, use_a_permit, pace,        clear_up, change_rules,
-	use_a_value, watch,   inspect,      start_again,  acquire_all, charge,
+	acquire, acquire, wait_in_line, use_a_permit, pace,   clear_up, change_rules, use_a_value,
+	watch,   inspect, start_again,  acquire_all,  charge, report,   report,
 };
 
 enum { CALLS = sizeof(calls) / sizeof(*calls) };
@@ -275,7 +306,10 @@ static void try_everything(void)
 	for (unsigned key = 0; key < SPECIMEN_TARGETS; key++) {
 		acquire(key, 0);
 		charge(key, 0);
+		report(key, key);
+		pace(key, 3);
 	}
+	watch(0, 1 | 4 | 8);
 	for (unsigned value = 0; value < SPECIMEN_VALUES; value++)
 		use_a_value(value, 0);
 	wait_in_line(0, 0);

@@ -26,12 +26,21 @@ int on_member(const struct domlock_member_info *member, void *context)
 	return 0;
 }
 
+int on_label(const struct domlock_label_info *label, void *context)
+{
+	(void)context;
+	HOLDS(strlen(label->label) <= DOMLOCK_LABEL_MAX);
+	return 0;
+}
+
 int on_key(const struct domlock_key_info *key, void *context)
 {
 	HOLDS(key->name_length <= key->full_length && key->name[key->name_length] == '\0');
 	HOLDS(key->kind <= DOMLOCK_GROUP || (*(const bool *)context && is_scope(key->kind)));
 	HOLDS(key->reason <= DOMLOCK_BLOCKED);
 	check_rate(key->rate);
+	HOLDS(key->learnt_interval_ns >= 0 && key->allowance >= -1 && key->allowance_left_ns >= 0);
+	HOLDS(!key->incident || memchr(key->incident->label, '\0', sizeof(key->incident->label)));
 	for (size_t i = 0; i < key->holder_count; i++)
 		on_member(key->holders[i]->member, context);
 	for (size_t i = 0; i < key->place_count; i++)

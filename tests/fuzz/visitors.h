@@ -8,6 +8,7 @@
 
 domlock_need_visitor on_need;
 domlock_member_visitor on_member;
+domlock_label_visitor on_label;
 domlock_key_visitor on_key; /* its context is a bool: whether scopes were asked for */
 domlock_value_visitor on_value;
 
