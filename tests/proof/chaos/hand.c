@@ -165,6 +165,14 @@ bool obtain(struct hand *hand, const struct order *order, int64_t timeout_ns, st
 	return true;
 }
 
+void judge_loss(int status, int64_t sure_until)
+{
+	int64_t early_ns = sure_until - time_now();
+
+	if (EXPECT(status, -ESTALE) && early_ns > 0)
+		complain("a live holder lost its permit %lld ns early", (long long)early_ns);
+}
+
 void charge(struct hand *hand, const struct order *order)
 {
 	/* A program that was linked to this call would not start on release 1.0. */

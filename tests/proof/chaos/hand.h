@@ -40,6 +40,9 @@ static inline bool one_in(struct hand *hand, uint32_t sides)
 /* Asks in any of the ways there are, and shows the witness what it gets. */
 bool obtain(struct hand *hand, const struct order *order, int64_t timeout_ns, struct held *held);
 
+/* G3: a call on a permit must give 0, or -ESTALE once the permit may have expired. */
+void judge_loss(int status, int64_t sure_until);
+
 /* Adds to the quotas that a granted order needed, and tells the witness. */
 void charge(struct hand *hand, const struct order *order);
 

@@ -3,6 +3,7 @@ tests_proof_chaos_libroles_la_SOURCES = \
 	tests/proof/chaos/hand.c tests/proof/chaos/hand.h \
 	tests/proof/chaos/keys.c tests/proof/chaos/keys.h \
 	tests/proof/chaos/ledger.c tests/proof/chaos/ledger.h \
+	tests/proof/chaos/lessons.c tests/proof/chaos/lessons.h \
 	tests/proof/chaos/mixed.c tests/proof/chaos/mixed.h \
 	tests/proof/chaos/plan.c tests/proof/chaos/plan.h \
 	tests/proof/chaos/roles.c tests/proof/chaos/roles.h \
@@ -26,8 +27,8 @@ tests_proof_chaos_test_chaos_SOURCES = \
 	tests/proof/chaos/test_chaos.c
 tests_proof_chaos_test_chaos_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_test_chaos_LDADD = $(chaos_libs)
-# -export-dynamic lets dlsym() find domlock_charge in a static build too.
-tests_proof_chaos_test_chaos_LDFLAGS = -no-install -export-dynamic
+# The last two let dlsym() find the calls that release 1.0 lacks in a static build too.
+tests_proof_chaos_test_chaos_LDFLAGS = -no-install -export-dynamic -Wl,-u,domlock_report
 
 tests_proof_chaos_mixed_member_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_mixed_member_LDADD = $(chaos_libs)

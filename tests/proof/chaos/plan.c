@@ -151,6 +151,13 @@ static void write_pacing(FILE *out, int key, uint64_t epoch)
 		        (int)(window_spans_ns[window] / MS));
 }
 
+static void end_rule(FILE *out)
+{
+	if (plan.is_extended)
+		fprintf(out, " max_pause=%dms", (int)(MAX_PAUSE / MS));
+	fputc('\n', out);
+}
+
 static void write_rule(FILE *out, int key, uint64_t epoch, bool is_paced)
 {
 	int limit = plan_limit(key, epoch);
@@ -165,7 +172,7 @@ static void write_rule(FILE *out, int key, uint64_t epoch, bool is_paced)
 		fputs(" group=" GROUP_NAME, out);
 	if (is_paced)
 		write_pacing(out, key, epoch);
-	fputc('\n', out);
+	end_rule(out);
 }
 
 int plan_load(domlock *dl, uint64_t epoch, bool is_paced)
@@ -175,7 +182,10 @@ int plan_load(domlock *dl, uint64_t epoch, bool is_paced)
 	FILE *out = open_memstream(&text, &length);
 
 	REQUIRE(out);
-	fprintf(out, "* limit=%d\nraw:cold/* limit=%d\n", cold_limit(epoch), cold_limit(epoch));
+	fprintf(out, "* limit=%d", cold_limit(epoch));
+	end_rule(out);
+	fprintf(out, "raw:cold/* limit=%d", cold_limit(epoch));
+	end_rule(out);
 	for (int key = 0; key < KEYS; key++)
 		write_rule(out, key, epoch, is_paced);
 	REQUIRE(fclose(out) == 0);

@@ -19,6 +19,9 @@ enum { UNLIMITED = INT_MAX - 1, UNCOVERED = INT_MAX };
 enum { WINDOWS = 2, COST_MOST = 3 };
 extern const int64_t window_spans_ns[WINDOWS];
 
+/* Of every key of an extended run, and so the longest interval that one can learn. */
+#define MAX_PAUSE (2 * MS)
+
 /* A run that is not extended keeps to what release 1.0 and a table of format 1 can do. */
 void plan_init(uint64_t seed, bool is_extended);
 bool plan_is_extended(void);

@@ -56,9 +56,21 @@ static void on_problem(const char *problem, const char *cure, void *context)
 	complain("domlock_check: %s", problem);
 }
 
+static void judge_lessons(const struct domlock_key_info *key)
+{
+	if (key->learnt_interval_ns > MAX_PAUSE)
+		complain("\"%s\" has learnt an interval beyond its max_pause", key->name);
+	witness->sights[SAW_LEARNT_INTERVAL] += key->learnt_interval_ns != 0;
+	witness->sights[SAW_ALLOWANCE] += key->allowance >= 0;
+	witness->sights[SAW_OUTAGE] += key->failures >= 3;
+}
+
 static int on_key(const struct domlock_key_info *key, void *context)
 {
 	(void)context;
+	/* Release 1.0 has none of those fields. */
+	if (plan_is_extended())
+		judge_lessons(key);
 	if (key->kind == DOMLOCK_GROUP && strcmp(key->name, GROUP_NAME) == 0)
 		return 0;
 	if (key->kind == DOMLOCK_SITE && strstr(key_name(KEY_COLD_SITE), key->name))

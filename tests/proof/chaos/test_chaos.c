@@ -4,9 +4,11 @@
  * rules. CHAOS_KILLS sets the length of the run. CHAOS_SEED fixes the rules and
  * each thread's choices; the scheduler decides how they interleave.
  * CHAOS_OTHER_LIBRARY names a second libdomlock, for half of the processes. Such a
- * run keeps to format 1; any other also has grants of several keys, scopes and quotas.
+ * run keeps to format 1; any other also has grants of several keys, scopes, quotas
+ * and reports.
  */
 #include "core/fixture.h"
+#include "proof/chaos/lessons.h"
 #include "proof/chaos/mixed.h"
 #include "proof/chaos/roles.h"
 #include "proof/chaos/room.h"
@@ -61,6 +63,9 @@ static void assert_every_key_has_its_limit(domlock *dl)
 {
 	for (uint64_t epoch = 0; epoch < FINAL_EPOCHS; epoch++) {
 		assert_ok(plan_load(dl, epoch, false));
+		/* In each epoch, since a group's lessons are reached only through a key in it. */
+		for (int key = 0; plan_is_extended() && key < KEYS; key++)
+			assert_ok(forget_key(dl, key));
 		for (int key = 0; key < KEYS; key++)
 			if (plan_limit(key, epoch) < UNLIMITED)
 				assert_code(free_permits_of(dl, key), permits_due(key, epoch));
@@ -130,6 +135,11 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 		{"grants that filled a short window", witness->sights[SAW_FULL_SHORT_WINDOW]},
 		{"grants that filled a long window", witness->sights[SAW_FULL_LONG_WINDOW]},
 		{"grants that filled one after a charge", witness->sights[SAW_FULL_BY_CHARGE]},
+		{"answers reported", witness->sights[SAW_REPORT]},
+		{"delays learnt for a host", witness->sights[SAW_HOST_DELAY]},
+		{"keys listed with a learnt interval", witness->sights[SAW_LEARNT_INTERVAL]},
+		{"keys listed with an allowance", witness->sights[SAW_ALLOWANCE]},
+		{"keys listed in an outage", witness->sights[SAW_OUTAGE]},
 		{0},
 	};
 

@@ -74,6 +74,11 @@ enum sight {
 	SAW_FULL_SHORT_WINDOW, /* one more unit would have been a fault */
 	SAW_FULL_LONG_WINDOW,
 	SAW_FULL_BY_CHARGE,
+	SAW_REPORT,
+	SAW_HOST_DELAY,
+	SAW_LEARNT_INTERVAL, /* these three in a listing */
+	SAW_ALLOWANCE,
+	SAW_OUTAGE,
 	SIGHTS,
 };
 

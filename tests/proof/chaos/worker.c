@@ -2,6 +2,7 @@
 /* A worker: threads that use permits in every way there is, on one handle. */
 #include "core/fixture.h"
 #include "proof/chaos/hand.h"
+#include "proof/chaos/lessons.h"
 #include "proof/chaos/roles.h"
 
 enum { ANY_OF = 3 };
@@ -48,15 +49,6 @@ static int64_t pick_timeout(struct hand *hand)
 	if (!one_in(hand, 4))
 		return 0;
 	return hand->number && one_in(hand, 3) ? DOMLOCK_FOREVER : roll(&hand->dice, 2 * MS);
-}
-
-/* G3. */
-static void judge_loss(int status, int64_t sure_until)
-{
-	int64_t early_ns = sure_until - time_now();
-
-	if (EXPECT(status, -ESTALE) && early_ns > 0)
-		complain("a live holder lost its permit %lld ns early", (long long)early_ns);
 }
 
 static void renew(struct hand *hand, const struct held *held)
@@ -120,6 +112,8 @@ static void use_permits(struct hand *hand)
 		renew(hand, held);
 	if (one_in(hand, 8))
 		use_a_value(hand->dl, &hand->dice, held->permit);
+	if (plan_is_extended() && one_in(hand, 64))
+		report_an_answer(hand, held);
 	while (count)
 		give_back(hand, &held[--count]);
 }
@@ -137,10 +131,21 @@ static void pause_a_key(struct hand *hand)
 		EXPECT(domlock_resume(hand->dl, key_target(key)), 0);
 }
 
+/* Mostly the latter, or lessons would keep the keys from ever reaching their limits. */
+static void learn_or_forget(struct hand *hand)
+{
+	if (one_in(hand, 128))
+		learn_a_hosts_delay(hand);
+	else
+		EXPECT(forget_key(hand->dl, pick_key(hand)), 0);
+}
+
 static void step(struct hand *hand)
 {
 	if (one_in(hand, 64))
 		pause_a_key(hand);
+	else if (plan_is_extended() && one_in(hand, 16))
+		learn_or_forget(hand);
 	else if (one_in(hand, 8))
 		use_a_value(hand->dl, &hand->dice, 0);
 	else

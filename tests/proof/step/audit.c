@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/step/audit.h"
 
+#include "proof/step/answers.h"
 #include "proof/step/demand_audit.h"
 #include "proof/step/view.h"
 #include "proof/step/world.h"
@@ -164,8 +165,12 @@ static void audit_demand(const struct trial *trial)
 
 static void audit_limit(const struct scenario *scenario)
 {
-	if (scenario->pauses)
+	if (scenario->pauses) {
 		EXPECT_OK(resume_key(rival()));
+		EXPECT_OK(resume_every_site(rival()));
+	}
+	if (scenario->teaches)
+		EXPECT_OK(forget_key(rival()));
 	time_pass(LINE_DELAY_MOST);
 
 	int limit = (int)key_info().limit, held = held_from(VICTIM);

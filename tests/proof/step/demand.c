@@ -5,6 +5,8 @@ const struct domlock_target key = {KEY, sizeof(KEY) - 1, DOMLOCK_SITE};
 const struct domlock_target second_key = {SECOND_KEY, sizeof(SECOND_KEY) - 1, DOMLOCK_RAW};
 const struct domlock_target address_key = {ADDRESS, sizeof(ADDRESS) - 1, DOMLOCK_ADDRESS};
 const struct domlock_target total_key = {"*", 1, DOMLOCK_TOTAL};
+const struct domlock_target another_key = {"x", 1, DOMLOCK_RAW};
+const struct domlock_target every_site = {"*", 1, DOMLOCK_SITE};
 
 struct demand demand;
 size_t demand_count;

@@ -14,6 +14,7 @@
 #define ADDRESS "192.0.2.1"
 
 extern const struct domlock_target key, second_key, address_key, total_key;
+extern const struct domlock_target another_key, every_site; /* never in a demand */
 
 enum { DEMAND_KEYS_MAX = 3 };
 

@@ -3,6 +3,7 @@ check_PROGRAMS += tests/proof/step/test_step
 TESTS += tests/proof/step/test_step
 
 tests_proof_step_test_step_SOURCES = \
+	tests/proof/step/answers.c tests/proof/step/answers.h \
 	tests/proof/step/audit.c tests/proof/step/audit.h \
 	tests/proof/step/demand.c tests/proof/step/demand.h \
 	tests/proof/step/demand_audit.c tests/proof/step/demand_audit.h \
@@ -23,6 +24,10 @@ tests_proof_step_test_step_SOURCES = \
 	tests/proof/step/pacing.c \
 	tests/proof/step/bundles.c \
 	tests/proof/step/quotas.c \
+	tests/proof/step/lessons.c \
+	tests/proof/step/allowances.c \
+	tests/proof/step/hosts.c \
+	tests/proof/step/accounts.c \
 	tests/proof/step/values.c
 # Scenarios leave out the fields that they do not need.
 tests_proof_step_test_step_CFLAGS = $(AM_CFLAGS) -Wno-missing-field-initializers

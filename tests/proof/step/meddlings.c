@@ -95,6 +95,18 @@ static void try_for_room(const struct trial *trial)
 	EXPECT(status == 0 || status == -ENOSPC, "a try failed: %s", domlock_explain(status));
 }
 
+static void hold_others(const struct trial *trial)
+{
+	(void)trial;
+	fill_table(BY_HOLDING);
+}
+
+static void pause_others(const struct trial *trial)
+{
+	(void)trial;
+	fill_table(BY_PAUSING);
+}
+
 const struct meddling spare_key = {.name = "swept and took another key", .work = tidy};
 const struct meddling keep_key = {.name = "took the key", .work = take_the_rest};
 const struct meddling use_key = {.name = "took and released the key", .work = use};
@@ -111,3 +123,7 @@ const struct meddling recycle_and_spend = {
 	.work = recycle_at_once};
 const struct meddling try_in_a_full_table = {
 	.name = "took the idle key", .work = try_for_room, .may_cause = -ENOSPC};
+const struct meddling hold_idle_keys = {
+	.name = "took the idle keys", .work = hold_others, .may_cause = -ENOSPC};
+const struct meddling pause_idle_keys = {
+	.name = "paused the idle keys", .work = pause_others, .may_cause = -ENOSPC};

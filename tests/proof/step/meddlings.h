@@ -27,4 +27,7 @@ extern const struct meddling spend_key;           /* the rival uses up the inter
 extern const struct meddling recycle_and_spend;   /* it first recycles every idle entry */
 extern const struct meddling try_in_a_full_table; /* it races the victim for an idle entry */
 
+/* The rival fills the table with other keys, and leaves KEY alone. */
+extern const struct meddling hold_idle_keys, pause_idle_keys;
+
 #endif

@@ -5,6 +5,11 @@
 
 #include <errno.h>
 
+bool has_succeeded(const struct trial *trial)
+{
+	return !trial->is_killed && trial->status == 0;
+}
+
 void token_is_the_latest(const struct trial *trial)
 {
 	(void)trial;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* What scenarios expect alike of a permit for one key and of one for several. */
+/* What several kinds of scenario expect alike. */
 #ifndef STEP_OUTCOMES_H
 #define STEP_OUTCOMES_H
 
 #include "proof/step/scenario.h"
+
+bool has_succeeded(const struct trial *trial);
 
 void token_is_the_latest(const struct trial *trial);
 void death_is_counted_once(const struct trial *trial);

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Scenarios: pauses, learnt delays and rules. */
+/* Scenarios: pauses, rests, learnt delays and rules. */
 #include "proof/step/audit.h"
+#include "proof/step/ledger.h"
 #include "proof/step/meddlings.h"
 #include "proof/step/outcomes.h"
 
 #include <errno.h>
-
-static bool has_succeeded(const struct trial *trial)
-{
-	return !trial->is_killed && trial->status == 0;
-}
 
 static void key_is_paused(const struct trial *trial)
 {
@@ -26,6 +22,62 @@ static void key_is_resumed(const struct trial *trial)
 
 SCENARIO(resume_a_key, .before = {{RIVAL, pause_key}, {NEIGHBOUR, stand_in_line, .time_ns = MS}},
          .operation = resume_key, .pauses = true, .expect = key_is_resumed)
+
+static int pause_every_site(struct party *self)
+{
+	return domlock_pause(self->dl, &every_site, TTL);
+}
+
+static void pause_for_longer(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT_OK(domlock_pause(rival()->dl, &every_site, LONG_TIME));
+}
+
+static void longer_pause_stands(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT(key_info().pause_left_ns > TTL, "a pause was shortened");
+}
+
+static const struct meddling outpause = {"paused every site for longer", pause_for_longer,
+                                         longer_pause_stands};
+
+static void only_sites_are_paused(const struct trial *trial)
+{
+	EXPECT(trial->is_killed ||
+	               (ask(rival()) == -EAGAIN && rival()->result.reason == DOMLOCK_PAUSED),
+	       "the pause is lost");
+	EXPECT_OK(domlock_peek(rival()->dl, &another_key, NULL));
+}
+
+SCENARIO(pause_all_sites, .operation = pause_every_site, .pauses = true,
+         .meddlings = {&keep_key, &outpause}, .expect = only_sites_are_paused)
+
+LONG_SCENARIO(resume_all_sites,
+              .before = {{RIVAL, pause_every_site}, {NEIGHBOUR, stand_in_line, .time_ns = MS}},
+              .operation = resume_every_site, .pauses = true, .meddlings = {&keep_key},
+              .expect = key_is_resumed)
+
+#define HOLD SECOND
+
+/* A permit that was lost has no hold on record, and so only the rules' gap. */
+static void rest_follows_the_hold(const struct trial *trial)
+{
+	struct party *self = rival();
+	int status = ask(self);
+
+	EXPECT(!ledger_least_in_last(LONG_TIME) ||
+	               (trial->is_killed && self->result.previous == DOMLOCK_DIED),
+	       "the permit was released with no rest");
+	EXPECT(!status || (self->result.retry_ns >= 2 * HOLD &&
+	                   self->result.retry_ns <= 2 * HOLD + HOLD / 20),
+	       "the permit rests for %lld ns", (long long)self->result.retry_ns);
+}
+
+SCENARIO(release_under_a_gap_factor, .rules = "* limit=1 gap_factor=2",
+         .before = {{VICTIM, take, .time_ns = HOLD}}, .operation = give_back, .stake = 1,
+         .meddlings = {&spare_key, &spend_key, &recycle_and_spend}, .expect = rest_follows_the_hold)
 
 SCENARIO(release_and_pause, .rules = "* limit=1", .before = {{VICTIM, take}},
          .operation = give_back_and_pause, .stake = 1, .pauses = true,

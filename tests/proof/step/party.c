@@ -27,9 +27,17 @@ void parties_init(const char *rules)
 	options.rules_length = strlen(rules);
 }
 
+int join_as(struct party *self, const char *label)
+{
+	struct domlock_options labelled = options;
+
+	labelled.label = label;
+	return domlock_open(NULL, &labelled, &self->dl);
+}
+
 int join(struct party *self)
 {
-	return domlock_open(NULL, &options, &self->dl);
+	return join_as(self, NULL);
 }
 
 int leave(struct party *self)

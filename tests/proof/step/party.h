@@ -62,5 +62,6 @@ void parties_settle(void);
 void time_pass(int64_t span_ns);
 
 verb join, leave;
+int join_as(struct party *self, const char *label);
 
 #endif

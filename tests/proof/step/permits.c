@@ -228,22 +228,6 @@ static int leave_idle_keys(struct party *self)
 	return 0;
 }
 
-static void hold_others(const struct trial *trial)
-{
-	(void)trial;
-	fill_table(BY_HOLDING);
-}
-
-static void pause_others(const struct trial *trial)
-{
-	(void)trial;
-	fill_table(BY_PAUSING);
-}
-
-static const struct meddling hold_idle_keys = {"took the idle keys", hold_others, NULL, -ENOSPC};
-static const struct meddling pause_idle_keys = {"paused the idle keys", pause_others, NULL,
-                                                -ENOSPC};
-
 SCENARIO(acquire_that_recycles, .before = {{RIVAL, leave_idle_keys}}, .operation = take, .stake = 1,
          .meddlings = {&keep_key, &recycle_key, &hold_idle_keys, &pause_idle_keys})
 

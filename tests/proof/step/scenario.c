@@ -33,14 +33,14 @@ void trial_fail(const char *file, int line, const char *format, ...)
 	abort();
 }
 
-static bool tries_all(void)
+bool scenario_tries_all(void)
 {
 	return getenv("DOMLOCK_STEP_ALL") != NULL;
 }
 
 double scenario_seconds(void)
 {
-	return tries_all() ? 3600 : 120;
+	return scenario_tries_all() ? 3600 : 120;
 }
 
 /* A step is several times cheaper when it need not wake another core. */
@@ -149,7 +149,7 @@ static struct points record(const struct scenario *scenario)
 	trial = (struct trial){.scenario = scenario};
 
 	struct tracee tracee = set_stage(scenario);
-	enum stride stride = tries_all() ? BY_ACCESS : BY_WRITE;
+	enum stride stride = scenario_tries_all() ? BY_ACCESS : BY_WRITE;
 	struct points points = points_record(&tracee, scenario->has_no_table ? BY_SYSCALL : stride);
 
 	finish(&tracee);
@@ -178,7 +178,7 @@ static size_t try_every_way(const struct scenario *scenario)
 	const struct meddling *const *meddlings =
 		*scenario->meddlings ? scenario->meddlings : usual;
 	/* What a death leaves depends only on the last write before it. */
-	int most_kills = tries_all() && point->is_after;
+	int most_kills = scenario_tries_all() && point->is_after;
 	size_t trials = 1;
 
 	try_point(scenario, NULL, true);
@@ -201,6 +201,8 @@ void scenario_run(const char *name, const struct scenario *scenario)
 	parties_init(scenario->rules ? scenario->rules : "* limit=2");
 	EXPECT_OK(act(RIVAL, join));
 	party_end(RIVAL);
+	if (scenario->prepare)
+		scenario->prepare();
 	view_save();
 
 	struct points points = record(scenario);

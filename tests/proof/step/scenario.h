@@ -47,8 +47,9 @@ struct meddling {
 };
 
 struct scenario {
-	const char *rules;    /* default: a limit of 2 */
-	struct demand demand; /* if it names keys, demand_audit.h applies too */
+	const char *rules;     /* default: a limit of 2 */
+	struct demand demand;  /* if it names keys, demand_audit.h applies too */
+	void (*prepare)(void); /* optional; runs once, on the table that every trial starts from */
 	struct cue before[CUES_MAX];
 
 	/* One of these: a call to step, or a cue that wakes the keeper, to step that. */
@@ -57,6 +58,7 @@ struct scenario {
 
 	int stake;            /* how many permits of KEY a stopped victim may keep from others */
 	bool pauses, revokes; /* the operation may do this to KEY */
+	bool teaches;         /* lessons may keep KEY below its limit until it is forgotten */
 	bool starts_outside;  /* the victim has not opened the table */
 	bool has_no_table;    /* then it is stepped by system calls, as nobody sees its writes */
 
@@ -75,6 +77,23 @@ void scenario_run(const char *name, const struct scenario *scenario);
 		scenario_run(#name, &scenario); \
 	} \
 	END_TEST
+
+/* One that only the long form has, to keep `make check` short. */
+#define LONG_SCENARIO(name, ...) \
+	START_TEST(name) \
+	{ \
+		static const struct scenario scenario = {__VA_ARGS__}; \
+		scenario_run(#name, &scenario); \
+	} \
+	END_TEST \
+	__attribute__((constructor)) static void name##_register(void) \
+	{ \
+		if (scenario_tries_all()) \
+			runner_add(name, scenario_seconds()); \
+	}
+
+/* Whether this is the long form. */
+bool scenario_tries_all(void);
 
 /* After this long a scenario has hung. */
 double scenario_seconds(void);

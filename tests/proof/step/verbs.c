@@ -221,12 +221,17 @@ int pause_key(struct party *self)
 
 int pause_another_key(struct party *self)
 {
-	return domlock_pause(self->dl, &(struct domlock_target){"x", 1, DOMLOCK_RAW}, 1);
+	return domlock_pause(self->dl, &another_key, 1);
 }
 
 int resume_key(struct party *self)
 {
 	return domlock_resume(self->dl, &key);
+}
+
+int resume_every_site(struct party *self)
+{
+	return domlock_resume(self->dl, &every_site);
 }
 
 int learn_delay(struct party *self)

@@ -20,7 +20,7 @@ verb ask, take_with_token, take_with_ttl, use_once, charge;
 verb renew, give_back, give_back_and_pause, give_up_all;
 verb stand_in_line, wait_for_room, cancel;
 verb take_every_lease; /* of MANY, which the rules must allow that often */
-verb pause_key, resume_key, learn_delay, revoke_key, sweep, watch;
+verb pause_key, resume_key, resume_every_site, learn_delay, revoke_key, sweep, watch;
 verb pause_another_key; /* for a moment, which takes an entry */
 
 /* For a demand of KEY and SECOND_KEY: one of them alone. To free one that is not held is fine. */

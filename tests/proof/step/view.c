@@ -107,6 +107,12 @@ uint32_t view_key_entries(void)
 	return extent_of(SECTION_KEYS)->count;
 }
 
+uint32_t view_accounts(void)
+{
+	view_follow();
+	return extent_of(SECTION_ACCOUNTS)->count;
+}
+
 uint32_t view_slots_taken(void)
 {
 	uint32_t taken = 0;

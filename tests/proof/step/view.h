@@ -24,6 +24,7 @@ void view_wake_keepers(void);
 
 /* What domlock_get_stats() does not tell. */
 uint32_t view_key_entries(void);
+uint32_t view_accounts(void);
 uint32_t view_slots_taken(void);
 uint32_t view_cells_taken(void);
 
