@@ -68,7 +68,8 @@ END_TEST
 TEST(a_bad_setting_is_refused_with_its_file_line_and_word)
 {
 	expect_refused("\r\n# c\r\n* limt=2", "f:3: ", "unknown setting \"limt\"");
-	expect_refused("* speed=2", "f:1: ", "; there are limit, gap, interval, group and rate");
+	expect_refused("* speed=2", "f:1: ",
+	               "; there are limit, gap, interval, group, rate, gap_factor and max_pause");
 	expect_refused("* =2", "f:1: ", "\"=2\"");
 	expect_refused("* limit", "f:1: ", "\"limit\" has no value");
 	expect_refused("* limit= # none", "f:1: ", "\"limit\" has no value");
