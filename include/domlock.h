@@ -492,7 +492,8 @@ int domlock_report(domlock *dl, domlock_permit permit, const struct domlock_answ
 
 /*
  * Forgets all that reports and domlock_learn_delay() have taught about a key and, for a
- * site, about the target's host. A pause stays.
+ * site, about the target's host. That ends the pause of a dead site or of a used-up
+ * announced quota; any other stays.
  */
 int domlock_forget(domlock *dl, const struct domlock_target *target);
 

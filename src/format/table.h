@@ -426,7 +426,9 @@ enum entry_word {
 /*
  * What a word holds: tag << 61 | payload. No value comes back once the entry is
  * recycled, so a swap that was prepared for the old key fails on the new one.
- * (That covers delays too: a key is kept until its delay's time is past.)
+ * A site is kept until its delay's time is past. But lessons and hosts' delays give way
+ * early, so a late swap can replace one of another key that is equal to the very bit.
+ * That can lose a lesson, as recycling can; no key gets faster than its rules (G13).
  */
 enum word_tag {
 	TAG_VACANT, /* the entry's birth */

@@ -233,7 +233,8 @@ const struct command forget_command = {
 	.operands = "TARGET",
 	.summary = "Forget what 'report' and 'delay' have taught about a key",
 	.details =
-		"For a site, also about the host that TARGET names. A pause stays; see 'resume'.",
+		"For a site, also about the host that TARGET names. That ends the pause of a dead\n"
+		"site or of a used-up announced quota; for any other, see 'resume'.",
 	.flags = raw_only,
 	.least = 1,
 	.most = 1,

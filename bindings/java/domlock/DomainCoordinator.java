@@ -249,7 +249,7 @@ public final class DomainCoordinator implements AutoCloseable {
 
     /**
      * Forgets all that reports and {@link #learnDelay} have taught about a key, and about a site's
-     * host. A pause stays.
+     * host. That ends the pause of a dead site or of a used-up announced quota; any other stays.
      */
     public void forget(Target target) {
         handle.run(dl -> Native.forget(dl, target.data, target.code()));

@@ -114,7 +114,10 @@ class Table(Acquiring):
         self._call("domlock_report", 0, make_answer(target, status, headers, error))
 
     def forget(self, target: Target) -> None:
-        """Forgets what reports and learn_delay() taught of its key and its host. A pause stays."""
+        """Forgets what reports and learn_delay() taught of its key and its host.
+
+        That ends the pause of a dead site or of a used-up announced quota; any other stays.
+        """
         self._call("domlock_forget", to_target(target))
 
     # Rules and keys
