@@ -11,12 +11,14 @@
     <elf-symbol name='domlock_describe' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_explain' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_fd' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_forget' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_free' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_get_stats' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_guard_release' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_holds' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_learn_delay' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_keys' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_list_labels' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_members' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_needs' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_values' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -31,6 +33,7 @@
     <elf-symbol name='domlock_release_and_pause' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_remove' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_renew' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_report' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_resume' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_retry_after' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_revoke' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -316,6 +319,11 @@
       <parameter type-id='0cf70009' name='target'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='domlock_forget' mangled-name='domlock_forget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_forget@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='0cf70009' name='target'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
     <function-decl name='domlock_learn_delay' mangled-name='domlock_learn_delay' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_learn_delay@@DOMLOCK_1'>
       <parameter type-id='82710b5a' name='dl'/>
       <parameter type-id='0cf70009' name='target'/>
@@ -351,7 +359,8 @@
     <array-type-def dimensions='1' type-id='dcaba129' size-in-bits='576' id='ba70b81e'>
       <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
     </array-type-def>
-    <class-decl name='domlock_description' size-in-bits='13696' is-struct='yes' visibility='default' id='7cb03bed'>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
+    <class-decl name='domlock_description' size-in-bits='17920' is-struct='yes' visibility='default' id='7cb03bed'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -390,6 +399,18 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='13632'>
         <var-decl name='kind' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='13696'>
+        <var-decl name='gap_factor' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='13760'>
+        <var-decl name='max_pause_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='13824'>
+        <var-decl name='gap_factor_rule' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='15872'>
+        <var-decl name='max_pause_rule' type-id='d1617432' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='domlock_window' size-in-bits='192' is-struct='yes' visibility='default' id='dcaba129'>
@@ -489,6 +510,20 @@
         <var-decl name='sum_us' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='domlock_label_info' size-in-bits='256' is-struct='yes' visibility='default' id='be731232'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='label' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='grants' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='refusals' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='failures' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='domlock_member_info' size-in-bits='704' is-struct='yes' visibility='default' id='66f89ec4'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='id' type-id='9c313c2d' visibility='default'/>
@@ -514,7 +549,7 @@
         <var-decl name='max' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='domlock_stats' size-in-bits='5696' is-struct='yes' visibility='default' id='75348d18'>
+    <class-decl name='domlock_stats' size-in-bits='5760' is-struct='yes' visibility='default' id='75348d18'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -593,13 +628,20 @@
       <data-member access='public' layout-offset-in-bits='3584'>
         <var-decl name='hold' type-id='d45e721d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='5696'>
+        <var-decl name='sites_pause_left_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
     </class-decl>
+    <typedef-decl name='domlock_label_visitor' type-id='5c71bcf1' id='fbc246a3'/>
     <typedef-decl name='domlock_member_visitor' type-id='880d0787' id='bb1a9627'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='1024' id='b316cf0d'>
       <subrange length='16' type-id='f0981eeb' id='848d0938'/>
     </array-type-def>
+    <qualified-type-def type-id='be731232' const='yes' id='a74bffd7'/>
+    <pointer-type-def type-id='a74bffd7' size-in-bits='64' id='59a3fb47'/>
     <qualified-type-def type-id='66f89ec4' const='yes' id='1318d603'/>
     <pointer-type-def type-id='1318d603' size-in-bits='64' id='3919228b'/>
+    <pointer-type-def type-id='fbc246a3' size-in-bits='64' id='8c738fce'/>
     <pointer-type-def type-id='bb1a9627' size-in-bits='64' id='a1d15ac0'/>
     <pointer-type-def type-id='75348d18' size-in-bits='64' id='d12155fe'/>
     <function-decl name='domlock_list_members' mangled-name='domlock_list_members' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_list_members@@DOMLOCK_1'>
@@ -608,11 +650,22 @@
       <parameter type-id='eaa32e2f' name='context'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='domlock_list_labels' mangled-name='domlock_list_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_list_labels@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='8c738fce' name='visit'/>
+      <parameter type-id='eaa32e2f' name='context'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
     <function-decl name='domlock_get_stats' mangled-name='domlock_get_stats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_get_stats@@DOMLOCK_1'>
       <parameter type-id='82710b5a' name='dl'/>
       <parameter type-id='d12155fe' name='out'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-type size-in-bits='64' id='5c71bcf1'>
+      <parameter type-id='59a3fb47'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='880d0787'>
       <parameter type-id='3919228b'/>
       <parameter type-id='eaa32e2f'/>
@@ -634,7 +687,21 @@
         <var-decl name='token' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='domlock_key_info' size-in-bits='1728' is-struct='yes' visibility='default' id='fc3cd20d'>
+    <class-decl name='domlock_incident' size-in-bits='640' is-struct='yes' visibility='default' id='c08f47c3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='unix_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='pid' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='label' type-id='59daf3ef' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='domlock_key_info' size-in-bits='2112' is-struct='yes' visibility='default' id='fc3cd20d'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -698,6 +765,27 @@
       <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='rate' type-id='ba70b81e' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1728'>
+        <var-decl name='gap_factor' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1792'>
+        <var-decl name='learnt_interval_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1856'>
+        <var-decl name='allowance' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1920'>
+        <var-decl name='allowance_left_ns' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1984'>
+        <var-decl name='failures' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2016'>
+        <var-decl name='is_cached' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2048'>
+        <var-decl name='incident' type-id='d7c7813c' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='domlock_place_info' size-in-bits='192' is-struct='yes' visibility='default' id='91d98095'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -718,6 +806,8 @@
     <pointer-type-def type-id='2dfb2337' size-in-bits='64' id='7f5846a7'/>
     <qualified-type-def type-id='7f5846a7' const='yes' id='23a10b94'/>
     <pointer-type-def type-id='23a10b94' size-in-bits='64' id='d4857c1a'/>
+    <qualified-type-def type-id='c08f47c3' const='yes' id='d0af2f7e'/>
+    <pointer-type-def type-id='d0af2f7e' size-in-bits='64' id='d7c7813c'/>
     <qualified-type-def type-id='fc3cd20d' const='yes' id='2f2cfc0c'/>
     <pointer-type-def type-id='2f2cfc0c' size-in-bits='64' id='69d0efd2'/>
     <qualified-type-def type-id='91d98095' const='yes' id='b0c922c8'/>
@@ -743,6 +833,36 @@
     <function-decl name='domlock_remove' mangled-name='domlock_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_remove@@DOMLOCK_1'>
       <parameter type-id='80f4b756' name='table'/>
       <parameter type-id='9c313c2d' name='flags'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='report.c' language='LANG_C11'>
+    <class-decl name='domlock_answer' size-in-bits='384' is-struct='yes' visibility='default' id='379b7cbb'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='status' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='headers' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='headers_length' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='target' type-id='0cf70009' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='member' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <qualified-type-def type-id='379b7cbb' const='yes' id='54af5dfa'/>
+    <pointer-type-def type-id='54af5dfa' size-in-bits='64' id='2010ae70'/>
+    <function-decl name='domlock_report' mangled-name='domlock_report' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_report@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='29425c13' name='permit'/>
+      <parameter type-id='2010ae70' name='answer'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
