@@ -41,22 +41,24 @@ static int add_rules_of_site(domlock *dl, const struct key *host, struct setting
 	return 0;
 }
 
-static int report_on(domlock *dl, const struct key *key, struct report *report)
+static int report_on(domlock *dl, const struct key *key, const struct report *given)
 {
+	struct report report = *given;
 	struct policy policy;
 	int error;
 
 	if ((error = policy_get(&dl->limiter, key, &policy)) ||
 	    (error = policy_require_cover(&policy, key)))
 		return error;
-	report->name = policy_name(&policy, key);
-	report->settings = policy.settings;
-	if (key->kind == DOMLOCK_HOST && answer_asks_something(&report->answer))
-		error = add_rules_of_site(dl, key, &report->settings);
-	return error ? error : listen_to(&dl->limiter, report);
+	report.name = policy_name(&policy, key);
+	report.settings = policy.settings;
+	if (key->kind == DOMLOCK_HOST && answer_asks_something(&report.answer))
+		error = add_rules_of_site(dl, key, &report.settings);
+	return error ? error : listen_to(&dl->limiter, &report);
 }
 
-static int report_on_target(domlock *dl, const struct domlock_target *target, struct report *report)
+static int report_on_target(domlock *dl, const struct domlock_target *target,
+                            const struct report *report)
 {
 	const struct rules_copy *rules;
 	struct scratch scratch;
@@ -73,7 +75,7 @@ static int report_on_target(domlock *dl, const struct domlock_target *target, st
 	return report_on(dl, key, report);
 }
 
-static int report_on_lease(domlock *dl, const struct record_ref *lease, struct report *report)
+static int report_on_lease(domlock *dl, const struct record_ref *lease, const struct report *report)
 {
 	struct policy policy;
 	struct scratch site;

@@ -23,7 +23,7 @@ static inline uint32_t level_at_most(int64_t ns)
 	if (units < LEVEL_STEPS)
 		return 0;
 
-	int doublings = __builtin_clzll(LEVEL_STEPS) - __builtin_clzll((uint64_t)units);
+	int64_t doublings = __builtin_clzll(LEVEL_STEPS) - __builtin_clzll((uint64_t)units);
 
 	return (uint32_t)earlier((doublings - 1) * LEVEL_STEPS + (units >> doublings), LEVEL_MOST);
 }

@@ -36,7 +36,7 @@ static inline int64_t fetch(domlock *dl, const char *site, unsigned status, cons
 /* The table keeps a lesson's time to within a millisecond, and an interval to within 1%. */
 #define assert_about(ns, expected_ns) \
 	do { \
-		int64_t seen = ns, slack = MS + (expected_ns) / 100 + MS / 10; \
+		int64_t seen = (ns), slack = MS + (expected_ns) / 100 + MS / 10; \
 		ck_assert_msg(seen >= (expected_ns)-slack && seen <= (expected_ns) + slack, \
 		              "%s is %lld", #ns, (long long)seen); \
 	} while (0)

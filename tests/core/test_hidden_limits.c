@@ -52,9 +52,9 @@ static unsigned serve(struct site *site, int64_t now, char headers[static 64])
 }
 
 struct worker {
-	enum { ASKING, SENDING, RECEIVING } stage;
 	int64_t due;
 	domlock_permit permit;
+	enum { ASKING, SENDING, RECEIVING } stage;
 	unsigned status;
 	char headers[64];
 };

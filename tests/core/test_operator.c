@@ -138,7 +138,7 @@ static struct domlock_event next_event(domlock *dl, uint32_t type)
 TEST(history_has_what_happened_while_nobody_watched)
 {
 	enum { ANY = DOMLOCK_EVENT_ALL | DOMLOCK_EVENT_INCIDENT | DOMLOCK_WATCH_HISTORY };
-	struct domlock_event event = {.size = sizeof(event)};
+	struct domlock_event event;
 	domlock *dl = OPEN(.label = "bulk");
 	struct child holder = start_holder("other.example");
 
