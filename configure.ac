@@ -57,6 +57,8 @@ AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
 	[PYTHON=python3], [/usr/bin$PATH_SEPARATOR$PATH])
 AM_CONDITIONAL([HAVE_HISTORY], [test -e "$srcdir/.git"])
 
+AM_CONDITIONAL([STATIC_ONLY], [test "$enable_shared" = no])
+
 # The benchmarks.
 PKG_CHECK_MODULES([HIREDIS], [hiredis], [HIREDIS_CFLAGS="$HIREDIS_CFLAGS -DHAVE_HIREDIS"], [:])
 

@@ -27,8 +27,11 @@ tests_proof_chaos_test_chaos_SOURCES = \
 	tests/proof/chaos/test_chaos.c
 tests_proof_chaos_test_chaos_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_test_chaos_LDADD = $(chaos_libs)
-# The last two let dlsym() find the calls that release 1.0 lacks in a static build too.
-tests_proof_chaos_test_chaos_LDFLAGS = -no-install -export-dynamic -Wl,-u,domlock_report
+tests_proof_chaos_test_chaos_LDFLAGS = -no-install
+# So that dlsym() finds the calls that release 1.0 lacks.
+if STATIC_ONLY
+tests_proof_chaos_test_chaos_LDFLAGS += -export-dynamic -Wl,-u,domlock_report
+endif
 
 tests_proof_chaos_mixed_member_CPPFLAGS = $(test_cppflags)
 tests_proof_chaos_mixed_member_LDADD = $(chaos_libs)
