@@ -77,15 +77,18 @@ static void give_back(struct hand *hand, const struct held *held)
 {
 	int64_t pause_ns = one_in(hand, 64) ? roll(&hand->dice, MS) : 0;
 	int64_t paused_until = time_now() + pause_ns;
+	int key = held->order.wishes[0].needs.keys[0];
 
 	held->seat->tag = 0;
 
 	int status = pause_ns ? domlock_release_and_pause(hand->dl, held->permit, pause_ns)
 	                      : domlock_release(hand->dl, held->permit);
 
-	judge_loss(status, held->seat->sure_until);
+	/* The pause of a key that has changed groups may find no room. It is still released. */
+	if (status != -ENOSPC || !pause_ns || !plan_is_groupable(key))
+		judge_loss(status, held->seat->sure_until);
 	if (status == 0 && pause_ns)
-		note_pause(held->order.wishes[0].needs.keys[0], paused_until);
+		note_pause(key, paused_until);
 	if (one_in(hand, 8) && domlock_release(hand->dl, held->permit) != -ESTALE)
 		complain("a permit was released twice");
 }
