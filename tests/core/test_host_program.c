@@ -268,6 +268,9 @@ static size_t stack_used(const char *rules)
 
 TEST(scopes_in_the_rules_need_little_more_stack)
 {
+#ifdef __SANITIZE_ADDRESS__
+	test_skip("the sanitizer pads every variable on the stack");
+#endif
 	size_t plain = stack_used("* limit=1");
 
 	ck_assert_uint_lt(stack_used("host:* limit=1\ntotal:* limit=5 rate=9/s"), plain + 4096);
