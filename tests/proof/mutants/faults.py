@@ -149,7 +149,7 @@ FAULTS = [
           "grant_of_an_allowances_last_unit", "the allowance was exceeded"),
     Fault("lesson_is_swapped_under_any_name",
           "lesson_swap", "entry_has_same_name", "true",
-          "report_on_a_key_that_has_only_lessons", "has a bad word|another key got the lesson"),
+          "report_on_an_idle_key", "has a bad word|another key got the lesson"),
     Fault("lesson_overwrites_a_later_one",
           "lesson_swap", "shm_swap", "($call || (atomic_store(word, wanted), true))",
           "report_a_success_that_shrinks_the_interval", "a success undid a later refusal"),

@@ -241,8 +241,8 @@ SCENARIO(report_on_a_key_that_has_only_lessons, .before = {ONLY_LESSONS},
          .meddlings = {&hold_idle_keys, &pause_idle_keys, &teach_others})
 
 /* A first report has to make the annex, and so can be stopped before it reads a lesson there. */
-LONG_SCENARIO(report_on_an_idle_key, .before = {{RIVAL, use_once}}, .operation = report_failure,
-              .meddlings = {&hold_idle_keys, &teach_others})
+SCENARIO(report_on_an_idle_key, .before = {{RIVAL, use_once}}, .operation = report_failure,
+         .meddlings = {&hold_idle_keys, &teach_others})
 
 SCENARIO(forget_a_key_that_has_only_lessons, .before = {ONLY_LESSONS}, .operation = forget_key,
          .meddlings = {&hold_idle_keys, &pause_idle_keys, &teach_others_for_good},
