@@ -114,6 +114,8 @@ void parties_settle(void)
 
 void time_pass(int64_t span_ns)
 {
+	/* Or a keeper that has just been rung would have one round or two, as it is scheduled. */
+	parties_settle();
 	world_move_clock(span_ns);
 	view_wake_keepers();
 	parties_settle();
