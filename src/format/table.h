@@ -392,7 +392,7 @@ enum annex_word {
 	/* The lessons. Each has TAG_LESSON, and these fields from its top, with their widths. */
 	ANNEX_PACE,      /* time 39 | level 12 | refusals in a row 4 | successes 6 */
 	ANNEX_OUTAGE,    /* time 39 | spare 14 | failures in a row 8 */
-	ANNEX_ALLOWANCE, /* time 43 | grants left 17 | whether a probe is out 1 */
+	ANNEX_ALLOWANCE, /* time 40 | doubted 3 | grants left 17 | whether a probe is out 1 */
 	ANNEX_INCIDENT,  /* time 39 | spare 12 | status 10 */
 	ANNEX_CULPRIT,   /* low bits of that time 14 | account 13 | its generation 12 | PID 22 */
 };

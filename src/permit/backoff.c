@@ -97,8 +97,12 @@ struct reaction outage_learn(struct outage *outage, const struct exchange *excha
 }
 
 /*
- * Answers overtake each other, so until its reset nothing raises an allowance. Two resets
- * that differ only by the site's rounding are the same one, and the earlier is nearer the truth.
+ * Requests in flight are taken off every count, although the site may have counted them. An
+ * answer that has counted all our grants is the newest, and only that one gives any back, so an
+ * answer that was overtaken raises nothing. A count below our own shows another user of the quota.
+ *
+ * Two resets that differ only by the site's rounding are the same one, and the earlier is
+ * nearer the truth.
  */
 struct reaction allowance_learn(struct allowance *allowance, const struct exchange *exchange,
                                 uint32_t in_flight)
@@ -113,12 +117,15 @@ struct reaction allowance_learn(struct allowance *allowance, const struct exchan
 		return (struct reaction){0};
 
 	uint32_t left = (uint32_t)later(quota->remaining - in_flight, 0);
+	uint32_t own_count = known.left + known.doubted;
 	int64_t until = now + reset_ns;
 
-	if (known.until && left > known.left)
+	if (known.until && left > known.left && quota->remaining > own_count)
 		return (struct reaction){0};
-	if (known.until > until ? left == known.left : known.until > until - quota->rounding_ns)
+	if (known.until > until ? left >= known.left : known.until > until - quota->rounding_ns)
 		until = known.until;
 	*allowance = (struct allowance){.until = until, .left = left};
+	if (known.until && quota->remaining >= own_count)
+		allowance->doubted = (uint32_t)earlier(own_count - left, ALLOWANCE_DOUBTED_MOST);
 	return (struct reaction){.pause_ns = quota->remaining ? 0 : until - now};
 }

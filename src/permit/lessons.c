@@ -16,7 +16,8 @@ enum {
 	REFUSALS_BITS = 4,
 	PACE_BITS = LEVEL_BITS + REFUSALS_BITS + SUCCESSES_BITS,
 	OUTAGE_BITS = PACE_BITS,
-	ALLOWANCE_BITS = 18,
+	DOUBTED_SHIFT = 18,
+	ALLOWANCE_BITS = DOUBTED_SHIFT + 3,
 };
 
 struct pace pace_of_word(uint64_t value)
@@ -62,8 +63,12 @@ uint64_t word_of_outage(struct outage outage)
 struct allowance allowance_of_word(uint64_t value, int64_t now)
 {
 	uint64_t fields = lesson_fields(value, ALLOWANCE_BITS);
-	struct allowance allowance = {lesson_time(value, ALLOWANCE_BITS), (uint32_t)(fields >> 1),
-	                              fields & 1};
+	struct allowance allowance = {
+		.until = lesson_time(value, ALLOWANCE_BITS),
+		.left = fields >> 1 & ALLOWANCE_MOST,
+		.has_probe = fields & 1,
+		.doubted = (uint32_t)(fields >> DOUBTED_SHIFT),
+	};
 
 	return now - allowance.until < (allowance.has_probe ? 0 : MEMORY) ? allowance
 	                                                                  : (struct allowance){0};
@@ -72,7 +77,8 @@ struct allowance allowance_of_word(uint64_t value, int64_t now)
 uint64_t word_of_allowance(struct allowance allowance)
 {
 	return word_of_lesson(allowance.until, ALLOWANCE_BITS,
-	                      allowance.left << 1 | allowance.has_probe);
+	                      allowance.doubted << DOUBTED_SHIFT | allowance.left << 1 |
+	                              allowance.has_probe);
 }
 
 void lessons_read(const struct table *table, const struct entry_ref *ref, int64_t now,
@@ -147,8 +153,8 @@ bool lessons_resume(const struct table *table, const struct entry_ref *ref)
 		had_wait |= end_wait(table, ref, &annex[ANNEX_PACE], PACE_BITS, 0);
 		had_wait |= end_wait(table, ref, &annex[ANNEX_OUTAGE], OUTAGE_BITS, 0);
 		/* Only an allowance with nothing left, and no probe, is a pause. */
-		had_wait |=
-			end_wait(table, ref, &annex[ANNEX_ALLOWANCE], ALLOWANCE_BITS, UINT64_MAX);
+		had_wait |= end_wait(table, ref, &annex[ANNEX_ALLOWANCE], ALLOWANCE_BITS,
+		                     BITS(DOUBTED_SHIFT));
 	}
 	return had_wait;
 }

@@ -36,9 +36,11 @@ struct allowance {
 	int64_t until; /* the reset, or the end of the wait for the probe; 0: there is none */
 	uint32_t left;
 	bool has_probe;
+	/* Taken off `left` for requests in flight that the site may have counted already. */
+	uint32_t doubted;
 };
 
-enum { ALLOWANCE_MOST = (1 << 17) - 1 };
+enum { ALLOWANCE_MOST = (1 << 17) - 1, ALLOWANCE_DOUBTED_MOST = 7 };
 
 /* Each gives all zero for a word that holds no lesson, or none that still holds at `now`. */
 struct pace pace_of_word(uint64_t value);

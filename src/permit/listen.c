@@ -224,7 +224,8 @@ static int learn_allowance(struct hearing *hearing)
 	bool has_committed = entry_commit(&ref);
 
 	/* Also without the commit, since the next try will not see what was there before. */
-	if (before.has_probe || allowance.until < before.until)
+	if (before.has_probe || allowance.until < before.until ||
+	    (before.doubted && !before.left && allowance.left))
 		line_ring(table, ref.entry);
 	if (!has_committed)
 		return RETRY;

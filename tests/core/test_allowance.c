@@ -62,6 +62,80 @@ TEST(late_answer_does_not_raise_the_allowance_or_bring_its_reset_forward)
 }
 END_TEST
 
+/* Of `count` remaining, three requests go at once. */
+static void send_three(domlock *dl, const char *count, domlock_permit sent[3])
+{
+	fetch(dl, HOST, 200, count);
+	for (int i = 0; i < 3; i++)
+		sent[i] = take(dl, HOST);
+}
+
+TEST(newest_answer_gives_back_what_was_counted_twice_and_wakes_the_line)
+{
+	domlock *dl = OPEN(.rules = "* limit=8"), *other = OPEN();
+	domlock_permit sent[3];
+
+	send_three(dl, LEFT(4, 60), sent);
+	answer(dl, sent[1], 200, LEFT(2, 60));
+
+	domlock_ticket ticket = queue_for(other, HOST);
+
+	answer(dl, sent[0], 200, LEFT(3, 60));
+	await_keepers_asleep();
+	ck_assert_int_eq(outcome(other, ticket, 0).status, -EINPROGRESS);
+	assert_ok(domlock_report(dl, sent[2], ANSWER(200, LEFT(1, 5))));
+	await_keepers_asleep();
+	assert_ok(outcome(other, ticket, 0).status);
+	ck_assert_int_eq(drain(dl), 0);
+	assert_about(peek(dl, HOST).retry_ns, MINUTE);
+	domlock_close(other);
+	finish(dl);
+}
+END_TEST
+
+TEST(overtaken_answers_give_nothing_back)
+{
+	domlock *dl = OPEN(.rules = "* limit=8");
+	domlock_permit sent[3];
+
+	send_three(dl, LEFT(10, 60), sent);
+	answer(dl, sent[2], 200, LEFT(7, 60));
+	answer(dl, sent[1], 200, LEFT(8, 60));
+	answer(dl, sent[0], 200, LEFT(9, 60));
+	ck_assert_int_eq(drain(dl), 5);
+	finish(dl);
+}
+END_TEST
+
+TEST(grant_that_was_never_reported_is_not_given_back)
+{
+	domlock *dl = OPEN(.rules = "* limit=8");
+	domlock_permit sent[3];
+
+	send_three(dl, LEFT(10, 60), sent);
+	answer(dl, sent[1], 200, LEFT(8, 60));
+	answer(dl, sent[0], 200, LEFT(9, 60));
+	assert_ok(domlock_release(dl, take(dl, HOST)));
+	answer(dl, sent[2], 200, LEFT(7, 60));
+	ck_assert_int_eq(drain(dl), 5);
+	finish(dl);
+}
+END_TEST
+
+TEST(resume_ends_a_wait_for_the_reset_whatever_was_counted_twice)
+{
+	domlock *dl = OPEN(.rules = "* limit=8");
+	domlock_permit sent[3];
+
+	send_three(dl, LEFT(4, 60), sent);
+	answer(dl, sent[2], 200, LEFT(1, 60));
+	ck_assert_int_eq(peek(dl, HOST).reason, DOMLOCK_PAUSED);
+	assert_ok(domlock_resume(dl, SITE(HOST)));
+	ck_assert_int_gt(free_permits(dl, HOST), 0);
+	finish(dl);
+}
+END_TEST
+
 TEST(slow_answer_is_not_taken_for_an_earlier_reset)
 {
 	domlock *dl = OPEN();

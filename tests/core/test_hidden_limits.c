@@ -158,7 +158,7 @@ TEST(announced_limit_is_used_and_never_broken)
 		                                             .manner = ANNOUNCED},
 		                               2, 120);
 
-		ck_assert(verdict.used >= 0.9 && verdict.refused == 0);
+		ck_assert(verdict.used >= 0.95 && verdict.refused == 0);
 	}
 }
 END_TEST

@@ -124,7 +124,8 @@ TEST(lessons_and_accounts_keep_their_encodings)
 	ck_assert_uint_eq(word_of_hold(time, level_ns(0x123)), 0xc000040000000123);
 	ck_assert_uint_eq(word_of_pace((struct pace){time, 0x123, 2, 5}), 0xe000040000048c85);
 	ck_assert_uint_eq(word_of_outage((struct outage){time, 4}), 0xe000040000000004);
-	ck_assert_uint_eq(word_of_allowance((struct allowance){time, 8, true}), 0xe000040000000011);
+	ck_assert_uint_eq(word_of_allowance((struct allowance){time, 8, true, 5}),
+	                  0xe000040000140011);
 }
 END_TEST
 

@@ -67,6 +67,19 @@ static void at_most_two_more(const struct trial *trial)
 SCENARIO(report_a_first_allowance, ROOMY, .before = {{VICTIM, take}}, .operation = report_two_left,
          .meddlings = {&keep_in_flight, &come_and_go, &hear_of_one}, .expect = at_most_two_more)
 
+/* The victim's own grant is the first of two. A death may leave the second doubted for good. */
+static void two_grants_in_all(const struct trial *trial)
+{
+	use_up_the_allowance();
+	EXPECT(grants_so_far() <= 2, "the allowance was exceeded: %d of 2", grants_so_far());
+	EXPECT(grants_so_far() == 2 || trial->is_killed, "what was doubted did not come back");
+}
+
+SCENARIO(report_that_gives_a_grant_back, ROOMY,
+         .before = {{RIVAL, report_two_left}, {VICTIM, ask}, {RIVAL, report_one_left}},
+         .operation = report_one_left, .meddlings = {&spend_key, &hear_of_one},
+         .expect = two_grants_in_all)
+
 /* ---- Granting ---- */
 
 /* A death may use up the grant with no request, and a lost race may have been counted in flight. */
