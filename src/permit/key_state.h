@@ -62,9 +62,10 @@ static inline bool delay_keeps_key(const struct entry_ref *ref, const struct key
 /* Whether nobody holds or waits and no time is on record, so there is no state to read. */
 static inline bool entry_is_blank(const struct entry_ref *ref)
 {
-	uint64_t vacant = word_vacant(ref->identity),
-		 difference = control_detail(ref->control) | entry_has_hint(ref, HINTS_OF_ANNEX);
+	uint64_t vacant = word_vacant(ref->identity), difference = 0;
 
+	if (control_detail(ref->control) || entry_has_hint(ref, HINTS_OF_ANNEX))
+		return false;
 #pragma GCC unroll 7
 	for (int i = 0; i < ENTRY_WORDS; i++)
 		difference |= atomic_load(&ref->entry->words[i]) ^ vacant;

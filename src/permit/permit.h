@@ -9,7 +9,7 @@
 /* A permit is its word, masked so that another table's permit means nothing here. */
 static inline domlock_permit permit_of_word(const struct table *table, uint64_t value)
 {
-	return value ^ (table->constants.checksum & BITS(TAG_SHIFT));
+	return value ^ table->permit_mask;
 }
 
 struct release_terms {

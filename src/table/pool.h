@@ -38,7 +38,9 @@ static inline uint64_t record_state(uint64_t generation, enum record_phase phase
 
 static inline uint64_t record_with_phase(uint64_t state, enum record_phase phase)
 {
-	return record_state(record_generation(state), phase, record_owner(state));
+	const uint64_t field = BITS(RECORD_GENERATION_SHIFT) - BITS(RECORD_PHASE_SHIFT);
+
+	return (state & ~field) | (uint64_t)phase << RECORD_PHASE_SHIFT;
 }
 
 static inline struct record_ref pool_read(const struct pool *pool, uint32_t index)

@@ -101,6 +101,7 @@ int table_attach(struct table *table)
 	table->members = table_item(table, SECTION_MEMBERS, 0);
 	table->member_count = table->constants.sections[SECTION_MEMBERS].count;
 	table->self = MEMBERS_MAX;
+	table->permit_mask = table->constants.checksum & BITS(TAG_SHIFT);
 	attach_index(table, &table->keys, SECTION_KEYS);
 	attach_index(table, &table->names, SECTION_NAMES);
 	attach_pool(table, &table->leases, SECTION_LEASES, &header->leases_mark);

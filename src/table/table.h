@@ -36,6 +36,7 @@ struct table {
 	struct shm_member *me;       /* NULL if read-only */
 	struct shm_account *account; /* this member's; see account.h */
 	uint32_t member_count, self;
+	uint64_t permit_mask; /* see permit_of_word() */
 	int64_t clock_offset;
 	_Atomic int64_t healthy_until; /* see health.h */
 	_Atomic int fault;
