@@ -29,8 +29,8 @@ static bool is_within(int64_t rank, const struct line_iter *iter, int64_t last_r
 	return rank <= last_rank && rank >= iter->first_rank;
 }
 
-/* The word of the next record that says it is in this line, up to that rank. */
-static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
+/* The next record that says it is in this line, up to that rank. One that is moving may not be. */
+static bool next_claim(struct line_iter *iter, int64_t last_rank, struct record_ref *out)
 {
 	const struct table *table = iter->words.table;
 	uint32_t entry = index_of(&table->keys, iter->words.ref->entry);
@@ -40,15 +40,23 @@ static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
 		if (atomic_load(&places[index].record.entry) != entry ||
 		    !is_within(rank_of(&places[index]), iter, last_rank))
 			continue;
-
-		struct record_ref record = pool_read(&table->places, index);
-
-		if (record_phase(record.state) != RECORD_FREE &&
-		    record_is_named(table, TAG_PLACE, &record)) {
+		*out = pool_read(&table->places, index);
+		if (record_phase(out->state) != RECORD_FREE) {
 			iter->next = index + 1;
-			return record_word(table, &record);
+			return true;
 		}
 	}
+	return false;
+}
+
+static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
+{
+	const struct table *table = iter->words.table;
+	struct record_ref record;
+
+	while (next_claim(iter, last_rank, &record))
+		if (record_is_named(table, TAG_PLACE, &record))
+			return record_word(table, &record);
 	return NULL;
 }
 
@@ -144,6 +152,27 @@ bool line_is_crowded(const struct table *table, const struct entry_ref *ref)
 	       members_max(table) > CROWDED_MEMBERS;
 }
 
+/*
+ * Like line_next(), for a count that may be a little out, and giving only a heartbeat: 0 for a
+ * dead member. It believes the records, since each one's word lies on a page of its own.
+ */
+static bool next_heartbeat(struct line_iter *iter, int64_t last_rank, struct place *out)
+{
+	const struct table *table = iter->words.table;
+	struct record_ref record;
+
+	if (!iter->end)
+		return line_next(iter, last_rank, out);
+	if (!next_claim(iter, last_rank, &record))
+		return false;
+
+	uint32_t member = record_owner(record.state);
+	bool is_alive = member < table->member_count && member_is_alive(table, member);
+
+	out->heartbeat = is_alive ? member_heartbeat(table, member) : 0;
+	return true;
+}
+
 bool line_is_far_back(const struct table *table, const struct entry_ref *ref, int64_t rank,
                       int64_t now)
 {
@@ -154,7 +183,7 @@ bool line_is_far_back(const struct table *table, const struct entry_ref *ref, in
 	struct place place;
 	int ahead = 0;
 
-	while (ahead < FAR_BACK && line_next(&iter, rank - 1, &place))
+	while (ahead < FAR_BACK && next_heartbeat(&iter, rank - 1, &place))
 		ahead += !place_is_silent(&place, now);
 	return ahead == FAR_BACK;
 }
