@@ -110,6 +110,24 @@ bool line_next(struct line_iter *iter, int64_t last_rank, struct place *out)
 	return false;
 }
 
+bool line_first_quickly(struct line_iter iter, struct place *out)
+{
+	struct line_iter first = iter;
+	struct record_ref record;
+	int64_t least = NEVER;
+
+	while (next_claim(&iter, least - 1, &record)) {
+		int64_t rank = rank_of(place_of(&record)); /* it may have risen meanwhile */
+
+		if (rank < least) {
+			least = rank;
+			first.next = record.index;
+			first.end = record.index + 1;
+		}
+	}
+	return least != NEVER && line_next(&first, least, out);
+}
+
 int line_check_waiter(const struct table *table, const struct entry_ref *ref, int64_t rank,
                       int64_t *now, struct place *out)
 {

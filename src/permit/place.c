@@ -39,15 +39,15 @@ static int find_vacancy_among(const struct table *table, shm_word *words, int co
 /*
  * A long line is only sampled, at even steps up to its last block, and so grows a
  * little before it is full. Early blocks are preferred, so that it can shrink again.
+ * A member keeps to the same blocks, whose pages it has mapped and where it last left a word.
  */
-static int find_vacancy(const struct table *table, const struct entry_ref *ref, uint64_t dice,
-                        struct vacancy *out)
+static int find_vacancy(const struct table *table, const struct entry_ref *ref, struct vacancy *out)
 {
 	uint32_t last = array_blocks(ref, ARRAY_LINE), step = last / BLOCKS_SAMPLED + 1;
 	int result = find_vacancy_among(table, &ref->entry->words[WORD_LINE], 1, out);
 
-	for (uint32_t next = 1 + (uint32_t)(dice % step);
-	     !result && !out->word && out->block < last; next += step) {
+	for (uint32_t next = 1 + table->self % step; !result && !out->word && out->block < last;
+	     next += step) {
 		shm_word *words;
 
 		out->block = next < last ? next : last;
@@ -63,8 +63,7 @@ static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
 	struct table *table = &limiter->table;
 	uint64_t mine = word_of_record(TAG_PLACE, &place->record);
 	struct vacancy vacancy = {0};
-	int result =
-		find_vacancy(table, ref, (uint64_t)(place->shown.since / MICROSECOND), &vacancy);
+	int result = find_vacancy(table, ref, &vacancy);
 
 	if (!vacancy.word)
 		return result ? result : entry_grow(limiter, ref, ARRAY_LINE, NULL);

@@ -59,13 +59,21 @@ struct front {
 	bool has_stale;     /* before that one */
 };
 
+static bool is_fresh(const struct table *table, const struct place *place, int64_t *now)
+{
+	return table_now_once(table, now) - place->heartbeat <= FRESH;
+}
+
 static struct front find_front(struct line_iter iter, int64_t *now)
 {
+	const struct table *table = iter.words.table;
 	struct place place, fresh = {.rank = NEVER};
 	int64_t first_stale = NEVER;
 
+	if (line_first_quickly(iter, &place) && is_fresh(table, &place, now))
+		return (struct front){place, false};
 	while (line_next(&iter, fresh.rank - 1, &place)) {
-		if (table_now_once(iter.words.table, now) - place.heartbeat <= FRESH)
+		if (is_fresh(table, &place, now))
 			fresh = place;
 		else
 			first_stale = earlier(first_stale, place.rank);
