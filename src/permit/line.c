@@ -49,6 +49,13 @@ static bool next_claim(struct line_iter *iter, int64_t last_rank, struct record_
 	return false;
 }
 
+static bool has_live_owner(const struct table *table, const struct record_ref *record)
+{
+	uint32_t member = record_owner(record->state);
+
+	return member < table->member_count && member_is_alive(table, member);
+}
+
 static const shm_word *next_by_record(struct line_iter *iter, int64_t last_rank)
 {
 	const struct table *table = iter->words.table;
@@ -119,7 +126,7 @@ bool line_first_quickly(struct line_iter iter, struct place *out)
 	while (next_claim(&iter, least - 1, &record)) {
 		int64_t rank = rank_of(place_of(&record)); /* it may have risen meanwhile */
 
-		if (rank < least) {
+		if (rank < least && has_live_owner(iter.words.table, &record)) {
 			least = rank;
 			first.next = record.index;
 			first.end = record.index + 1;
@@ -183,11 +190,9 @@ static bool next_heartbeat(struct line_iter *iter, int64_t last_rank, struct pla
 		return line_next(iter, last_rank, out);
 	if (!next_claim(iter, last_rank, &record))
 		return false;
-
-	uint32_t member = record_owner(record.state);
-	bool is_alive = member < table->member_count && member_is_alive(table, member);
-
-	out->heartbeat = is_alive ? member_heartbeat(table, member) : 0;
+	out->heartbeat = has_live_owner(table, &record)
+	                         ? member_heartbeat(table, record_owner(record.state))
+	                         : 0;
 	return true;
 }
 

@@ -36,18 +36,14 @@ static int find_vacancy_among(const struct table *table, shm_word *words, int co
 	return 0;
 }
 
-/*
- * A long line is only sampled, at even steps up to its last block, and so grows a
- * little before it is full. Early blocks are preferred, so that it can shrink again.
- * A member keeps to the same blocks, whose pages it has mapped and where it last left a word.
- */
-static int find_vacancy(const struct table *table, const struct entry_ref *ref, struct vacancy *out)
+/* Looks at every `step`th block from `next` on, and at the last. */
+static int sample_blocks(const struct table *table, const struct entry_ref *ref, uint32_t next,
+                         uint32_t step, struct vacancy *out)
 {
-	uint32_t last = array_blocks(ref, ARRAY_LINE), step = last / BLOCKS_SAMPLED + 1;
-	int result = find_vacancy_among(table, &ref->entry->words[WORD_LINE], 1, out);
+	uint32_t last = array_blocks(ref, ARRAY_LINE);
+	int result = 0;
 
-	for (uint32_t next = 1 + table->self % step; !result && !out->word && out->block < last;
-	     next += step) {
+	for (out->block = 0; !result && !out->word && out->block < last; next += step) {
 		shm_word *words;
 
 		out->block = next < last ? next : last;
@@ -57,13 +53,34 @@ static int find_vacancy(const struct table *table, const struct entry_ref *ref, 
 	return result;
 }
 
+/*
+ * A long line is only sampled, and so grows a little before it is full. Early blocks are
+ * preferred, so that it can shrink again. A member first tries its own sample, whose pages it has
+ * mapped and where it last left a word. Many may share that one, so it then tries another.
+ */
+static int find_vacancy(const struct table *table, const struct entry_ref *ref, uint32_t dice,
+                        struct vacancy *out)
+{
+	uint32_t step = array_blocks(ref, ARRAY_LINE) / BLOCKS_SAMPLED + 1,
+		 own = table->self % step;
+	int result = find_vacancy_among(table, &ref->entry->words[WORD_LINE], 1, out);
+
+	if (!result && !out->word)
+		result = sample_blocks(table, ref, 1 + own, step, out);
+	if (!result && !out->word && step > 1)
+		result = sample_blocks(table, ref, 1 + (own + 1 + dice % (step - 1)) % step, step,
+		                       out);
+	return result;
+}
+
 static int try_to_stand(struct limiter *limiter, const struct entry_ref *ref,
                         const struct own_place *place)
 {
 	struct table *table = &limiter->table;
 	uint64_t mine = word_of_record(TAG_PLACE, &place->record);
 	struct vacancy vacancy = {0};
-	int result = find_vacancy(table, ref, &vacancy);
+	int result =
+		find_vacancy(table, ref, (uint32_t)(place->shown.since / MICROSECOND), &vacancy);
 
 	if (!vacancy.word)
 		return result ? result : entry_grow(limiter, ref, ARRAY_LINE, NULL);

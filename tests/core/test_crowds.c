@@ -274,16 +274,49 @@ TEST(nobody_dozes_in_a_table_of_the_default_size)
 }
 END_TEST
 
-/* How many blocks a grant has to read. */
-static uint32_t permit_blocks(domlock *dl)
+static uint32_t blocks_of(domlock *dl, enum array array)
 {
 	struct entry_ref ref;
 	struct name name;
 
 	name_make(&dl->limiter.table, DOMLOCK_SITE, HOST, strlen(HOST), &name);
 	ck_assert(index_find(&dl->limiter.table.keys, &name, &ref));
-	return array_blocks(&ref, ARRAY_PERMITS);
+	return array_blocks(&ref, array);
 }
+
+/* How many blocks a grant has to read. */
+static uint32_t permit_blocks(domlock *dl)
+{
+	return blocks_of(dl, ARRAY_PERMITS);
+}
+
+TEST(line_stays_short_when_its_members_have_every_fourth_slot)
+{
+	enum { STRIDE = 4, WAITERS = 72 };
+	static domlock *members[STRIDE * WAITERS];
+	domlock_ticket tickets[WAITERS];
+	domlock *dl = open_for_members(2 * CROWD);
+
+	take(dl, HOST);
+	for (int i = 0; i < STRIDE * WAITERS; i++)
+		members[i] = OPEN();
+	for (int turn = 0; turn < 3 * WAITERS; turn++) {
+		int i = turn % WAITERS;
+
+		if (turn >= WAITERS)
+			assert_ok(domlock_cancel(members[i * STRIDE], tickets[i]));
+		await_keepers_asleep();
+		tickets[i] = queue_for(members[i * STRIDE], HOST);
+		clock_advance(MICROSECOND);
+	}
+	await_keepers_asleep();
+	/* They fill 11 blocks. */
+	ck_assert_uint_le(blocks_of(dl, ARRAY_LINE), 12);
+	for (int i = 0; i < STRIDE * WAITERS; i++)
+		domlock_close(members[i]);
+	finish(dl);
+}
+END_TEST
 
 TEST(key_drops_the_blocks_that_a_lower_limit_leaves_empty)
 {
