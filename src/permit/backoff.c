@@ -98,8 +98,8 @@ struct reaction outage_learn(struct outage *outage, const struct exchange *excha
 
 /*
  * Requests in flight are taken off every count, although the site may have counted them. An
- * answer that has counted all our grants is the newest, and only that one gives any back, so an
- * answer that was overtaken raises nothing. A count below our own shows another user of the quota.
+ * answer that agrees with our own count of grants is taken for the newest, and only that one gives
+ * any back. A lower count shows another user of the quota, and so ends all claim to them.
  *
  * Two resets that differ only by the site's rounding are the same one, and the earlier is
  * nearer the truth.
@@ -122,6 +122,8 @@ struct reaction allowance_learn(struct allowance *allowance, const struct exchan
 
 	if (known.until && left > known.left && quota->remaining > own_count)
 		return (struct reaction){0};
+	if (known.until && quota->remaining < own_count)
+		left = (uint32_t)earlier(left, known.left);
 	if (known.until > until ? left >= known.left : known.until > until - quota->rounding_ns)
 		until = known.until;
 	*allowance = (struct allowance){.until = until, .left = left};

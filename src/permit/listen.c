@@ -24,6 +24,7 @@ struct hearing {
 	struct entry_ref ref;
 	shm_word *annex;
 	int steps_done;
+	bool has_begun_allowance; /* where the key had none */
 };
 
 /* Calls `visit` for each lease of the key that stands. 0, RETRY or -EUCLEAN. */
@@ -215,11 +216,15 @@ static int learn_allowance(struct hearing *hearing)
 
 	struct reaction reaction = allowance_learn(&allowance, &hearing->exchange, in_flight);
 
+	/* A grant that raced our first try took nothing from it, and so is owed nothing back. */
+	if (hearing->has_begun_allowance)
+		allowance.doubted = 0;
 	if (!before.until && !allowance.until)
 		return 0;
 	if (!lesson_swap(table, &hearing->ref, word, seen,
 	                 allowance.until ? word_of_allowance(allowance) : 0))
 		return RETRY;
+	hearing->has_begun_allowance |= !before.until;
 
 	bool has_committed = entry_commit(&ref);
 

@@ -122,6 +122,24 @@ TEST(grant_that_was_never_reported_is_not_given_back)
 }
 END_TEST
 
+TEST(count_that_shows_another_user_of_the_quota_gives_nothing_back)
+{
+	domlock *dl = OPEN(.rules = "* limit=8");
+	domlock_permit sent[3];
+
+	send_three(dl, LEFT(10, 60), sent);
+
+	domlock_permit fourth = take(dl, HOST);
+
+	answer(dl, sent[0], 200, LEFT(6, 60));
+	assert_ok(domlock_release(dl, sent[2]));
+	assert_ok(domlock_release(dl, fourth));
+	answer(dl, sent[1], 200, LEFT(5, 60));
+	ck_assert_int_eq(drain(dl), 3);
+	finish(dl);
+}
+END_TEST
+
 TEST(resume_ends_a_wait_for_the_reset_whatever_was_counted_twice)
 {
 	domlock *dl = OPEN(.rules = "* limit=8");

@@ -80,6 +80,21 @@ SCENARIO(report_that_gives_a_grant_back, ROOMY,
          .operation = report_one_left, .meddlings = {&spend_key, &hear_of_one},
          .expect = two_grants_in_all)
 
+/* Two remained after the victim's request. The rival's first is one, and any second the other. */
+static void three_grants_in_all(const struct trial *trial)
+{
+	if (rival()->count == 2)
+		EXPECT_OK(give_back(rival()));
+	EXPECT_OK(report_one_left(rival()));
+	use_up_the_allowance();
+	EXPECT(grants_so_far() <= 3 || trial->is_killed, "the allowance was exceeded: %d of 3",
+	       grants_so_far());
+}
+
+SCENARIO(report_a_first_allowance_before_an_older_request, ROOMY,
+         .before = {{RIVAL, ask}, {VICTIM, ask}}, .operation = report_two_left,
+         .meddlings = {&keep_in_flight}, .expect = three_grants_in_all)
+
 /* ---- Granting ---- */
 
 /* A death may use up the grant with no request, and a lost race may have been counted in flight. */
