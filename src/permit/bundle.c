@@ -303,9 +303,9 @@ NOINLINE static int file_under_own_key(struct limiter *limiter, struct bundle *b
 	return entry_is_current(&ref) ? 0 : RETRY;
 }
 
-int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
-                   const struct part *order[static PARTS_MAX], struct lineup *out,
-                   struct refusal *refusal)
+HOT int bundle_line_up(struct limiter *limiter, struct bundle *bundle,
+                       const struct part *order[static PARTS_MAX], struct lineup *out,
+                       struct refusal *refusal)
 {
 	*out = (struct lineup){.parts = order,
 	                       .first_key = bundle->parts[0].opening.ref.entry,

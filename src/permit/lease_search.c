@@ -76,7 +76,7 @@ static void remember(struct limiter *limiter, struct lease_memo memo)
 	pthread_mutex_unlock(&limiter->lease_memo_mutex);
 }
 
-int lease_recover(struct limiter *limiter, size_t wanted)
+NOINLINE int lease_recover(struct limiter *limiter, size_t wanted)
 {
 	struct table *table = &limiter->table;
 	struct lease_memo memo = recall(limiter);
@@ -142,7 +142,8 @@ static bool take_all(struct table *table, size_t wanted, struct record_ref *out)
 	return false;
 }
 
-int lease_search(struct limiter *limiter, enum asker asker, size_t wanted, struct record_ref *out)
+HOT int lease_search(struct limiter *limiter, enum asker asker, size_t wanted,
+                     struct record_ref *out)
 {
 	struct table *table = &limiter->table;
 
