@@ -74,6 +74,12 @@ const struct scenario scenario_timers = {.name = "timers", .isolated = true, .ro
  * each and asks for it again, and after the last site they have changed roles. ----
  */
 
+/*
+ * A newcomer may pass a waiter that has only just come. A member that took a site back in that
+ * way would put the other a turn behind for good, and that one would then release in bursts.
+ */
+enum { FIRST_TURN_NS = 10 * MILLISECOND };
+
 static domlock_permit *permits; /* this member's, by site; 0 while it waits */
 
 /* Collects grants until the site is held and the time has come. */
@@ -103,7 +109,10 @@ static void trading_member(size_t index)
 		else
 			request_site(site, DOMLOCK_FOREVER);
 	}
-	for (int64_t turn = team_ready() + (int64_t)index * period_ns;; turn += 2 * period_ns) {
+
+	const int64_t first_turn = team_ready() + FIRST_TURN_NS + (int64_t)index * period_ns;
+
+	for (int64_t turn = first_turn;; turn += 2 * period_ns) {
 		for (size_t site = 0; site < sites; site++) {
 			collect_until(index, site, turn + (int64_t)site * STEP_NS);
 			must(domlock_release(member, permits[site]));
