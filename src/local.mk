@@ -163,6 +163,7 @@ core_sources = \
 	src/sys/futex.c \
 	src/sys/futex.h \
 	src/sys/hash.h \
+	src/sys/thread.h \
 	src/sys/timens.c
 
 # All but the clock, so that tests can link one that they control.

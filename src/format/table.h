@@ -228,7 +228,8 @@ struct shm_account {
 	shm_word generation; /* rises with each new label */
 	shm_word taken_at;   /* by its latest owner */
 	shm_word grants, refusals, failures;
-	uint64_t reserved[2];
+	shm_word openers_grants; /* further grants, written by only one thread of its owner */
+	uint64_t reserved;
 	shm_word label[LABEL_WORDS];
 };
 SHM_SIZE(struct shm_account, 128);

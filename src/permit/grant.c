@@ -25,6 +25,7 @@
 #include "permit/permit.h"
 #include "permit/ring.h"
 #include "permit/tie.h"
+#include "table/account.h"
 
 /* Permit words that name our leases, but are not ours to keep until the commit. */
 struct reservation {
@@ -199,7 +200,7 @@ static void complete(struct table *table, const struct lineup *lineup,
 		counters_add_time(table, COUNT_WAITS, out->waited_ns);
 	else
 		counters_add_own(&lease_of(lead)->instant_grants);
-	atomic_fetch_add(&table->account->grants, 1);
+	account_count_grant(table);
 	for (size_t i = 0; i < lineup->count; i++) {
 		const struct part *part = lineup->parts[i];
 		struct shm_entry *entry = part->opening.ref.entry;

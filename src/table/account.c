@@ -15,7 +15,7 @@ bool account_read(const struct table *table, uint32_t index, struct account *out
 		return false;
 	shm_read(out->label, shm->label, sizeof(out->label));
 	out->label[DOMLOCK_LABEL_MAX] = '\0';
-	out->grants = atomic_load(&shm->grants);
+	out->grants = atomic_load(&shm->grants) + atomic_load(&shm->openers_grants);
 	out->refusals = atomic_load(&shm->refusals);
 	out->failures = atomic_load(&shm->failures);
 	return !(atomic_load(&shm->owner) & ACCOUNT_IS_BLANK) &&
@@ -79,6 +79,7 @@ void account_take(struct table *table)
 	struct shm_account *shm;
 	struct vacancy vacancy;
 
+	table->opener = thread_identity();
 	member_read(table, table->self, &me);
 	do {
 		/* There are more accounts than members, unless the table has none or is damaged. */
@@ -91,6 +92,7 @@ void account_take(struct table *table)
 	if (!vacancy.has_label) {
 		shm_write(shm->label, me.label, sizeof(me.label));
 		shm_put(&shm->grants, 0);
+		shm_put(&shm->openers_grants, 0);
 		shm_put(&shm->refusals, 0);
 		shm_put(&shm->failures, 0);
 		shm_put(&shm->generation, atomic_load(&shm->generation) + 1);

@@ -35,6 +35,7 @@ struct table {
 	struct shm_member *members;
 	struct shm_member *me;       /* NULL if read-only */
 	struct shm_account *account; /* this member's; see account.h */
+	uintptr_t opener;            /* the thread_identity() that took it */
 	uint32_t member_count, self;
 	uint64_t permit_mask; /* see permit_of_word() */
 	int64_t clock_offset;

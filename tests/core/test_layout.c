@@ -116,6 +116,7 @@ TEST(lessons_and_accounts_keep_their_encodings)
 	assert_at(shm_header, has_had_host_delays, 568);
 	assert_at(shm_member, account, 52);
 	assert_at(shm_account, grants, 24);
+	assert_at(shm_account, openers_grants, 48);
 	assert_at(shm_account, label, 64);
 	ck_assert(SECTION_ACCOUNTS == 10 && ANNEX_PACE == 2 && ANNEX_CULPRIT == 6);
 	ck_assert(HINT_HAS_HOSTS == 4 && HINT_HAS_LESSONS == 8 && SETTING_MAX_PAUSE == 6);

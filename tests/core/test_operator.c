@@ -2,6 +2,7 @@
 /* Who got a site to refuse, what happened while nobody watched, and stopping every site. */
 #include "core/answers.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,6 +47,33 @@ static int note_own_id(const struct domlock_member_info *member, void *out)
 		*(uint64_t *)out = member->id;
 	return 0;
 }
+
+enum { PAIRS = 100000 };
+
+static void *make_pairs(void *dl)
+{
+	domlock_permit permit;
+
+	for (int i = 0; i < PAIRS; i++)
+		REQUIRE(domlock_acquire(dl, HOST, 0, &permit) == 0 &&
+		        domlock_release(dl, permit) == 0);
+	return NULL;
+}
+
+TEST(label_counts_every_grant_of_every_thread)
+{
+	domlock *dl = OPEN(.label = "bulk", .rules = "* limit=8");
+	pthread_t threads[2];
+
+	for (int i = 0; i < 2; i++)
+		assert_ok(pthread_create(&threads[i], NULL, make_pairs, dl));
+	make_pairs(dl);
+	for (int i = 0; i < 2; i++)
+		assert_ok(pthread_join(threads[i], NULL));
+	ck_assert_uint_eq(counts_of(dl, "bulk").grants, 3 * PAIRS);
+	finish(dl);
+}
+END_TEST
 
 TEST(incident_and_counts_outlive_the_member)
 {

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef DOMLOCK_THREAD_H
+#define DOMLOCK_THREAD_H
+
+#include <pthread.h>
+#include <stdint.h>
+
+/* Differs between the running threads of a process. From GCC 11 on, it takes no call. */
+static inline uintptr_t thread_identity(void)
+{
+#if __GNUC__ >= 11
+	return (uintptr_t)__builtin_thread_pointer();
+#else
+	return (uintptr_t)pthread_self();
+#endif
+}
+
+#endif
