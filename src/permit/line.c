@@ -179,7 +179,7 @@ bool line_is_crowded(const struct table *table, const struct entry_ref *ref)
 
 /*
  * Like line_next(), for a count that may be a little out, and giving only a heartbeat: 0 for a
- * dead member. It believes the records, since each one's word lies on a page of its own.
+ * dead member. It believes the records, since their words are scattered over many pages.
  */
 static bool next_heartbeat(struct line_iter *iter, int64_t last_rank, struct place *out)
 {

@@ -76,8 +76,8 @@ struct line_iter line_begin(const struct table *table, const struct entry_ref *r
 bool line_next(struct line_iter *iter, int64_t last_rank, struct place *out);
 
 /*
- * The place with the lowest rank, found by following only its word: in a long line each word
- * lies on a page of its own. False tells nothing, and leaves the search to line_next().
+ * The place with the lowest rank, found by following only its word: the words of a long line are
+ * scattered over many pages. False tells nothing, and leaves the search to line_next().
  */
 bool line_first_quickly(struct line_iter iter, struct place *out);
 
