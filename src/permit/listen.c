@@ -24,7 +24,7 @@ struct hearing {
 	struct entry_ref ref;
 	shm_word *annex;
 	int steps_done;
-	bool has_begun_allowance; /* where the key had none */
+	bool has_begun_allowance; /* where a grant took nothing: the key had none, or a probe */
 };
 
 /* Calls `visit` for each lease of the key that stands. 0, RETRY or -EUCLEAN. */
@@ -224,7 +224,7 @@ static int learn_allowance(struct hearing *hearing)
 	if (!lesson_swap(table, &hearing->ref, word, seen,
 	                 allowance.until ? word_of_allowance(allowance) : 0))
 		return RETRY;
-	hearing->has_begun_allowance |= !before.until;
+	hearing->has_begun_allowance |= !before.until || before.has_probe;
 
 	bool has_committed = entry_commit(&ref);
 

@@ -95,6 +95,22 @@ SCENARIO(report_a_first_allowance_before_an_older_request, ROOMY,
          .before = {{RIVAL, ask}, {VICTIM, ask}}, .operation = report_two_left,
          .meddlings = {&keep_in_flight}, .expect = three_grants_in_all)
 
+/* The same after a probe. The site counts the rival's second request before its first. */
+static void three_grants_with_the_probe(const struct trial *trial)
+{
+	if (trial->is_killed)
+		return;
+	if (rival()->count)
+		EXPECT_OK(give_back(rival()));
+	EXPECT_OK(ask(rival()));
+	three_grants_in_all(trial);
+}
+
+SCENARIO(report_the_answer_to_a_released_probe, ROOMY,
+         .before = {{RIVAL, report_none_left, .time_ns = RESET}, {RIVAL, use_once}},
+         .operation = report_two_left, .meddlings = {&keep_in_flight},
+         .expect = three_grants_with_the_probe)
+
 /* ---- Granting ---- */
 
 /* A death may use up the grant with no request, and a lost race may have been counted in flight. */
