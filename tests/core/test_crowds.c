@@ -301,7 +301,7 @@ TEST(line_stays_short_when_its_members_have_every_fourth_slot)
 	for (int i = 0; i < STRIDE * WAITERS; i++)
 		members[i] = OPEN();
 	for (int turn = 0; turn < 3 * WAITERS; turn++) {
-		int i = turn % WAITERS;
+		size_t i = (size_t)turn % WAITERS;
 
 		if (turn >= WAITERS)
 			assert_ok(domlock_cancel(members[i * STRIDE], tickets[i]));

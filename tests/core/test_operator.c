@@ -70,7 +70,7 @@ TEST(label_counts_every_grant_of_every_thread)
 	make_pairs(dl);
 	for (int i = 0; i < 2; i++)
 		assert_ok(pthread_join(threads[i], NULL));
-	ck_assert_uint_eq(counts_of(dl, "bulk").grants, 3 * PAIRS);
+	ck_assert_uint_eq(counts_of(dl, "bulk").grants, UINT64_C(3) * PAIRS);
 	finish(dl);
 }
 END_TEST
