@@ -10,6 +10,8 @@ from typing import NamedTuple
 CHAOS = "limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes"
 # The witness may see a key that is not really held in any of these ways first.
 NOT_HELD = "a live holder lost its permit|and a limit of|had the token"
+# A key that is not even asked loses its quota and its pauses too.
+NOT_ASKED = "and a limit of|had the token|quota of|granted during a pause"
 
 
 class Fault(NamedTuple):
@@ -167,13 +169,13 @@ FAULTS = [
           "open_with_a_new_label", "under the wrong label"),
     Fault("later_targets_are_left_out",
           "grant_try_all", "attempt_bundle", "(count = 1, $call)",
-          CHAOS, "and a limit of"),
+          CHAOS, NOT_ASKED),
     Fault("address_is_left_out",
           "add_scopes", "key_in_scope", "($call && scope != DOMLOCK_ADDRESS)",
-          CHAOS, "and a limit of"),
+          CHAOS, NOT_ASKED),
     Fault("scope_counts_no_holders",
           "bundle_line_up goes_before", "takes_word", "!(*($arguments)).id.scope",
-          CHAOS, "and a limit of"),
+          CHAOS, NOT_HELD),
     Fault("only_the_lead_commits",
           "commit", "entry_commit", "(i || $call)",
           CHAOS, NOT_HELD),
