@@ -5,8 +5,8 @@
         ...  # send requests to server.address, naming the site in the Host header
     print(peak(server.requests("news.example")))
 
-A request starts once it has been read and ends before its reply is sent. That span lies
-within the time for which the client held its permit, however busy the machine is, so a peak
+A request starts once it has been read and ends before the last of its reply is sent. That span
+lies within the time for which the client held its permit, however busy the machine is, so a peak
 above the limit is never an artefact. Times are from time.monotonic().
 """
 
@@ -16,6 +16,7 @@ import math
 import select
 import socket
 import socketserver
+import ssl
 import subprocess
 import threading
 import time
@@ -38,6 +39,8 @@ class Request:
     end: float = math.inf  # until it ends
     status: int | None = None  # None until it is answered, and for good if either side hung up
     ip: str = ""  # the server's own address that it came to
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)  # by lower-case name
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Reply:
     delay: float = 0  # seconds; math.inf holds the request until its client goes
     retry_after: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
+    stall: float = 0  # as `delay`, but between the two halves of the body
+    is_cut: bool = False  # hangs up in place of the second half
 
 
 def concurrency(requests: Iterable[Request], moment: float) -> int:
@@ -64,12 +69,13 @@ class SiteServer:
 
     `answer` gives each request's reply. It runs in the request's own thread, so it may block,
     and it may call any method here. It listens on each of `ips`, at the port that `ports` gives.
-    `port` and `address` are those of the first.
+    `port` and `address` are those of the first. With `tls` it speaks HTTPS.
     """
 
     def __init__(self, answer: Callable[[Request], Reply] = lambda _: Reply(),
-                 ips: Sequence[str] = ("127.0.0.1",)) -> None:
+                 ips: Sequence[str] = ("127.0.0.1",), tls: ssl.SSLContext | None = None) -> None:
         self.answer = answer
+        self.tls = tls
         self._changed = threading.Condition()
         self._log: list[Request] = []
         self._open: dict[Request, socket.socket] = {}
@@ -117,7 +123,9 @@ class SiteServer:
             process.kill()
         return moment
 
-    def _serve(self, request: Request, client: socket.socket) -> Reply | None:
+    def _serve(self, request: Request, client: socket.socket,
+               begin: Callable[[Reply], object]) -> Reply | None:
+        """Calls `begin` to send the first half of a reply that stalls. Returns one to finish."""
         with self._changed:
             if request.agent in self._killed:
                 return None
@@ -132,7 +140,10 @@ class SiteServer:
         try:
             reply = self.answer(request)
             if not _hangs_up(client, reply.delay):
-                status = reply.status
+                if reply.stall:
+                    begin(reply)
+                if not reply.stall or not _hangs_up(client, reply.stall):
+                    status = reply.status
         finally:
             self._end(request, status)
         return None if request.status is None else reply
@@ -158,6 +169,9 @@ class _Listener(socketserver.ThreadingTCPServer):
         super().__init__((ip, 0), _Handler)
         self.sites = sites
         self.ip = ip
+        if sites.tls:  # each handshake then happens in its request's thread
+            self.socket = sites.tls.wrap_socket(
+                self.socket, server_side=True, do_handshake_on_connect=False)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -166,20 +180,38 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Listener
 
     def handle(self) -> None:
-        with suppress(ConnectionError):  # clients get killed here as a matter of course
+        # Clients get killed here as a matter of course, and some are meant to distrust us.
+        with suppress(ConnectionError, ssl.SSLError):
             super().handle()
 
     def do_GET(self) -> None:
-        host = self.headers.get("Host", "").lower()
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        host = headers.get("host", "").lower()
         if ":" in host and not host.endswith("]"):
             host = host.rpartition(":")[0]
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        agent = self.headers.get("User-Agent", "")
-        request = Request(host, self.path, agent, body, ip=self.server.ip)
-        reply = self.server.sites._serve(request, self.connection)
-        if reply is None or reply.status is None:
+        request = Request(host, self.path, headers.get("user-agent", ""), self._read_body(),
+                          ip=self.server.ip, method=self.command, headers=headers)
+        reply = self.server.sites._serve(request, self.connection, self._begin)
+        if reply and not reply.stall:
+            self._begin(reply)
+        if reply is None or reply.is_cut:
             self.close_connection = True
-            return
+        elif self.command != "HEAD":
+            self.wfile.write(reply.body[_first_part(reply):])
+
+    do_HEAD = do_POST = do_PUT = do_GET
+
+    def _read_body(self) -> bytes:
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        chunks = []
+        while size := int(self.rfile.readline() or b"0", 16):
+            chunks.append(self.rfile.read(size + 2)[:size])
+        self.rfile.readline()
+        return b"".join(chunks)
+
+    def _begin(self, reply: Reply) -> None:
+        assert reply.status is not None
         self.send_response_only(reply.status)
         if reply.retry_after is not None:
             self.send_header("Retry-After", reply.retry_after)
@@ -187,6 +219,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.send_header("Content-Length", str(len(reply.body)))
         self.end_headers()
-        self.wfile.write(reply.body)
+        if length := _first_part(reply):
+            self.wfile.write(reply.body[:length])
 
-    do_POST = do_GET
+
+def _first_part(reply: Reply) -> int:
+    """How much of the body goes with the head."""
+    return len(reply.body) // 2 if reply.stall or reply.is_cut else 0
