@@ -22,6 +22,7 @@
     <elf-symbol name='domlock_list_members' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_needs' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_list_values' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_needs_addresses' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_next_event' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_next_result' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_open' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -38,6 +39,7 @@
     <elf-symbol name='domlock_retry_after' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_revoke' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_revoke_member' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_rules_differ' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_dump' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_load' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_remove' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -441,6 +443,10 @@
       <parameter type-id='80f4b756' name='address'/>
       <parameter type-id='7e2236ae' name='visit'/>
       <parameter type-id='eaa32e2f' name='context'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='domlock_needs_addresses' mangled-name='domlock_needs_addresses' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_needs_addresses@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='domlock_shard' mangled-name='domlock_shard' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_shard@@DOMLOCK_1'>
@@ -889,6 +895,13 @@
     <function-decl name='domlock_rules_dump' mangled-name='domlock_rules_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_rules_dump@@DOMLOCK_1'>
       <parameter type-id='82710b5a' name='dl'/>
       <parameter type-id='9b23c9ad' name='out'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='domlock_rules_differ' mangled-name='domlock_rules_differ' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_rules_differ@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='80f4b756' name='text'/>
+      <parameter type-id='b59d7dce' name='length'/>
+      <parameter type-id='80f4b756' name='origin'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>

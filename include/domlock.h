@@ -253,6 +253,12 @@ int domlock_list_needs(domlock *dl, const struct domlock_target *target, const c
                        domlock_need_visitor *visit, void *context);
 
 /*
+ * 1 if there is an ip: rule, or 0 if a request's addresses would change nothing and need
+ * not be looked up. It is cheap enough to ask before each request. Read-only.
+ */
+int domlock_needs_addresses(domlock *dl);
+
+/*
  * Which of `count` nodes owns the target's key, or its group if it has one, by
  * rendezvous hashing. The answer does not depend on the list's order, the
  * machine or the release. No nodes, an empty or repeated name, or a scope for
@@ -516,6 +522,9 @@ int domlock_rules_remove(domlock *dl, const char *pattern);
 
 /* The rules as sorted text that loads back the same; domlock_free() it. Read-only. */
 int domlock_rules_dump(domlock *dl, char **out);
+
+/* 1 if loading the text would change the rules, or 0 if they say the same. Read-only. */
+int domlock_rules_differ(domlock *dl, const char *text, size_t length, const char *origin);
 
 /* ---- Values ---- */
 

@@ -57,6 +57,16 @@ int domlock_list_needs(domlock *dl, const struct domlock_target *target, const c
 	return result;
 }
 
+int domlock_needs_addresses(domlock *dl)
+{
+	const struct rules_copy *rules;
+	int error;
+
+	if ((error = handle_check(dl, NEED_HEALTH)) || (error = rules_get(&dl->limiter, &rules)))
+		return error;
+	return ruleset_has_kind(rules->set, PATTERN_RANGE);
+}
+
 int domlock_shard(domlock *dl, const struct domlock_target *target, const char *const *nodes,
                   size_t count, size_t *out_index)
 {

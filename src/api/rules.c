@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Changing and printing the rules. */
+/* Changing, printing and comparing the rules. */
 #include "api/handle.h"
 
 typedef int rules_edit(const struct ruleset *set, struct sites *sites, const char *text,
@@ -84,4 +84,21 @@ int domlock_rules_dump(domlock *dl, char **out)
 	error = ruleset_dump(set, out);
 	free(set);
 	return error;
+}
+
+int domlock_rules_differ(domlock *dl, const char *text, size_t length, const char *origin)
+{
+	char *given = NULL, *in_force = NULL;
+	struct ruleset *set;
+	int result;
+
+	if ((result = handle_check(dl, NEED_HEALTH)) || (result = require(text)) ||
+	    (result = ruleset_parse(dl->sites, text, length, origin, &set)))
+		return result;
+	if (!(result = ruleset_dump(set, &given)) && !(result = domlock_rules_dump(dl, &in_force)))
+		result = strcmp(given, in_force) != 0;
+	free(in_force);
+	free(given);
+	free(set);
+	return result;
 }

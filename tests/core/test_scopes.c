@@ -227,6 +227,24 @@ TEST(needs_of_a_target_are_listed_with_their_rules)
 }
 END_TEST
 
+TEST(addresses_are_needed_only_while_there_is_a_rule_for_one)
+{
+	domlock *dl = OPEN(), *other = OPEN();
+
+	assert_ok(domlock_rules_set(other, "total:* limit=9"));
+	assert_ok(domlock_rules_set(other, "host:a.example limit=1"));
+	ck_assert_int_eq(domlock_needs_addresses(dl), 0);
+	for (int i = 0; i < 2; i++) {
+		assert_ok(domlock_rules_set(other, i ? "ip:* limit=1" : "ip:2001:db8::/32 gap=1s"));
+		ck_assert_int_eq(domlock_needs_addresses(dl), 1);
+		assert_ok(domlock_rules_remove(other, i ? "ip:*" : "ip:2001:db8::/32"));
+		ck_assert_int_eq(domlock_needs_addresses(dl), 0);
+	}
+	domlock_close(other);
+	finish(dl);
+}
+END_TEST
+
 TEST(bad_address_or_scope_is_an_error_that_changes_nothing)
 {
 	static const char *const bad[] = {"",           "a.example",  "10.1",     "010.0.0.1",

@@ -249,10 +249,12 @@ static void inspect(unsigned which, unsigned how)
 	struct domlock_description description = {.size = sizeof(description)};
 	struct domlock_stats stats = {.size = sizeof(stats)};
 	const struct domlock_target *target = specimen_target(which);
+	int needs_addresses = domlock_needs_addresses(run.dl);
 	char *text;
 
 	judge(domlock_describe(run.dl, target, &description));
 	judge(domlock_peek(run.dl, target, NULL));
+	judge(needs_addresses == 1 ? 0 : needs_addresses);
 	judge(domlock_list_needs(run.dl, target, specimen_address(which), on_need, NULL));
 	judge(domlock_list_keys(run.dl, target, 0, on_key, &(bool){is_scope(target->kind)}));
 	judge(domlock_list_keys(run.dl, NULL, how & (DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO), on_key,

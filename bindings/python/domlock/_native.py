@@ -20,6 +20,8 @@ NAME_MAX = 255
 LABEL_MAX = 63
 VALUE_MAX = 4096
 WINDOWS_MAX = 3
+ALL_MAX = 8
+HEADERS_MAX = 65536
 COST_MAX = 1_000_000_000
 NO_LIMIT = 0xffffffff
 
@@ -244,6 +246,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_remove": (c_int, c_char_p, c_uint64),
     "domlock_describe": (c_int, _handle, _target, POINTER(Description)),
     "domlock_list_needs": (c_int, _handle, _target, c_char_p, Visitor, c_void_p),
+    "domlock_needs_addresses": (c_int, _handle),
     "domlock_shard": (c_int, _handle, _target, POINTER(c_char_p), c_size_t, POINTER(c_size_t)),
     "domlock_release": (c_int, _handle, c_uint64),
     "domlock_acquire_any": (c_int, _handle, _request, _result),
@@ -267,6 +270,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_rules_set": (c_int, _handle, c_char_p),
     "domlock_rules_remove": (c_int, _handle, c_char_p),
     "domlock_rules_dump": (c_int, _handle, POINTER(c_char_p)),
+    "domlock_rules_differ": (c_int, _handle, c_char_p, c_size_t, c_char_p),
     "domlock_value_set": (
         c_int, _handle, c_char_p, c_char_p, c_size_t, POINTER(Write), POINTER(c_uint64)),
     "domlock_value_delete": (c_int, _handle, c_char_p, POINTER(Write)),
