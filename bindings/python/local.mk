@@ -7,15 +7,27 @@ python_sources = \
 	bindings/python/domlock/_asyncio.py \
 	bindings/python/domlock/_claim.py \
 	bindings/python/domlock/_convert.py \
+	bindings/python/domlock/_crawl_delay.py \
 	bindings/python/domlock/_errors.py \
+	bindings/python/domlock/_manners.py \
 	bindings/python/domlock/_member.py \
 	bindings/python/domlock/_native.py \
 	bindings/python/domlock/_open.py \
+	bindings/python/domlock/_page.py \
 	bindings/python/domlock/_permit.py \
+	bindings/python/domlock/_recent.py \
 	bindings/python/domlock/_request.py \
+	bindings/python/domlock/_robots.py \
+	bindings/python/domlock/_robots_store.py \
 	bindings/python/domlock/_status.py \
 	bindings/python/domlock/_table.py \
 	bindings/python/domlock/_targets.py \
+	bindings/python/domlock/_terms.py \
+	bindings/python/domlock/_visit.py \
+	bindings/python/domlock/_wait.py \
+	bindings/python/domlock/aiohttp.py \
+	bindings/python/domlock/httpx.py \
+	bindings/python/domlock/requests.py \
 	bindings/python/domlock/scrapy/__init__.py \
 	bindings/python/domlock/scrapy/_engine.py \
 	bindings/python/domlock/scrapy/_gate.py \

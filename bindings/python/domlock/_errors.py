@@ -5,7 +5,8 @@ from __future__ import annotations
 
 import enum
 import errno
-from typing import TYPE_CHECKING
+import functools
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 
@@ -90,6 +91,13 @@ class Conflict(Error):
     """The table exists already, or the value is at another version."""
 
 
+class Disallowed(Error):
+    """robots.txt forbids the URL. If only because it is out of reach, `retry_after` is set."""
+
+    url: str
+    retry_after: float | None = None
+
+
 _BY_ERRNO: dict[int, type[Error]] = {
     errno.EAGAIN: Refused,
     errno.ETIMEDOUT: Timeout,
@@ -125,3 +133,21 @@ def check(code: int) -> int:
     if code < 0:
         raise failure(code)
     return code
+
+
+@functools.cache
+def _both(ours: type[Error], theirs: type[Exception]) -> type[Error]:
+    def reduce(error: Error) -> tuple[Any, ...]:
+        """As ours alone, since pickle cannot find this class by its name."""
+        state = {name: value for name, value in vars(error).items() if "request" not in name}
+        return ours, error.args, state
+
+    return type(ours.__name__, (ours, theirs), {"__module__": "domlock", "__reduce__": reduce})
+
+
+def also(theirs: type[Exception], error: Error, **attributes: object) -> Error:
+    """The error as one of a client's too, so that code written for that client handles it."""
+    bases: tuple[Any, Any] = type(error), theirs
+    both = _both(*bases)(*error.args)
+    vars(both).update(vars(error), **attributes)
+    return both

@@ -5,11 +5,14 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
 
 from . import _native
-from ._convert import Priority, to_bytes, to_ns, to_priority, to_string, to_timeout, to_unsigned
-from ._errors import check
+from ._convert import (
+    Priority, to_bytes, to_ns, to_priority, to_string, to_text, to_timeout, to_unsigned,
+)
+from ._errors import check, failure
 from ._member import Membership
 from ._table import Table
 from ._targets import Target
@@ -17,7 +20,7 @@ from ._targets import Target
 _no_table = Table(None, _native.NO_TABLE, None)
 
 
-def _locate(table: str | os.PathLike[str] | None) -> bytes:
+def locate(table: str | os.PathLike[str] | None) -> bytes:
     """A name or an absolute path: the same table after a child changes directory or variables."""
     if table is None:
         table = os.environ.get("DOMLOCK_TABLE") or "default"
@@ -28,10 +31,24 @@ def _locate(table: str | os.PathLike[str] | None) -> bytes:
     return to_string(name, "the table's name")
 
 
+def _ignored(table: Table, rules: str | bytes | None, exact_host: bool | None) -> Iterator[str]:
+    """What was asked of a new table, and is not true of this one."""
+    host = "www.example.com"
+    if exact_host is not None and bool(exact_host) != (table.describe(host).key == host):
+        yield f"exact_host={exact_host} is ignored; remove the table to change that"
+    if rules is not None:
+        member, text = table._member(), to_bytes(rules)
+        code = member.lib.domlock_rules_differ(member.handle, text, len(text), b"rules")
+        if code < 0:
+            yield f"rules= is ignored, and would not load: {failure(code).strerror}"
+        elif code:
+            yield "rules= is ignored, and its own rules differ; load_rules() replaces them"
+
+
 def open(table: str | os.PathLike[str] | None = None, *, label: str | None = None,
          priority: Priority | None = None, slot_timeout: float | None = 0, existing: bool = False,
          exclusive: bool = False, read_only: bool = False, any_owner: bool = False,
-         rules: str | bytes | None = None, exact_host: bool = False, mode: int = 0,
+         rules: str | bytes | None = None, exact_host: bool | None = None, mode: int = 0,
          group: int | None = None, max_keys: int = 0, max_members: int = 0, max_leases: int = 0,
          max_places: int = 0, max_rules: int = 0, max_values: int = 0, format: int = 0) -> Table:
     """Joins a table by name or path (default: $DOMLOCK_TABLE, else "default").
@@ -41,14 +58,15 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
 
     A missing table is created, unless `existing` or `read_only`. The arguments from `rules` on
     apply only then, and 0 stands for the library's default. `format=1` makes a table that release
-    1.0 can share, which has no scopes, quotas or permits for several keys.
+    1.0 can share, which has no scopes, quotas or permits for several keys. It warns if the table
+    was there already, and its rules or `exact_host` are not those given.
     """
-    name, slot_timeout_ns = _locate(table), to_timeout(slot_timeout, "slot_timeout")
+    name, slot_timeout_ns = locate(table), to_timeout(slot_timeout, "slot_timeout")
     flags = read_only * _native.READ_ONLY | any_owner * _native.ANY_OWNER
     options = _native.Options(
         ctypes.sizeof(_native.Options),
         flags | existing * _native.EXISTING | exclusive * _native.EXCLUSIVE
-        | exact_host * _native.EXACT_HOST | (group is not None) * _native.SET_GROUP,
+        | bool(exact_host) * _native.EXACT_HOST | (group is not None) * _native.SET_GROUP,
         None if label is None else to_string(label, "label"), priority=to_priority(priority),
         slot_timeout_ns=slot_timeout_ns)
     if rules is not None:
@@ -60,15 +78,18 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
             max_values=max_values, format=format).items():
         setattr(options, field, to_unsigned(number, 32, field))
     # A child that made a new table would have limits of its own, so it may only join.
-    return Table(name, flags | _native.EXISTING, options.label, options.priority, slot_timeout_ns,
-                 Membership(name, options))
+    opened = Table(name, flags | _native.EXISTING, options.label, options.priority, slot_timeout_ns,
+                   Membership(name, options))
+    for ignored in _ignored(opened, rules, exact_host):
+        warnings.warn(f"the table {to_text(name)!r} exists already, so {ignored}", stacklevel=2)
+    return opened
 
 
 def remove(table: str | os.PathLike[str] | None = None, *, force: bool = False,
            any_owner: bool = False) -> None:
     """Deletes a table. One that has members is refused, unless `force`."""
     flags = force * _native.FORCE | any_owner * _native.ANY_OWNER
-    check(_native.library().domlock_remove(_locate(table), flags))
+    check(_native.library().domlock_remove(locate(table), flags))
 
 
 def shard(target: Target, nodes: Iterable[str]) -> str:

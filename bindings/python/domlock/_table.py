@@ -6,6 +6,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import functools
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -36,6 +37,7 @@ class Table(Acquiring):
         self._priority = priority
         self._slot_timeout_ns = slot_timeout_ns
         self._closed = False
+        self._origin = os.getpid(), os.urandom(16)  # which its copies keep
         # By process. Threads that race to join agree through setdefault(), where a lock could
         # be left held by a fork.
         self._members = {process(): member} if member else {}
@@ -74,7 +76,8 @@ class Table(Acquiring):
     def __reduce__(self) -> tuple[Any, ...]:
         if self._closed:
             raise _errors.closed()
-        return Table, (self._name, self._flags, self._label, self._priority, self._slot_timeout_ns)
+        settings = self._name, self._flags, self._label, self._priority, self._slot_timeout_ns
+        return _unpickle, (settings, self._origin)
 
     def __repr__(self) -> str:
         return f"<domlock.Table {to_text(self._name or b'')!r}{' (closed)' * self._closed}>"
@@ -155,6 +158,11 @@ class Table(Acquiring):
             lambda visit: self._call("domlock_list_needs", wanted, at, visit, None),
             functools.partial(_status.read_description, target))
 
+    def needs_addresses(self) -> bool:
+        """Whether there is an `ip:` rule, without which addresses need not be looked up."""
+        member = self._member()
+        return bool(check(member.lib.domlock_needs_addresses(member.handle)))
+
     def shard(self, target: Target, nodes: Iterable[str]) -> str:
         """The node that owns the target's key, or its rule group if it has one."""
         names, index = to_tuple(nodes, "nodes"), ctypes.c_size_t()
@@ -229,3 +237,35 @@ class Table(Acquiring):
         """The counts of each label, in order, those of members that have left too."""
         return _status.listing(
             lambda visit: self._call("domlock_list_labels", visit, None), _status.read_label)
+
+
+# By their settings: the origin and the members of the latest copy to be dropped while open.
+_left_open: dict[tuple[Any, ...], tuple[object, dict[int, Membership]]] = {}
+
+
+class _Copy(Table):
+    """A table from another process. A pool's worker is sent one with each task.
+
+    Each hands its member on to the next, and copies that are alive together stay separate.
+    """
+
+    _settings: tuple[Any, ...]
+
+    def _rejoin(self) -> Membership:
+        if not self._closed:
+            origin, members = _left_open.pop(self._settings, (None, {}))
+            if origin == self._origin and (member := members.get(process())):
+                return self._members.setdefault(process(), member)
+        return super()._rejoin()
+
+    def __del__(self, left_open: Any = _left_open) -> None:  # at exit, globals may be gone
+        if self._members and not self._closed:
+            left_open[self._settings] = self._origin, self._members
+
+
+def _unpickle(settings: tuple[Any, ...], origin: tuple[int, bytes]) -> Table:
+    if origin[0] == os.getpid():
+        return Table(*settings)
+    table = _Copy(*settings)
+    table._settings, table._origin = settings, origin
+    return table

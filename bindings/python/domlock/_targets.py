@@ -5,12 +5,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address
-from typing import Union
+from typing import Protocol, Union
 
 from . import _convert, _native
 from ._convert import to_bytes, to_string, to_text
 
 IPAddress = Union[str, IPv4Address, IPv6Address]
+
+
+class URL(Protocol):
+    """That of httpx, or of yarl and so of aiohttp."""
+
+    @property
+    def raw_host(self) -> str | bytes | None: ...
+
+
+Site = Union[str, URL, IPv4Address, IPv6Address]
+
+
+def _is_site(target: object) -> bool:
+    return isinstance(target, (IPv4Address, IPv6Address)) or hasattr(target, "raw_host")
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,9 @@ class Host:
 
     name: str
 
+    def __init__(self, name: Site) -> None:
+        object.__setattr__(self, "name", str(name) if _is_site(name) else name)
+
 
 @dataclass(frozen=True)
 class Address:
@@ -49,7 +66,7 @@ class Total:
     """The key of the `total:*` rule, which all sites share."""
 
 
-Target = Union[str, Raw, Group, Host, Address, Total]
+Target = Union[Site, Raw, Group, Host, Address, Total]
 
 # Pickles made with release 1.0, such as those in a Scrapy job's queue, look for these two there.
 vars(_convert).update(Raw=Raw, Group=Group)
@@ -80,8 +97,10 @@ def encode(target: Target) -> tuple[bytes, int]:
         return to_string(target.ip, "the address"), _native.ADDRESS
     if isinstance(target, Total):
         return b"*", _native.TOTAL
-    raise TypeError(
-        f"a target is a str, Raw, Group, Host, Address or Total, not {type(target).__name__}")
+    if _is_site(target):
+        return encode(str(target))
+    raise TypeError("a target is a str, a URL of httpx or yarl, an IP address, or a Raw, Group, "
+                    f"Host, Address or Total, not {type(target).__name__}")
 
 
 def to_target(target: Target) -> _native.Target:

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: MIT
+"""What every adapter does before a request goes on the wire."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from typing import TYPE_CHECKING, Union
+
+from . import _open
+from ._convert import Priority
+from ._crawl_delay import DEFAULT_CAP
+from ._table import Table
+from ._terms import Terms
+from ._visit import Visit, begin_visit
+from ._wait import BlockingWait, Wait, finish
+
+if TYPE_CHECKING:
+    from ._robots import Fetch, Robots
+
+TableOrName = Union[Table, str, "os.PathLike[str]", None]
+
+# Clients that are given no open table share one, so that a thousand of them are one member.
+_tables: weakref.WeakValueDictionary[bytes, Table] = weakref.WeakValueDictionary()
+
+
+def _join(table: TableOrName) -> Table:
+    if isinstance(table, Table):
+        return table
+    name = _open.locate(table)
+    return _tables.get(name) or _tables.setdefault(name, _open.open(table))
+
+
+class Manners:
+    """A client's table and options. The keywords are those that every adapter takes."""
+
+    def __init__(self, table: TableOrName = None, *, robots: str | None = None,
+                 max_crawl_delay: float = DEFAULT_CAP, priority: Priority | None = None,
+                 cost: int = 1, wait_timeout: float | None = None) -> None:
+        self._terms = Terms(priority, cost, wait_timeout).checked()
+        self._robots: Robots | None = None
+        if robots is not None:
+            from . import _robots  # only now, since it needs Protego
+
+            self._robots = _robots.Robots(robots, max_crawl_delay)
+        self._table = _join(table)
+
+    async def begin(self, url: str, fetch: Fetch) -> Visit:
+        """Waits until the URL may be requested. `fetch` is called if robots.txt is needed.
+
+        Raises domlock.Error, or socket.gaierror if the rules need an address that the host lacks.
+        """
+        return await self._begin(url, fetch, Wait(self._table, self._terms.here()))
+
+    def begin_blocking(self, url: str, fetch: Fetch) -> Visit:
+        """The same in a thread. `fetch` blocks too, and awaits nothing."""
+        return finish(self._begin(url, fetch, BlockingWait(self._table, self._terms.here())))
+
+    async def _begin(self, url: str, fetch: Fetch, wait: Wait) -> Visit:
+        if self._robots:
+            await self._robots.obey(url, fetch, wait)
+        return await begin_visit(url, wait, wait.terms.cost or 1)

@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: MIT
+# mypy: disable-error-code=import
+"""Obeying robots.txt, as RFC 9309 has it. Protego reads the file."""
+
+from __future__ import annotations
+
+import errno
+import re
+import socket
+import time
+import warnings
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from protego import Protego
+
+from . import _crawl_delay
+from ._errors import Disallowed, Full, Reason, invalid
+from ._page import Page
+from ._recent import Recent
+from ._robots_store import Copy, default_root, store_at
+from ._visit import Visit, begin_visit
+from ._wait import Wait
+
+KEEP_SECONDS = 86400
+KEEP_TROUBLE_SECONDS = 60
+FETCHER_SECONDS = 60  # for which another process, which may be stopped, is waited for
+_MAX_REDIRECTS = 5
+_PORTS = {"http": 80, "https": 443}
+
+# Sends one GET, follows no redirect, and reports to the visit. The caller ends the visit.
+Fetch = Callable[[str, Visit], Awaitable[Page]]
+
+
+def _parse(text: str) -> Any:
+    """Protego gives up on a file for one path such as //[, where the RFC wants the other rules."""
+    try:
+        return Protego.parse(text)
+    except ValueError:
+        lines = text.splitlines()
+        return Protego.parse("\n".join(filter(_is_readable, lines)))
+
+
+def _is_readable(line: str) -> bool:
+    try:
+        Protego.parse(f"User-agent: *\n{line}")
+    except ValueError:
+        return False
+    return True
+
+
+def _seconds_left(copy: Copy) -> float:
+    """0 if it is too old, or if the clock has been set back since."""
+    age, keep = time.time() - copy.fetched, KEEP_TROUBLE_SECONDS if copy.trouble else KEEP_SECONDS
+    return keep - age if 0 <= age < keep else 0
+
+
+def _origin(url: str) -> str | None:
+    """None where robots.txt has no say: over other schemes, and over itself."""
+    try:
+        parts = urlsplit(url)
+        host, port, usual = parts.hostname, parts.port, _PORTS.get(parts.scheme)
+    except ValueError as cause:
+        raise invalid(f"{url!r} is not a usable URL: {cause}") from None
+    if not host or not usual or (parts.path == "/robots.txt" and not parts.query):
+        return None
+    host = f"[{host}]" if ":" in host else host
+    return f"{parts.scheme}://{host}" + ("" if port in (None, usual) else f":{port}")
+
+
+def _copy_of(origin: str, page: Page) -> Copy:
+    if 200 <= page.status < 300:
+        return Copy(origin, time.time(), page.text())
+    if 300 <= page.status < 500 and page.status != 429:
+        return Copy(origin, time.time())
+    return Copy(origin, time.time(), trouble=f"it answered {page.status}")
+
+
+def _unreachable(origin: str, cause: Exception) -> Copy:
+    """The error's own words are left out: they are shared, and may hold a proxy's password."""
+    return Copy(origin, time.time(), trouble=f"fetching it failed with {type(cause).__name__}")
+
+
+def _next_hop(url: str, page: Page) -> str | None:
+    if not 300 <= page.status < 400 or not page.location:
+        return None
+    try:
+        hop = urljoin(url, page.location)
+    except ValueError:
+        return None
+    return hop if urlsplit(hop).scheme in _PORTS else None
+
+
+_parsed: Recent[tuple[object, str], tuple[Copy, Any]] = Recent(4 << 20)  # bytes of their texts
+
+
+class Robots:
+    def __init__(self, agent: str, max_crawl_delay: float) -> None:
+        if not isinstance(agent, str) or not re.search(r"\w", agent):
+            raise invalid(f"robots must be the crawler's name, such as 'mybot', not {agent!r}")
+        self._agent = agent
+        self._cap = _crawl_delay.checked_cap(max_crawl_delay, "max_crawl_delay")
+        self._root = default_root()
+        store_at(self._root)
+
+    async def obey(self, url: str, fetch: Fetch, wait: Wait) -> None:
+        """Raises Disallowed, or sees to it that the table knows the host's Crawl-delay."""
+        origin = _origin(url)
+        if origin is None:
+            return
+        copy, rules = self._known(origin) or await self._obtain(origin, fetch, wait)
+        if copy.trouble or not rules.can_fetch(url, self._agent):
+            raise self._refusal(url, copy)
+        delay = _crawl_delay.capped(rules.crawl_delay(self._agent), self._cap)
+        while delay:
+            try:
+                return _crawl_delay.teach(wait.table, url, delay, max(_seconds_left(copy), delay))
+            except Full:
+                await wait.linger(Reason.FULL, f"the table has no room for the delay of {origin}")
+
+    def _refusal(self, url: str, copy: Copy) -> Disallowed:
+        path = urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl() or "/"
+        error = Disallowed(errno.EACCES, f"{copy.origin}/robots.txt " + (
+            f"allows nothing for now, since {copy.trouble}" if copy.trouble
+            else f"disallows {path!r} for {self._agent!r}"))
+        error.url = url
+        error.retry_after = _seconds_left(copy) if copy.trouble else None
+        return error
+
+    def _known(self, origin: str) -> tuple[Copy, Any] | None:
+        known = _parsed.get((self._root, origin))
+        if known and _seconds_left(known[0]):
+            return known
+        copy = store_at(self._root).load(origin)
+        return self._remember(copy) if copy and _seconds_left(copy) else None
+
+    def _remember(self, copy: Copy) -> tuple[Copy, Any]:
+        known = copy, _parse(copy.text)
+        _parsed.put((self._root, copy.origin), known, len(copy.text) + 256)
+        return known
+
+    async def _obtain(self, origin: str, fetch: Fetch, wait: Wait) -> tuple[Copy, Any]:
+        store, patience = store_at(self._root), time.monotonic() + FETCHER_SECONDS
+        while True:
+            with store.turn(origin, among_processes=time.monotonic() < patience) as is_ours:
+                if known := self._known(origin):
+                    return known
+                if is_ours:
+                    copy = await self._download(origin, fetch, wait)
+                    try:
+                        store.save(copy)
+                    except OSError as error:
+                        warnings.warn(f"cannot keep robots.txt in {str(self._root)!r}, so each "
+                                      f"process fetches its own: {error.strerror}", RuntimeWarning)
+                    return self._remember(copy)
+            await wait.linger(Reason.BUSY, f"{origin}/robots.txt is still being fetched")
+
+    async def _download(self, origin: str, fetch: Fetch, wait: Wait) -> Copy:
+        url = f"{origin}/robots.txt"
+        for hops in range(_MAX_REDIRECTS + 1):
+            try:
+                visit = await begin_visit(url, wait, 1)
+            except (socket.gaierror, ValueError) as error:
+                if not hops:
+                    raise
+                return _unreachable(origin, error)
+            try:
+                if known := self._known(origin):  # from a process that had tired of waiting
+                    return known[0]
+                page = await fetch(url, visit)
+            except Exception as error:
+                return _unreachable(origin, error)
+            finally:
+                visit.end()
+            if not (hop := _next_hop(url, page)):
+                break
+            url = hop
+        return _copy_of(origin, page)

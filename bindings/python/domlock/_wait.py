@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: MIT
+"""All the waiting that comes before one request, under one deadline, in a thread or on a loop.
+
+What the adapters share is written once, as coroutines that wait only through a Wait. Those of a
+BlockingWait never suspend, so finish() runs them with no event loop.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import socket
+import time
+from collections.abc import Coroutine, Sequence
+from typing import Any, TypeVar
+
+from ._errors import Reason, Refused, Timeout
+from ._permit import Permit
+from ._table import Table
+from ._terms import Terms
+
+T = TypeVar("T")
+
+
+def finish(coroutine: Coroutine[Any, Any, T]) -> T:
+    try:
+        coroutine.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    raise AssertionError("a blocking wait was suspended")
+
+
+class Wait:
+    """For asyncio."""
+
+    __slots__ = ("table", "terms", "_start")
+
+    def __init__(self, table: Table, terms: Terms) -> None:
+        self.table = table
+        self.terms = terms
+        self._start = time.monotonic()
+
+    async def acquire(self, urls: Sequence[str], addresses: Sequence[str] | None,
+                      cost: int) -> Permit:
+        asyncio.get_running_loop()  # so that another kind of loop fails at once, not under load
+        return await self.table.acquire_all_async(
+            urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
+            addresses=addresses)
+
+    async def look_up(self, host: str) -> Sequence[Any]:
+        return await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+
+    async def _sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def linger(self, reason: Reason, cause: str) -> None:
+        """Waits a little for what has no line to join: the longer it has been, the longer."""
+        waited, timeout = time.monotonic() - self._start, self.terms.wait_timeout
+        if timeout is not None and waited >= timeout:
+            error = Timeout(errno.ETIMEDOUT, cause) if timeout else Refused(errno.EAGAIN, cause)
+            error.reason = reason
+            raise error
+        await self._sleep(min(0.002 + waited / 8, self._left() or 1, 1))
+
+    def _left(self) -> float | None:
+        """Never 0 unless the caller said so, since that is a try and does not raise Timeout."""
+        timeout = self.terms.wait_timeout
+        return timeout and max(self._start + timeout - time.monotonic(), 1e-9)
+
+
+class BlockingWait(Wait):
+    __slots__ = ()
+
+    async def acquire(self, urls: Sequence[str], addresses: Sequence[str] | None,
+                      cost: int) -> Permit:
+        return self.table.acquire_all(
+            urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
+            addresses=addresses)
+
+    async def look_up(self, host: str) -> Sequence[Any]:
+        return socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+
+    async def _sleep(self, seconds: float) -> None:
+        time.sleep(seconds)

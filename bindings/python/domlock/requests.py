@@ -1,0 +1,187 @@
+# SPDX-License-Identifier: MIT
+# mypy: disable-error-code=import, allow-subclassing-any
+"""requests, with a permit for each request on the wire.
+
+    session = domlock.requests.Session(robots="mybot")
+"""
+
+from __future__ import annotations
+
+import contextvars
+import copy
+import functools
+import socket
+from collections.abc import Iterator
+from typing import Any
+
+import requests
+from requests.adapters import DEFAULT_POOLBLOCK, DEFAULT_POOLSIZE, DEFAULT_RETRIES, HTTPAdapter
+from urllib3 import exceptions as urllib3_errors
+from urllib3.util.request import set_file_position  # type: ignore[attr-defined]
+from urllib3.util.retry import Retry
+
+from . import _errors, _page
+from ._manners import Manners, TableOrName
+from ._visit import Visit
+
+__all__ = ["Adapter", "Session"]
+
+_NOT_THE_SITES = (requests.exceptions.ProxyError, urllib3_errors.ProxyError, ValueError)
+_BROKEN_BODY = (urllib3_errors.ProtocolError, urllib3_errors.TimeoutError, urllib3_errors.SSLError)
+
+
+class _Again(Exception):
+    """Carries a retry out of urllib3, which would make it under the same permit."""
+
+
+class _Attempt:
+    """Lets a Retry decide all that it would, but leaves the repeating to the adapter."""
+
+    def __init__(self, retries: Retry, visit: Visit) -> None:
+        self.retries = retries
+        self.is_reported = False
+        self._visit = visit
+
+    def stand_in(self) -> Retry:
+        once = copy.copy(self.retries)
+        vars(once)["increment"] = self._increment
+        return once
+
+    def report(self, response: Any, error: BaseException | None = None) -> None:
+        if self.is_reported:
+            return
+        self.is_reported = True
+        if response is not None:
+            self._visit.answered(
+                response.status, "\n".join(map(": ".join, response.headers.iteritems())))
+        elif not isinstance(error, _NOT_THE_SITES):
+            self._visit.failed()
+
+    def _increment(self, *arguments: Any, **named: Any) -> Retry:
+        self.report(named.get("response"), named.get("error"))
+        raise _Again(self.retries.increment(*arguments, **named), named.get("response"))
+
+
+_attempt: contextvars.ContextVar[_Attempt | None] = contextvars.ContextVar("attempt", default=None)
+
+
+@functools.cache
+def _holding(base: Any) -> Any:
+    """A class of urllib3's response that ends its visit when it is done with the connection.
+
+    Patched methods would make a cycle, and a response that is dropped unread would then keep its
+    permit until a garbage collection, which a thread that waits for that permit never starts.
+    """
+
+    class Response(base):
+        visit: Visit
+
+        def release_conn(self) -> None:
+            super().release_conn()
+            self.visit.end()
+
+        def close(self) -> None:
+            super().close()
+            self.visit.end()
+
+        def stream(self, *arguments: Any, **named: Any) -> Iterator[bytes]:
+            try:
+                yield from super().stream(*arguments, **named)
+            except _BROKEN_BODY:
+                self.visit.failed()
+                raise
+
+    return Response
+
+
+class Adapter(HTTPAdapter):
+    """Takes HTTPAdapter's arguments, and the options of every adapter."""
+
+    __attrs__ = [*HTTPAdapter.__attrs__, "_manners"]
+
+    def __init__(self, table: TableOrName = None, *, max_retries: Retry | int = DEFAULT_RETRIES,
+                 pool_connections: int = DEFAULT_POOLSIZE, pool_maxsize: int = DEFAULT_POOLSIZE,
+                 pool_block: bool = DEFAULT_POOLBLOCK, **options: Any) -> None:
+        self._manners = Manners(table, **options)
+        super().__init__(pool_connections, pool_maxsize, max_retries, pool_block)
+
+    @property
+    def max_retries(self) -> Retry:
+        """HTTPAdapter.send() reads it here, where each thread can be given its own."""
+        attempt = _attempt.get()
+        return attempt.stand_in() if attempt else self._max_retries
+
+    @max_retries.setter
+    def max_retries(self, retries: Retry | int) -> None:
+        self._max_retries: Retry = Retry.from_int(retries)
+
+    def send(self, request: Any, stream: bool = False, timeout: Any = None, verify: Any = True,
+             cert: Any = None, proxies: Any = None) -> Any:
+        route = {"verify": verify, "cert": cert, "proxies": proxies}
+        retries, position = self._max_retries, set_file_position(request.body, None)
+        while True:
+            visit = self._begin(request, route)
+            try:
+                return self._send(request, visit, retries, timeout, route)
+            except _Again as again:
+                retries, refusal = again.args
+            retries.sleep(refusal)
+            set_file_position(request.body, position)
+
+    def _begin(self, request: Any, route: dict[str, Any]) -> Visit:
+        try:
+            return self._manners.begin_blocking(
+                request.url, functools.partial(self._fetch, request, route))
+        except _errors.Error as error:
+            raise _errors.also(requests.RequestException, error, request=request,
+                               response=None) from None
+        except socket.gaierror as error:
+            raise requests.ConnectionError(error, request=request) from error
+
+    def _send(self, request: Any, visit: Visit, retries: Retry, timeout: Any,
+              route: dict[str, Any]) -> Any:
+        attempt = _Attempt(retries, visit)
+        token = _attempt.set(attempt)
+        try:
+            response = super().send(request, True, timeout, **route)
+            raw = response.raw
+            attempt.report(raw)
+            raw.retries, raw.visit, raw.__class__ = retries, visit, _holding(raw.__class__)
+            if raw.length_remaining == 0:
+                visit.end()
+            return response
+        except BaseException as error:
+            if isinstance(error, requests.RequestException):
+                attempt.report(None, error)
+            elif isinstance(error, _Again) and error.args[1] is not None:
+                error.args[1].drain_conn()
+            visit.end()
+            raise
+        finally:
+            _attempt.reset(token)
+
+    async def _fetch(self, cause: Any, route: dict[str, Any], url: str, visit: Visit) -> _page.Page:
+        request = requests.Request(
+            "GET", url, _page.headers_like(cause.headers.get("User-Agent"))).prepare()
+        with self._send(request, visit, Retry(0, read=False), _page.TIMEOUT, route) as response:
+            page = _page.Page(response.status_code, response.headers.get("Location"))
+            all(map(page.add, response.iter_content(16384)))
+        return page
+
+
+class Session(requests.Session):
+    """A session with an Adapter for http and https. The arguments are the Adapter's."""
+
+    def __init__(self, table: TableOrName = None, **options: Any) -> None:
+        super().__init__()
+        adapter = Adapter(table, **options)
+        self.mount("http://", adapter)
+        self.mount("https://", adapter)
+
+    def get_adapter(self, url: str) -> Any:
+        """Mounting an HTTPAdapter, the usual way to get retries, must not switch the limits off."""
+        adapter = super().get_adapter(url)
+        if isinstance(adapter, HTTPAdapter) and not isinstance(adapter, Adapter):
+            raise TypeError(f"the {type(adapter).__name__} that is mounted for this URL would take "
+                            "no permits; mount a domlock.requests.Adapter in its place")
+        return adapter
