@@ -3,6 +3,7 @@ python_sources = \
 	bindings/python/domlock/py.typed \
 	bindings/python/domlock/__init__.py \
 	bindings/python/domlock/_acquiring.py \
+	bindings/python/domlock/_addresses.py \
 	bindings/python/domlock/_answer.py \
 	bindings/python/domlock/_asyncio.py \
 	bindings/python/domlock/_claim.py \

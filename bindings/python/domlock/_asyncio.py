@@ -63,7 +63,7 @@ def _wake(waiter: weakref.ref[asyncio.Future[None]], claim: Claim) -> None:
             claim.abandon()
 
 
-async def _wait(claim: Claim) -> None:
+async def wait_in_line(claim: Claim) -> None:
     loop = asyncio.get_running_loop()
     key = id(loop), id(claim.member)
     reader = _readers.get(key) or _readers.setdefault(key, _Reader(loop, claim.member))
@@ -81,7 +81,7 @@ async def _acquire(make_claim: Callable[[], Claim]) -> Permit:
     permit = Permit(claim)
     try:
         if not claim.settle_at_once():
-            await _wait(claim)
+            await wait_in_line(claim)
         claim.conclude()
         return permit
     except BaseException:

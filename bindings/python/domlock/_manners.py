@@ -8,11 +8,12 @@ import weakref
 from typing import TYPE_CHECKING, Union
 
 from . import _open
+from ._addresses import begin_visit
 from ._convert import Priority
 from ._crawl_delay import DEFAULT_CAP
 from ._table import Table
 from ._terms import Terms
-from ._visit import Visit, begin_visit
+from ._visit import Visit
 from ._wait import BlockingWait, Wait, finish
 
 if TYPE_CHECKING:

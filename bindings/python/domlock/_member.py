@@ -60,7 +60,10 @@ class Membership:
 
     def __init__(self, table: bytes | None, options: _native.Options) -> None:
         self.lib = _native.library()
-        self.quick_try, self.quick_release = _native.quick_calls()
+        quick = _native.quick_calls()
+        self.quick_try, self.quick_release = quick.domlock_acquire_any, quick.domlock_release
+        self.quick_report = quick.domlock_report
+        self.quick_needs_addresses = quick.domlock_needs_addresses
         self.closing = False
         self._process = process()
         # For the quick calls. The library refuses None, which spares them a check.

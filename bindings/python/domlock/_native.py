@@ -6,7 +6,6 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
-from collections.abc import Callable
 from ctypes import (
     CFUNCTYPE, POINTER, Structure, c_char, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t,
     c_uint32, c_uint64, c_void_p,
@@ -301,10 +300,9 @@ def library() -> ctypes.CDLL:
 
 
 @functools.cache
-def quick_calls() -> tuple[Callable[..., int], Callable[..., int]]:
-    """domlock_acquire_any, for tries alone, and domlock_release, which every permit goes through.
+def quick_calls() -> ctypes.PyDLL:
+    """The library again, for calls that each request makes and that never block, such as a try.
 
-    Neither blocks, so they keep the GIL. They convert nothing, so pass them only ctypes objects.
+    They keep the GIL and convert nothing, so pass them only ctypes objects.
     """
-    lib = ctypes.PyDLL(library()._name)
-    return lib.domlock_acquire_any, lib.domlock_release
+    return ctypes.PyDLL(library()._name)

@@ -13,7 +13,7 @@ from ._answer import Headers, make_answer
 from ._claim import Claim
 from ._convert import to_cost, to_ns, to_seconds
 from ._request import granted_part
-from ._targets import Target, to_target
+from ._targets import Target
 
 
 class Ending(enum.Enum):
@@ -101,14 +101,7 @@ class Permit:
         Give the status and headers, or the `error` that the client raised. Do so before the
         release; it still counts after an expiry. `target` says who answered, if not the first.
         """
-        member, permit = self._claim.member, self._claim.result.permit
-        answer = make_answer(target, status, headers, error)
-        # With no target, the library has a short way for a success, but needs the permit held.
-        code = member.lib.domlock_report(member.handle, permit, answer)
-        if code == -errno.ESTALE:
-            answer.target = ctypes.pointer(to_target(self.targets[0]))
-            code = member.lib.domlock_report(member.handle, permit, answer)
-        _errors.check(code)
+        _errors.check(self._claim.report(make_answer(target, status, headers, error)))
 
     def release(self, *, pause: float = 0) -> None:
         """Gives it back. `pause` holds everyone off its first target, with no grant between."""

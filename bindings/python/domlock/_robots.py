@@ -16,11 +16,12 @@ from urllib.parse import urljoin, urlsplit
 from protego import Protego
 
 from . import _crawl_delay
+from ._addresses import begin_visit
 from ._errors import Disallowed, Full, Reason, invalid
 from ._page import Page
 from ._recent import Recent
 from ._robots_store import Copy, default_root, store_at
-from ._visit import Visit, begin_visit
+from ._visit import Visit
 from ._wait import Wait
 
 KEEP_SECONDS = 86400

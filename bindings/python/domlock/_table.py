@@ -161,7 +161,7 @@ class Table(Acquiring):
     def needs_addresses(self) -> bool:
         """Whether there is an `ip:` rule, without which addresses need not be looked up."""
         member = self._member()
-        return bool(check(member.lib.domlock_needs_addresses(member.handle)))
+        return bool(check(member.quick_needs_addresses(member.handle)))
 
     def shard(self, target: Target, nodes: Iterable[str]) -> str:
         """The node that owns the target's key, or its rule group if it has one."""

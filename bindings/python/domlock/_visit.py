@@ -1,22 +1,23 @@
 # SPDX-License-Identifier: MIT
-"""One request on the wire, from the grant of its permit to the end of its body."""
+"""One request on the wire, from asking for its permit to the end of its body.
+
+Every request runs this code, with cold caches, so it works on the claim and makes no Permit.
+"""
 
 from __future__ import annotations
 
-import socket
-import time
-from urllib.parse import urlsplit
+import ctypes
+from collections.abc import Sequence
 
 from . import _native
-from ._errors import Closed, Full, Removed
-from ._permit import Permit
-from ._recent import Recent
-from ._wait import Wait
+from ._claim import Claim
+from ._convert import Priority
+from ._errors import Closed, Error
+from ._member import Membership
+from ._request import make_request
 
-_ADDRESS_SECONDS = 60
+_ANSWER_SIZE = ctypes.sizeof(_native.Answer)
 _LONGEST_HEADER = 1024  # of those that are kept from a head that is too long
-
-_addresses: Recent[str, tuple[float, list[str]]] = Recent(4096)
 
 
 class Visit:
@@ -25,20 +26,28 @@ class Visit:
     If the table is gone, the next request is told.
     """
 
-    __slots__ = ("_permit", "_has_failed")
+    __slots__ = ("claim", "_has_failed", "__weakref__")
 
-    def __init__(self, permit: Permit) -> None:
-        self._permit = permit
+    def __init__(self, member: Membership, url: str, addresses: Sequence[str] | None,
+                 priority: Priority | None, cost: int, timeout: float | None) -> None:
+        """It has no permit until its claim is settled."""
+        urls = (url,) * len(addresses) if addresses else (url,)
+        self.claim = Claim(member, urls, timeout, make_request(
+            urls, None, False, priority, True, cost, addresses, bool(addresses)))
         self._has_failed = False
+        self.claim.record(self)
 
     def answered(self, status: int, head: str | bytes) -> None:
         """`head` has a line for each header. Call it before the body, so that a 429 acts now."""
+        if isinstance(head, str):
+            head = head.encode("latin-1", "replace")
         if len(head) > _native.HEADERS_MAX:
-            lines = (head.encode("latin-1", "replace") if isinstance(head, str) else head)
-            head = b"\n".join(line for line in lines.split(b"\n") if len(line) <= _LONGEST_HEADER)
+            lines = (line for line in head.split(b"\n") if len(line) <= _LONGEST_HEADER)
+            head = b"\n".join(lines)[:_native.HEADERS_MAX]
         try:
-            self._permit.report(status if 100 <= status <= 999 else 0, head[:_native.HEADERS_MAX])
-        except (Closed, Full, Removed):
+            self.claim.report(
+                _native.Answer(_ANSWER_SIZE, status if 100 <= status <= 999 else 0, head, len(head)))
+        except Closed:
             pass
 
     def failed(self) -> None:
@@ -49,32 +58,8 @@ class Visit:
 
     def end(self) -> None:
         """Gives the permit back, if that is still to do."""
-        claim = self._permit._claim
-        if claim.live:
-            claim.abandon()
-
-
-async def _addresses_of(url: str, wait: Wait) -> list[str]:
-    """All of them, since the client looks the host up for itself and may use any."""
-    host = urlsplit(url).hostname or ""
-    until, addresses = _addresses.get(host) or (0, [])
-    if until <= time.monotonic():
-        found = {address[0].partition("%")[0] for *_, address in await wait.look_up(host)}
-        addresses = sorted(found, key=lambda address: (":" in address, address))[:_native.ALL_MAX]
-        _addresses.put(host, (time.monotonic() + _ADDRESS_SECONDS, addresses))
-    return addresses
-
-
-async def begin_visit(url: str, wait: Wait, cost: int) -> Visit:
-    """Raises socket.gaierror if the rules need an address and the host has none."""
-    if not wait.table.needs_addresses():
-        return Visit(await wait.acquire((url,), None, cost))
-    try:
-        addresses = await _addresses_of(url, wait)
-    except socket.gaierror:
-        # In its turn, as the client would have failed, so that it counts towards a dead site.
-        visit = Visit(await wait.acquire((url,), None, cost))
-        visit.failed()
-        visit.end()
-        raise
-    return Visit(await wait.acquire([url] * len(addresses), addresses, cost))
+        if self.claim.live:
+            try:
+                self.claim.give_back()
+            except Error:
+                self.claim.abandon()

@@ -14,10 +14,11 @@ import time
 from collections.abc import Coroutine, Sequence
 from typing import Any, TypeVar
 
+from ._asyncio import wait_in_line
 from ._errors import Reason, Refused, Timeout
-from ._permit import Permit
 from ._table import Table
 from ._terms import Terms
+from ._visit import Visit
 
 T = TypeVar("T")
 
@@ -41,12 +42,17 @@ class Wait:
         self.terms = terms
         self._start = time.monotonic()
 
-    async def acquire(self, urls: Sequence[str], addresses: Sequence[str] | None,
-                      cost: int) -> Permit:
+    async def visit(self, url: str, addresses: Sequence[str] | None, cost: int) -> Visit:
         asyncio.get_running_loop()  # so that another kind of loop fails at once, not under load
-        return await self.table.acquire_all_async(
-            urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
-            addresses=addresses)
+        visit = Visit(self.table._member(), url, addresses, self.terms.priority, cost, self._left())
+        try:
+            if not visit.claim.settle_at_once():
+                await wait_in_line(visit.claim)
+            visit.claim.conclude()
+            return visit
+        except BaseException:
+            visit.claim.abandon()
+            raise
 
     async def look_up(self, host: str) -> Sequence[Any]:
         return await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
@@ -72,11 +78,14 @@ class Wait:
 class BlockingWait(Wait):
     __slots__ = ()
 
-    async def acquire(self, urls: Sequence[str], addresses: Sequence[str] | None,
-                      cost: int) -> Permit:
-        return self.table.acquire_all(
-            urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
-            addresses=addresses)
+    async def visit(self, url: str, addresses: Sequence[str] | None, cost: int) -> Visit:
+        visit = Visit(self.table._member(), url, addresses, self.terms.priority, cost, self._left())
+        try:
+            visit.claim.take()
+            return visit
+        except BaseException:
+            visit.claim.abandon()
+            raise
 
     async def look_up(self, host: str) -> Sequence[Any]:
         return socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)

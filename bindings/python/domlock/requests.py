@@ -8,7 +8,6 @@
 from __future__ import annotations
 
 import contextvars
-import copy
 import functools
 import socket
 from collections.abc import Iterator
@@ -43,8 +42,8 @@ class _Attempt:
         self._visit = visit
 
     def stand_in(self) -> Retry:
-        once = copy.copy(self.retries)
-        vars(once)["increment"] = self._increment
+        once = object.__new__(type(self.retries))
+        once.__dict__ = {**vars(self.retries), "increment": self._increment}
         return once
 
     def report(self, response: Any, error: BaseException | None = None) -> None:
@@ -164,6 +163,7 @@ class Adapter(HTTPAdapter):
         request = requests.Request(
             "GET", url, _page.headers_like(cause.headers.get("User-Agent"))).prepare()
         with self._send(request, visit, Retry(0, read=False), _page.TIMEOUT, route) as response:
+            response.raw.enforce_content_length = True  # urllib3 1 would take half for the whole
             page = _page.Page(response.status_code, response.headers.get("Location"))
             all(map(page.add, response.iter_content(16384)))
         return page

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: MIT
+"""Asking for a permit under `ip:` rules, which need the host looked up."""
+
+from __future__ import annotations
+
+import socket
+import time
+from urllib.parse import urlsplit
+
+from . import _native
+from ._recent import Recent
+from ._visit import Visit
+from ._wait import Wait
+
+_KEEP_SECONDS = 60
+
+_known: Recent[str, tuple[float, list[str]]] = Recent(4096)
+
+
+async def _addresses_of(url: str, wait: Wait) -> list[str]:
+    """All of them, since the client looks the host up for itself and may use any."""
+    host = urlsplit(url).hostname or ""
+    until, addresses = _known.get(host) or (0, [])
+    if until <= time.monotonic():
+        found = {address[0].partition("%")[0] for *_, address in await wait.look_up(host)}
+        addresses = sorted(found, key=lambda address: (":" in address, address))[:_native.ALL_MAX]
+        _known.put(host, (time.monotonic() + _KEEP_SECONDS, addresses))
+    return addresses
+
+
+async def begin_visit(url: str, wait: Wait, cost: int) -> Visit:
+    """Raises socket.gaierror if the rules need an address and the host has none."""
+    try:
+        addresses = await _addresses_of(url, wait) if wait.table.needs_addresses() else None
+    except socket.gaierror:
+        # In its turn, as the client would have failed, so that it counts towards a dead site.
+        visit = await wait.visit(url, None, cost)
+        visit.failed()
+        visit.end()
+        raise
+    return await wait.visit(url, addresses, cost)
