@@ -4,10 +4,13 @@
  * never blocks on a permit. Run several: together they keep to the limits of
  * the table that $DOMLOCK_TABLE names.
  *
- * A URL's life: job_new(), ask_for_permit(), fetch(), finish(). Redirects are
- * not followed, because the next site needs a permit of its own.
+ * A request's life: ask_for_permit(), fetch(), finish(). One permit covers one
+ * request on the wire, so libcurl may neither follow a redirect nor send a request
+ * again. finish() does both, once it has given the permit back: two crawlers that
+ * each held a permit while waiting for the other's would wait for ever.
  */
 #include "url_file.h"
+#include "web_url.h"
 
 #include <curl/curl.h>
 #include <domlock.h>
@@ -28,7 +31,8 @@
 	"  -c  send every request to this test server, and use no proxy\n"
 
 #define FETCH_TIMEOUT_S 60L /* a server that hangs must not keep a permit for good */
-#define MAX_ATTEMPTS 3
+#define MAX_ATTEMPTS 3      /* at each step of a redirect */
+#define MAX_REDIRECTS 20
 #define MAX_JOBS 128 /* waiting or being fetched; the rest stay in the file */
 
 struct crawler {
@@ -43,11 +47,12 @@ struct crawler {
 
 struct job {
 	size_t line_number;
-	char *url;
-	char *host;
+	struct web_url url; /* the line's, or where its redirects have led */
+	int redirects;
 	int attempts;
 	domlock_permit permit;
-	char *head; /* the reply's status line and headers, with no closing NUL */
+	bool is_sent; /* this attempt's request has gone out */
+	char *head;   /* the reply's status line and headers, with no closing NUL */
 	size_t head_length;
 };
 
@@ -66,23 +71,6 @@ static int check(int code)
 	return code;
 }
 
-/*
- * domlock reads a URL as browsers do, and libcurl sometimes differs. Taking
- * the host from libcurl makes sure that the permit is for the site it contacts.
- */
-static CURLUcode parse_url(const char *text, struct job *job)
-{
-	CURLU *url = need(curl_url());
-	CURLUcode code = curl_url_set(url, CURLUPART_URL, text, CURLU_GUESS_SCHEME);
-
-	if (code == CURLUE_OK)
-		code = curl_url_get(url, CURLUPART_URL, &job->url, 0);
-	if (code == CURLUE_OK)
-		code = curl_url_get(url, CURLUPART_HOST, &job->host, 0);
-	curl_url_cleanup(url);
-	return code;
-}
-
 static struct job *job_new(struct crawler *crawler)
 {
 	struct job *job = need(calloc(1, sizeof(*job)));
@@ -95,14 +83,32 @@ static struct job *job_new(struct crawler *crawler)
 static void job_end(struct crawler *crawler, struct job *job, const char *problem)
 {
 	if (problem) {
-		warnx("%s:%zu: %s", crawler->file.name, job->line_number, problem);
+		warnx("%s:%zu: %s%s", crawler->file.name, job->line_number,
+		      job->redirects > 0 ? "after a redirect: " : "", problem);
 		crawler->exit_status = EXIT_FAILURE;
 	}
-	curl_free(job->url);
-	curl_free(job->host);
+	web_url_free(&job->url);
 	free(job->head);
 	free(job);
 	crawler->jobs--;
+}
+
+/*
+ * If a reused connection closes with no answer, libcurl sends the request again on
+ * another. The site may have seen the first, so the second needs its own permit.
+ */
+static int before_request(void *context, char *peer_ip, char *own_ip, int peer_port, int own_port)
+{
+	struct job *job = context;
+
+	(void)peer_ip;
+	(void)own_ip;
+	(void)peer_port;
+	(void)own_port;
+	if (job->is_sent)
+		return CURL_PREREQFUNC_ABORT;
+	job->is_sent = true;
+	return CURL_PREREQFUNC_OK;
 }
 
 /* A real crawler would keep the page. */
@@ -134,11 +140,14 @@ static void fetch(struct crawler *crawler, struct job *job)
 	CURL *easy = need(curl_easy_init());
 
 	job->attempts++;
+	job->is_sent = false;
 	job->head_length = 0;
-	curl_easy_setopt(easy, CURLOPT_URL, job->url);
+	curl_easy_setopt(easy, CURLOPT_URL, job->url.text);
 	curl_easy_setopt(easy, CURLOPT_PRIVATE, job);
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, crawler->label);
 	curl_easy_setopt(easy, CURLOPT_TIMEOUT, FETCH_TIMEOUT_S);
+	curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_request);
+	curl_easy_setopt(easy, CURLOPT_PREREQDATA, job);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
 	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, job);
@@ -154,13 +163,14 @@ static void fetch(struct crawler *crawler, struct job *job)
 /* Joins the site's line and returns at once; collect_permits() gets the answer. */
 static void ask_for_permit(struct crawler *crawler, struct job *job)
 {
-	struct domlock_target site = {job->host, strlen(job->host), DOMLOCK_SITE};
+	struct domlock_target site = {job->url.host, strlen(job->url.host), DOMLOCK_SITE};
 	struct domlock_result now = {.size = sizeof(now)};
 	struct domlock_request request = {
 		.size = sizeof(request),
 		.targets = &site,
 		.count = 1,
 		.timeout_ns = DOMLOCK_FOREVER,
+		.flags = DOMLOCK_WAIT_FOR_ROOM,
 		.user_data = (uintptr_t)job,
 	};
 	domlock_ticket ticket;
@@ -172,6 +182,14 @@ static void ask_for_permit(struct crawler *crawler, struct job *job)
 		job_end(crawler, job, "the rules block this site"); /* its turn would never come */
 	else
 		check(domlock_submit(crawler->dl, &request, &ticket));
+}
+
+static void start(struct crawler *crawler, struct job *job)
+{
+	if (crawler->dl)
+		ask_for_permit(crawler, job);
+	else
+		fetch(crawler, job);
 }
 
 static void collect_permits(struct crawler *crawler)
@@ -197,7 +215,7 @@ static void collect_permits(struct crawler *crawler)
  */
 static void report_and_release(struct crawler *crawler, struct job *job, long status)
 {
-	struct domlock_target site = {job->host, strlen(job->host), DOMLOCK_SITE};
+	struct domlock_target site = {job->url.host, strlen(job->url.host), DOMLOCK_SITE};
 	struct domlock_answer answer = {
 		.size = sizeof(answer),
 		.status = (uint64_t)status,
@@ -210,15 +228,43 @@ static void report_and_release(struct crawler *crawler, struct job *job, long st
 	domlock_release(crawler->dl, job->permit);
 }
 
+/* The table holds the next attempt back for as long as the site needs. */
+static void retry(struct crawler *crawler, struct job *job, const char *problem)
+{
+	if (job->attempts < MAX_ATTEMPTS)
+		start(crawler, job);
+	else
+		job_end(crawler, job, problem);
+}
+
+static void follow(struct crawler *crawler, struct job *job, const char *location)
+{
+	const char *problem = web_url_from_redirect(&job->url, location);
+
+	job->attempts = 0;
+	if (++job->redirects > MAX_REDIRECTS)
+		job_end(crawler, job, "too many redirects");
+	else if (problem)
+		job_end(crawler, job, problem);
+	else
+		start(crawler, job);
+}
+
+static bool is_redirect(long status)
+{
+	return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
 static void finish(struct crawler *crawler, CURL *easy, CURLcode outcome)
 {
 	struct job *job;
 	long status;
+	char *location; /* made absolute if libcurl can, or NULL; it lasts as long as `easy` */
 
 	curl_easy_getinfo(easy, CURLINFO_PRIVATE, &job);
 	curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
+	curl_easy_getinfo(easy, CURLINFO_REDIRECT_URL, &location);
 	curl_multi_remove_handle(crawler->multi, easy);
-	curl_easy_cleanup(easy);
 
 	bool back_off = crawler->dl && (status == 429 || status == 503);
 
@@ -227,13 +273,18 @@ static void finish(struct crawler *crawler, CURL *easy, CURLcode outcome)
 		report_and_release(crawler, job, outcome == CURLE_OK || back_off ? status : 0);
 
 	if (outcome == CURLE_OK)
-		printf("%ld %s\n", status, job->url);
-	if (back_off && job->attempts < MAX_ATTEMPTS)
-		ask_for_permit(crawler, job); /* the table holds it for as long as the site needs */
-	else if (back_off)
-		job_end(crawler, job, "the site keeps asking for a pause");
+		printf("%ld %s\n", status, job->url.text);
+	if (back_off)
+		retry(crawler, job, "the site keeps asking for a pause");
+	else if (outcome == CURLE_ABORTED_BY_CALLBACK) /* by before_request() */
+		retry(crawler, job, "the site keeps hanging up");
+	else if (outcome != CURLE_OK)
+		job_end(crawler, job, curl_easy_strerror(outcome));
+	else if (is_redirect(status) && location)
+		follow(crawler, job, location);
 	else
-		job_end(crawler, job, outcome == CURLE_OK ? NULL : curl_easy_strerror(outcome));
+		job_end(crawler, job, NULL);
+	curl_easy_cleanup(easy);
 }
 
 static void read_jobs(struct crawler *crawler)
@@ -243,18 +294,13 @@ static void read_jobs(struct crawler *crawler)
 
 	while (crawler->jobs < MAX_JOBS && url_file_next(&crawler->file, &text, &problem)) {
 		struct job *job = job_new(crawler);
-		CURLUcode code;
 
+		if (!problem)
+			problem = web_url_from_user(&job->url, text);
 		if (problem)
 			job_end(crawler, job, problem);
-		else if ((code = parse_url(text, job)) != CURLUE_OK)
-			job_end(crawler, job, curl_url_strerror(code));
-		else if (strncmp(job->url, "http", 4) != 0)
-			job_end(crawler, job, "not an http or https URL");
-		else if (crawler->dl)
-			ask_for_permit(crawler, job);
 		else
-			fetch(crawler, job);
+			start(crawler, job);
 	}
 }
 

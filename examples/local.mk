@@ -3,13 +3,16 @@ noinst_PROGRAMS += examples/build_once
 examples_build_once_LDADD = libdomlock.la
 examples_build_once_LDFLAGS = -no-install
 
-EXTRA_DIST += examples/README.md examples/demo.py examples/site_server.py
+EXTRA_DIST += examples/PoliteClient.java examples/README.md examples/demo.py examples/site_server.py
 PHONY += demo
 
 if HAVE_CURL
 noinst_PROGRAMS += examples/crawler examples/feed_leader
 
-examples_crawler_SOURCES = examples/crawler.c examples/url_file.c examples/url_file.h
+examples_crawler_SOURCES = \
+	examples/crawler.c \
+	examples/url_file.c examples/url_file.h \
+	examples/web_url.c examples/web_url.h
 examples_crawler_CPPFLAGS = $(AM_CPPFLAGS) $(CURL_CFLAGS)
 examples_crawler_LDADD = libdomlock.la $(CURL_LIBS)
 examples_crawler_LDFLAGS = -no-install

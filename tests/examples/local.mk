@@ -6,7 +6,8 @@ curl_example_tests = \
 	tests/examples/test_demo.py \
 	tests/examples/test_feed_leader.py \
 	tests/examples/test_listening.py \
-	tests/examples/test_politeness.py
+	tests/examples/test_politeness.py \
+	tests/examples/test_redirects.py
 
 TESTS += $(example_tests)
 if HAVE_CURL
