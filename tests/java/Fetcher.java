@@ -15,6 +15,7 @@ final class Fetcher {
                 DomainLock lock = coordinator.lockDomain(arguments[1])) {
             var page = (HttpURLConnection) new URI(arguments[1]).toURL()
                     .openConnection(Proxy.NO_PROXY);
+            page.setInstanceFollowRedirects(false); // the next step would need its own lock
             lock.report(page.getResponseCode(), page.getHeaderFields());
         }
     }

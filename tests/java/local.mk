@@ -1,5 +1,10 @@
 java_test_sources = $(wildcard $(srcdir)/tests/java/*.java)
-java_tests = tests/java/junit.sh tests/java/test_languages.py tests/java/test_programs.py
+java_programs = $(srcdir)/bench/BindingBench.java $(srcdir)/examples/PoliteClient.java
+java_tests = \
+	tests/java/junit.sh \
+	tests/java/test_languages.py \
+	tests/java/test_polite_client.py \
+	tests/java/test_programs.py
 EXTRA_DIST += $(java_test_sources) $(java_tests) tests/java/jvm.sh tests/java/with-library.sh
 
 if JAVA_BINDING_TESTS
@@ -14,9 +19,9 @@ tests_java_holder_LDFLAGS = -no-install
 # Against the jar alone, so the tests see what users see. Debian's JUnit jars name
 # optional others in their manifests, which -Xlint:path would hold against us.
 check_DATA = tests/java/out/stamp
-tests/java/out/stamp: $(java_test_sources) bench/BindingBench.java $(domlock_jar)
+tests/java/out/stamp: $(java_test_sources) $(java_programs) $(domlock_jar)
 	$(AM_V_GEN)rm -rf tests/java/out && \
 	$(run_javac) -Xlint:-path -cp $(domlock_jar):$(JUNIT_CLASSPATH) -d tests/java/out \
-		$(java_test_sources) $(srcdir)/bench/BindingBench.java && \
+		$(java_test_sources) $(java_programs) && \
 	touch $@
 endif
