@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 """For `scrapy runspider`: fetches the URLs given, and prints what became of each."""
 
+import json
+from urllib.parse import parse_qsl
+
 from scrapy import Request, Spider
 from twisted.internet.defer import succeed
 from twisted.internet.interfaces import IResolverSimple
@@ -40,13 +43,32 @@ class Swapper:
         return response
 
 
+class LogIn:
+    """A pipeline that downloads LOGIN_URL before the crawl starts."""
+
+    def __init__(self, crawler):
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    def open_spider(self, spider=None):
+        engine = self.crawler.engine
+        request = Request(self.crawler.settings["LOGIN_URL"], dont_filter=True)
+        return getattr(engine, "download_async", engine.download)(request)
+
+
 class Fetcher(Spider):
     name = "fetcher"
     urls = ""
 
     def start_requests(self):
         for url in self.urls.split():
-            meta = {"download_timeout": 0.1} if url.endswith("/silent") else {}
+            url, _, meta = url.partition("#")
+            meta = dict(parse_qsl(meta))
+            if url.endswith("/silent"):
+                meta["download_timeout"] = 0.1
             yield Request(url, errback=self.failed, priority=url.endswith("/urgent"), meta=meta)
 
     async def start(self):  # what Scrapy 2.13 and later call instead
@@ -55,9 +77,15 @@ class Fetcher(Spider):
 
     def parse(self, response):
         print(response.url, response.status, flush=True)
+        if response.body.startswith(b"{"):
+            yield json.loads(response.body)
+        if "next" in response.meta:
+            yield response.follow(response.meta["next"], errback=self.failed)
 
     def failed(self, failure):
         print(failure.request.url, failure.type.__name__, flush=True)
+        if failure.request.meta.get("insist") and failure.check(TimeoutError):
+            yield failure.request.replace(dont_filter=True)
 
     def closed(self, reason):
         print("closed", reason, flush=True)

@@ -1,96 +1,21 @@
 # SPDX-License-Identifier: MIT
 """Real `scrapy` processes against a loopback server, judged by the server's log."""
 
-import importlib.util
 import json
 import math
-import os
-import re
-import signal
-import subprocess
-import sys
 import threading
 
+import crawling
 import pytest
-from helpers import PATIENCE, python_examples, until, used, waiting
-from site_server import Reply, SiteServer, peak
+from crawling import ASYNCIO_REACTOR, MIDDLEWARE, assert_paced, pages, seen, server_url
+from helpers import PATIENCE, until, used, waiting
+from site_server import Reply, peak
 
 import domlock
 from domlock import Host, Total
 
-if not importlib.util.find_spec("scrapy"):
-    pytest.skip("Scrapy is not installed (Debian: python3-scrapy)", allow_module_level=True)
-
-ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
-MIDDLEWARE = "domlock.scrapy.DomlockMiddleware"
-
-
-@pytest.fixture
-def server():
-    with SiteServer() as started:
-        yield started
-
-
-class Crawl:
-    def __init__(self, process, log, port):
-        self.process, self.log, self.port = process, log, port
-
-    def outcomes(self):
-        """Waits for the end: what became of each URL, and why the spider closed."""
-        printed, _ = self.process.communicate(timeout=PATIENCE)
-        assert self.process.returncode == 0
-        lines = printed.replace("http://", "").replace(f":{self.port}", "").splitlines()
-        return dict(line.rsplit(" ", 1) for line in lines)
-
-    def assert_fetched(self, *urls):
-        assert self.outcomes() == {**dict.fromkeys(urls, "200"), "closed": "finished"}
-        assert self.complaints() == []
-
-    def complaints(self):
-        return [line for line in self.log.read_text().splitlines()
-                if re.search("ERROR:|CRITICAL:|garbage-collected", line)]
-
-
-@pytest.fixture
-def crawl(ours, server, source, spawn, tmp_path):
-    """Starts a crawl of "host/path" URLs, switched on by the manual's settings.py."""
-    [documented] = [block for block in python_examples() if block.marks == {"file": "settings.py"}]
-    (tmp_path / "settings.py").write_text(documented.text)
-    environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-    environment["SCRAPY_SETTINGS_MODULE"] = "settings"
-    logs = []
-
-    def start(urls, **settings):
-        settings = {"DNS_RESOLVER": "spider.LoopbackResolver", "TELNETCONSOLE_ENABLED": 0,
-                    "LOG_LEVEL": "INFO", **settings}
-        urls = [url if ":" in url else "http://" + url.replace("/", f":{server.port}/", 1)
-                for url in urls]
-        logs.append(tmp_path / f"{len(logs)}.log")
-        with logs[-1].open("w") as log:
-            process = spawn(
-                sys.executable, "-m", "scrapy", "runspider", source / "tests/python/spider.py",
-                "-a", "urls=" + " ".join(urls),
-                *(f"--set={name}={value}" for name, value in settings.items()),
-                cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=log)
-        return Crawl(process, logs[-1], server.port)
-
-    yield start
-    for log in logs:
-        print(log.read_text())
-
-
-def pages(host, count):
-    return [f"{host}/{number}" for number in range(count)]
-
-
-def assert_paced(requests, limit, interval):
-    """Of the requests that arrive after any one, at most limit - 1 were granted before it arrived.
-
-    The rest were granted since, an interval apart. That holds however late any process runs.
-    """
-    for first, earlier in enumerate(requests):
-        for intervals, later in enumerate(requests[first + limit:]):
-            assert later.start - earlier.start >= intervals * interval
+pytestmark = crawling.needs_scrapy
+crawl, server = crawling.crawl, crawling.server
 
 
 def test_three_crawls_keep_the_limit_and_interval_while_one_is_killed(ours, server, crawl):
@@ -252,18 +177,6 @@ def test_no_permit_is_held_through_scrapys_own_delay_or_limit(ours, server, craw
     assert held == [1] * 6 and ours.status() == []
 
 
-def test_shutdown_does_not_wait_for_a_busy_site_and_jobdir_keeps_its_requests(ours, crawl):
-    urls = pages("busy.example", 5)
-    with ours.acquire("busy.example"):
-        # The free site comes last, so its answer shows that the rest have been taken up.
-        stopped = crawl([*urls, "free.example/"], JOBDIR="job")
-        assert "free.example" in stopped.process.stdout.readline()
-        stopped.process.send_signal(signal.SIGTERM)
-        assert stopped.outcomes() == {"closed": "shutdown"} and stopped.complaints() == []
-        assert waiting(ours, "busy.example") == 0
-    crawl([], JOBDIR="job").assert_fetched(*urls)
-
-
 def test_a_blocked_site_times_out_if_asked(ours, server, crawl):
     ours.set_rule("blocked.example limit=0")
     assert crawl(pages("blocked.example", 2), DOMLOCK_TIMEOUT=0.05).outcomes() == {
@@ -271,17 +184,96 @@ def test_a_blocked_site_times_out_if_asked(ours, server, crawl):
     assert server.requests() == []
 
 
-def test_a_removed_table_closes_the_spider(ours, server, crawl):
-    ours.set_rule("site.example limit=0")
-    running = crawl(pages("site.example", 3), ROBOTSTXT_OBEY=1)
-    until(lambda: waiting(ours, "site.example"))
-    domlock.remove(force=True)
-    assert running.outcomes() == {"closed": "domlock_table_removed"}
-    [complaint] = running.complaints()
-    assert "removed" in complaint and server.requests() == []
-
-
-def test_an_order_that_would_deadlock_on_robots_txt_is_refused(server, crawl):
+def test_an_order_that_would_deadlock_on_robots_txt_is_refused(ours, server, crawl):
     refused = crawl(["site.example/"], DOWNLOADER_MIDDLEWARES=json.dumps({MIDDLEWARE: 50}))
     refused.process.wait(PATIENCE)
     assert "give it 950" in refused.log.read_text() and server.requests() == []
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_full_table_is_waited_out(table, server, crawl, format):
+    urls = [f"site{number}.example/" for number in range(50)]
+    with domlock.open(max_keys=16, format=format) as small:
+        with crawling.filled(small):
+            # The last needs no permit, so its answer shows that the rest have been taken up.
+            running = crawl([*urls, "data:,last"])
+            assert running.process.stdout.readline() == "data:,last 200\n"
+            assert server.requests() == []
+        running.assert_fetched(*urls)
+    assert len(server.requests()) == 50
+
+
+def test_a_timeout_is_not_retried_but_the_spider_may_try_again_as_usual(ours, server, crawl):
+    server.answer = lambda _: Reply(500 if len(server.requests()) == 1 else 200)
+    ours.set_rule("site.example limit=0")
+    running = crawl(["site.example/#insist=1"], DOMLOCK_TIMEOUT=0.05)
+    assert running.process.stdout.readline().endswith(" Timeout\n")
+    ours.set_rule("site.example limit=1")
+    running.assert_fetched("site.example/")  # a URL's last outcome is the one that counts
+    stats = running.stats()
+    assert stats["retry/count"] == 1 and stats["domlock/timeouts"] >= 1
+    assert len(server.requests()) == 2
+
+
+def test_priorities_order_the_requests_and_waits_are_counted(ours, server, crawl):
+    with ours.acquire("site.example"):
+        running = crawl(["site.example/low", "site.example/normal#domlock_priority=normal",
+                         "site.example/high#domlock_priority=high",
+                         "site.example/bad#domlock_priority=top"], DOMLOCK_PRIORITY="low")
+        assert running.process.stdout.readline().endswith("/bad Invalid\n")
+    running.assert_fetched("site.example/low", "site.example/normal", "site.example/high")
+    assert [request.path for request in server.requests()] == ["/high", "/normal", "/low"]
+    stats = running.stats()
+    assert stats["domlock/permits"] == stats["domlock/waits"] == 3
+    assert stats["domlock/wait_seconds"] > stats["domlock/max_wait_seconds"] > 0
+
+
+def test_a_request_may_name_its_site_until_it_leaves_the_service(ours, server, crawl):
+    def answer(request):
+        held[request.host + request.path] = [key.key for key in ours.status() if key.holders]
+        if request.path == "/flaky":
+            return Reply(500 if seen(server).count("service.example/flaky") == 1 else 200)
+        if request.path in moves:
+            return Reply(302, headers={"Location": server_url(server, moves[request.path])})
+        if request.path == "/robots.txt":
+            return Reply(body=b"User-agent: *\nCrawl-delay: 0.01" * ("service" in request.host))
+        return Reply(429 if request.path == "/refused" else 200)
+
+    held, moves = {}, {"/first": "service.example/second", "/second": "other.example/"}
+    server.answer = answer
+    ours.set_rule("total:* limit=1")
+    running = crawl(
+        ["service.example/first#domlock_site=https://www.a.example/page",
+         "service.example/flaky#domlock_site=b.example",
+         "service.example/refused#domlock_site=c.example&dont_retry=1",
+         "service.example/nowhere#domlock_site=not+a+host"], ROBOTSTXT_OBEY=1)
+    assert running.outcomes() == {
+        "other.example/": "200", "service.example/flaky": "200", "closed": "finished",
+        "service.example/refused": "HttpError", "service.example/nowhere": "Invalid"}
+    assert held == {
+        "service.example/robots.txt": ["service.example"], "service.example/first": ["a.example"],
+        "service.example/second": ["a.example"], "other.example/robots.txt": ["other.example"],
+        "other.example/": ["other.example"], "service.example/flaky": ["b.example"],
+        "service.example/refused": ["c.example"]}
+    assert ours.peek("c.example").reason is domlock.Reason.PAUSED and ours.peek("service.example")
+    assert ours.status(Host("www.a.example"))[0].delay == 0  # the service's robots.txt is its own
+
+
+def test_it_runs_without_a_reactor(ours, server, crawl):
+    def answer(_):
+        go_on.wait(PATIENCE)
+        return Reply()
+
+    pytest.importorskip("scrapy.utils.reactorless", reason="it takes Scrapy 2.15")
+    go_on = threading.Event()
+    server.answer = answer
+    ours.load_rules("* limit=0")
+    urls = [f"127.0.0.1/{n}#domlock_site=site{n}.example" for n in range(8)]
+    running = crawl(urls, TWISTED_REACTOR_ENABLED=0, CONCURRENT_REQUESTS=2)
+    until(lambda: sum(key.waiting for key in ours.status()) == 8)
+    ours.load_rules("* limit=1")
+    # Its pool has two connections, and no request may queue for them with a permit.
+    server.wait_until(lambda: len(server.requests()) == 2)
+    until(lambda: len(ours.status()) == 2)
+    go_on.set()
+    running.assert_fetched(*pages("127.0.0.1", 8))

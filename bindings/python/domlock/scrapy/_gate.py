@@ -2,84 +2,86 @@
 # mypy: disable-error-code=import
 """The requests that wait for a permit, and those that have one.
 
-Requests wait in one line for each host, and only a line's first asks for a permit. It asks when
-Scrapy would send it at once: a request that sat in a download slot after its grant would keep the
-permit idle, and reach the site too close to the next process's.
+Requests wait in one line for each host and priority, and only a line's first asks for a permit. It
+asks when Scrapy would send it at once: a request that sat in a download slot after its grant would
+keep the permit idle, and reach the site too close to the next process's.
 """
 
 from __future__ import annotations
 
+import copy
 import heapq
 import itertools
-import logging
 import math
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy import Request
-from scrapy.utils.httpobj import urlparse_cached
+from scrapy.statscollectors import StatsCollector
 from twisted.internet.defer import CancelledError, Deferred, ensureDeferred
 from twisted.internet.task import deferLater
 
-from .._errors import Stale
-from .._permit import Permit
+from .._convert import Priority
+from .._terms import Terms
 from ._engine import Engine
-from ._twisted import Acquirer
+from ._twisted import Acquirer, Download
 
-logger = logging.getLogger("domlock.scrapy")
 
-# The engine keeps CONCURRENT_REQUESTS filled from the sites that are free, so a request whose
-# turn has come must be able to go beyond it, or it would never go. This bounds by how much.
-_HEADROOM = 2
+class TurnedAway(Exception):
+    """The spider began to close while the request waited."""
 
 
 @dataclass
 class _Line:
     host: str
     slot: str
-    # A heap of (-priority, arrival, request, its turn).
-    requests: list[tuple[int, int, Request, Deferred[bool]]] = field(default_factory=list)
+    priority: Priority
+    crawl_delay: float = 0
+    # A heap of (-Request.priority, arrival, request, its turn).
+    requests: list[tuple[int, int, Request, Deferred[None]]] = field(default_factory=list)
     server: Deferred[None] | None = None
 
 
 class Gate:
-    def __init__(self, engine: Engine, acquirer: Acquirer, reactor: Any,
+    def __init__(self, engine: Engine, acquirer: Acquirer, reactor: Any, stats: StatsCollector,
                  timeout: float | None) -> None:
         self.waiting: set[Request] = set()
+        self.timeout = timeout
         self._engine = engine
         self._acquirer = acquirer
         self._reactor = reactor
-        self._timeout = timeout
+        self._stats = stats
         self._arrivals = itertools.count()
-        self._lines: dict[tuple[str, str], _Line] = {}
-        self._held: dict[Request, tuple[Permit, str]] = {}  # with the request's slot
+        self._lines: dict[tuple[str, str, Priority], _Line] = {}
+        self._held: dict[Request, tuple[Download, str]] = {}  # with the request's slot
         # The lines that wait for room in a download slot, or under None in the whole downloader.
         self._stalled: dict[str | None, deque[Deferred[None]]] = {}
 
-    def enter(self, request: Request) -> Deferred[bool]:
-        """Fires with True once the request has a permit, or with False if it is turned away."""
-        key = urlparse_cached(request).hostname, self._engine.slot_key(request)
+    def enter(self, request: Request, host: str, priority: Priority,
+              crawl_delay: float) -> Deferred[None]:
+        """Fires once the request has a permit. Fails with TurnedAway, or the table's error."""
+        self.leave(request)  # a later middleware may have sent it round again
+        key = host, self._engine.slot_key(request), priority
         is_new = key not in self._lines
         line = self._lines.setdefault(key, _Line(*key))
-        turn: Deferred[bool] = Deferred()
+        line.crawl_delay = max(line.crawl_delay, crawl_delay)
+        turn: Deferred[None] = Deferred()
         heapq.heappush(line.requests, (-request.priority, next(self._arrivals), request, turn))
         self.waiting.add(request)
         if is_new:
             line.server = ensureDeferred(self._serve(line))
         return turn
 
-    def leave(self, request: Request, pause: float = 0) -> None:
+    def download_of(self, request: Request) -> Download | None:
+        return self._held[request][0] if request in self._held else None
+
+    def leave(self, request: Request) -> None:
         """Gives back the request's permit, if it has one."""
-        self.look_again()
-        if request not in self._held:
-            return
-        permit, _ = self._held.pop(request)
-        try:
-            with permit:  # which releases it even if the pause fails
-                permit.release(pause=pause)
-        except Stale:
-            logger.warning("The permit for %s was revoked during its download", request)
+        if request in self._held:
+            download, _ = self._held.pop(request)
+            download.end()
+            self.look_again()
 
     def release_strays(self) -> None:
         """No hook hears of a request that a later middleware swaps for another."""
@@ -105,7 +107,7 @@ class Gate:
 
     def _wait_for_room(self, place: str | None) -> float:
         if place is None:
-            return math.inf if 0 < _HEADROOM * self._engine.concurrency <= len(self._held) else 0
+            return math.inf if len(self._held) >= self._engine.max_downloads else 0
         sent = [request for request, (_, slot) in self._held.items() if slot == place]
         return self._engine.slot_wait(place, sent)
 
@@ -121,34 +123,41 @@ class Gate:
                 return deferLater(self._reactor, wait)
         return None
 
-    async def _permit_for(self, line: _Line) -> Permit:
+    async def _acquire(self, line: _Line) -> Download:
+        terms = Terms(line.priority, wait_timeout=self.timeout)
+        download = await self._acquirer.acquire(line.host, terms, line.crawl_delay)
+        self._stats.inc_value("domlock/permits")
+        if download.waited:
+            self._stats.inc_value("domlock/waits")
+            self._stats.inc_value("domlock/wait_seconds", download.waited)
+            self._stats.max_value("domlock/max_wait_seconds", download.waited)
+        return download
+
+    async def _download_for(self, line: _Line) -> Download:
         while True:
             obstacle = self._obstacle(line)
             if obstacle is None:
-                permit = await self._acquirer.acquire(line.host, self._timeout)
+                download = await self._acquire(line)
                 obstacle = self._obstacle(line)
                 if obstacle is None:
-                    return permit
-                permit.release()  # other lines took the room meanwhile
+                    return download
+                download.end()  # other lines took the room meanwhile
             await obstacle
 
     async def _serve(self, line: _Line) -> None:
-        failure = None
+        failure: Exception = TurnedAway()
         try:
             while line.requests:
-                permit = await self._permit_for(line)
+                download = await self._download_for(line)
                 _, _, request, turn = heapq.heappop(line.requests)
                 self.waiting.discard(request)
-                self._held[request] = permit, line.slot
-                turn.callback(True)
+                self._held[request] = download, line.slot
+                turn.callback(None)
         except CancelledError:
             pass
         except Exception as error:
             failure = error
-        del self._lines[line.host, line.slot]
+        del self._lines[line.host, line.slot, line.priority]
         for _, _, request, turn in sorted(line.requests):
             self.waiting.discard(request)
-            if failure:
-                turn.errback(failure)
-            else:
-                turn.callback(False)
+            turn.errback(copy.copy(failure))  # a shared one would gather every traceback
