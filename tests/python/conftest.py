@@ -2,9 +2,11 @@
 """Two members of one small table. The tests run under environment.sh."""
 
 import faulthandler
+import importlib
 import subprocess
 import sys
 
+import clients
 import pytest
 
 import domlock
@@ -48,3 +50,20 @@ def spawn():
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    """No test reaches the user's own copies of robots.txt."""
+    monkeypatch.setenv("DOMLOCK_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(params=clients.KINDS)
+def kind(request):
+    """Each adapter in turn."""
+    try:
+        importlib.import_module(f"domlock.{request.param.partition('-')[0]}")
+    except ImportError as error:
+        pytest.skip(str(error))
+    return request.param

@@ -1,4 +1,5 @@
 python_tests = \
+	tests/python/test_adapters.py \
 	tests/python/test_all_of.py \
 	tests/python/test_asyncio.py \
 	tests/python/test_bench.py \
@@ -11,12 +12,15 @@ python_tests = \
 	tests/python/test_permits.py \
 	tests/python/test_quotas.py \
 	tests/python/test_reports.py \
+	tests/python/test_requests.py \
+	tests/python/test_robots.py \
 	tests/python/test_scopes.py \
 	tests/python/test_scrapy.py \
 	tests/python/test_slots.py \
 	tests/python/test_table.py \
 	tests/python/test_waiting.py
 EXTRA_DIST += $(python_tests) \
+	tests/python/clients.py \
 	tests/python/conftest.py \
 	tests/python/environment.sh \
 	tests/python/fetcher.py \

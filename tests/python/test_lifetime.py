@@ -4,6 +4,7 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -169,6 +170,35 @@ def test_multiprocessing_workers_share_the_table(ours, method):
         with pytest.raises(domlock.Timeout) as raised:
             pool.apply(ours.acquire, [SITE, 0.001])
         assert raised.value.reason is domlock.Reason.BUSY
+
+
+def member_id(table):
+    [member] = [member for member in table.members() if member.pid == os.getpid()]
+    return os.getpid(), member.id
+
+
+def closes_one_copy(pickled):
+    one, other = pickle.loads(pickled), pickle.loads(pickled)
+    with other.acquire(SITE) as permit:
+        with one:
+            assert one.try_acquire(SITE) is None
+        return permit.held
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_pools_worker_joins_once_for_all_its_tasks(ours, method):
+    with multiprocessing.get_context(method).Pool(2) as pool:
+        joins = set(pool.map(member_id, [ours] * 40, chunksize=1))
+        assert len(joins) == len({pid for pid, _ in joins})
+        assert pool.apply(closes_one_copy, [pickle.dumps(ours)])
+
+
+def test_a_pools_worker_joins_a_table_that_was_made_anew(ours):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(ours.dump_rules) == "* limit=1\n"
+        domlock.remove(force=True)
+        with domlock.open(label="ours", rules="* limit=7", max_keys=16) as again:
+            assert pool.apply(again.dump_rules) == "* limit=7\n"
 
 
 def test_exit_is_clean_with_a_permit_held_and_a_thread_waiting(ours):

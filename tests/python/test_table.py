@@ -2,6 +2,7 @@
 """Opening, rules, pacing, values, status and shards."""
 
 import errno
+import ipaddress
 import os
 import pickle
 import subprocess
@@ -29,6 +30,44 @@ def test_existing_does_not_create_and_exclusive_must(table):
 def test_a_table_can_key_by_host(table):
     with domlock.open(exact_host=True, max_keys=16) as opened:
         assert opened.describe("https://www.example.com/").key == "www.example.com"
+
+
+@pytest.mark.parametrize("options, warning", [
+    ({"rules": "* limit=2"}, "rules= is ignored, and its own rules differ"),
+    ({"rules": ""}, "rules= is ignored"),
+    ({"rules": "* limt=1"}, 'would not load: rules:1: unknown setting "limt"'),
+    ({"exact_host": True}, "exact_host=True is ignored"),
+])
+def test_open_warns_of_what_an_existing_table_ignores(ours, table, options, warning):
+    with pytest.warns(UserWarning, match=f"{table}.* exists already.*{warning}") as caught:
+        domlock.open(**options).close()
+    assert [each.filename for each in caught] == [__file__]
+    assert ours.dump_rules() == "* limit=1\n"
+
+
+@pytest.mark.filterwarnings("error")
+def test_open_is_silent_if_the_table_is_as_asked(table):
+    with domlock.open(exact_host=True, rules="b.example gap=1s\n* limit=3", max_keys=16):
+        domlock.open(exact_host=True, rules="# ours\r\n*  limit=3\r\nB.example gap=1000ms").close()
+        domlock.open(read_only=True, rules=b"* limit=3\nb.example gap=1s").close()
+        domlock.open().close()
+        with pytest.raises(UserWarning, match="exact_host=False is ignored"):
+            domlock.open(exact_host=False)
+
+
+@pytest.mark.parametrize("library", ["httpx", "yarl"])
+def test_a_clients_url_is_a_target(ours, library):
+    url = pytest.importorskip(library).URL("https://user@www.bücher.example:8443/a?b")
+    with ours.acquire(url) as permit:
+        assert permit.target is url and ours.try_acquire("xn--bcher-kva.example") is None
+    assert ours.describe(domlock.Host(url)).key == domlock.Host("www.xn--bcher-kva.example")
+
+
+@pytest.mark.parametrize("address, url", [("192.0.2.7", "http://192.0.2.7/"),
+                                          ("2001:db8::7", "http://[2001:DB8:0::7]:80/")])
+def test_an_address_is_a_target_as_its_text_is(ours, address, url):
+    with ours.acquire(ipaddress.ip_address(address)):
+        assert ours.try_acquire(url) is None
 
 
 def test_a_read_only_table_looks_but_does_not_take(ours):

@@ -125,12 +125,14 @@ class Claim:
     def report(self, answer: _native.Answer) -> int:
         """Returns the library's code. An answer with no target is from the permit's first."""
         member, result = self.member, self.result
-        code = member.quick_report(member.handle, c_uint64(result.permit), byref(answer))
+        code: int = member.quick_report(
+            member.handle_or_none, c_uint64(result.permit), byref(answer))
         if code == -errno.ESTALE:  # to name the target at once would slow every success
             answer.target = pointer(to_target(self.targets[
                 0 if self.request.flags & _native.ALL else result.index]))
-            code = member.quick_report(member.handle, c_uint64(result.permit), byref(answer))
-        return int(code)
+            code = member.quick_report(
+                member.handle_or_none, c_uint64(result.permit), byref(answer))
+        return code if member.handle_or_none else -errno.ECANCELED
 
     def give_back(self, pause_ns: int = 0) -> None:
         """Releases the permit of a claim that is live."""

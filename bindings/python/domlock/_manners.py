@@ -12,6 +12,7 @@ from ._addresses import begin_visit
 from ._convert import Priority
 from ._crawl_delay import DEFAULT_CAP
 from ._table import Table
+from ._targets import URL
 from ._terms import Terms
 from ._visit import Visit
 from ._wait import BlockingWait, Wait, finish
@@ -46,16 +47,30 @@ class Manners:
             self._robots = _robots.Robots(robots, max_crawl_delay)
         self._table = _join(table)
 
-    async def begin(self, url: str, fetch: Fetch) -> Visit:
+    async def begin(self, url: str | URL, fetch: Fetch) -> Visit:
         """Waits until the URL may be requested. `fetch` is called if robots.txt is needed.
 
         Raises domlock.Error, or socket.gaierror if the rules need an address that the host lacks.
         """
-        return await self._begin(url, fetch, Wait(self._table, self._terms.here()))
+        if visit := self._plain(url):
+            return await visit.take_async()
+        return await self._begin(str(url), fetch, Wait(self._table, self._terms.here()))
 
-    def begin_blocking(self, url: str, fetch: Fetch) -> Visit:
+    def begin_blocking(self, url: str | URL, fetch: Fetch) -> Visit:
         """The same in a thread. `fetch` blocks too, and awaits nothing."""
-        return finish(self._begin(url, fetch, BlockingWait(self._table, self._terms.here())))
+        if visit := self._plain(url):
+            return visit.take()
+        return finish(self._begin(str(url), fetch, BlockingWait(self._table, self._terms.here())))
+
+    def _plain(self, url: str | URL) -> Visit | None:
+        """The short way, if nothing but its permit stands before the request."""
+        member = self._table._member()
+        if self._robots or member.quick_needs_addresses(member.handle_or_none):
+            return None
+        priority, cost, timeout = self._terms.here()
+        host = url if isinstance(url, str) else url.raw_host or ""  # str() takes far longer
+        return Visit(member, host if isinstance(host, str) else host.decode(), None, priority,
+                     cost or 1, timeout)
 
     async def _begin(self, url: str, fetch: Fetch, wait: Wait) -> Visit:
         if self._robots:

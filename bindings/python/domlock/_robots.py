@@ -10,7 +10,7 @@ import socket
 import time
 import warnings
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from protego import Protego
@@ -93,7 +93,12 @@ def _next_hop(url: str, page: Page) -> str | None:
     return hop if urlsplit(hop).scheme in _PORTS else None
 
 
-_parsed: Recent[tuple[object, str], tuple[Copy, Any]] = Recent(4 << 20)  # bytes of their texts
+class _Known(NamedTuple):
+    copy: Copy
+    rules: Any  # Protego's
+
+
+_parsed: Recent[tuple[object, str], _Known] = Recent(4 << 20)  # bytes of their texts
 
 
 class Robots:
@@ -110,15 +115,11 @@ class Robots:
         origin = _origin(url)
         if origin is None:
             return
-        copy, rules = self._known(origin) or await self._obtain(origin, fetch, wait)
-        if copy.trouble or not rules.can_fetch(url, self._agent):
-            raise self._refusal(url, copy)
-        delay = _crawl_delay.capped(rules.crawl_delay(self._agent), self._cap)
-        while delay:
-            try:
-                return _crawl_delay.teach(wait.table, url, delay, max(_seconds_left(copy), delay))
-            except Full:
-                await wait.linger(Reason.FULL, f"the table has no room for the delay of {origin}")
+        known = self._known(origin) or await self._obtain(origin, fetch, wait)
+        if known.copy.trouble or not known.rules.can_fetch(url, self._agent):
+            raise self._refusal(url, known.copy)
+        while not self._teach(known, wait):
+            await wait.linger(Reason.FULL, f"the table has no room for the delay of {origin}")
 
     def _refusal(self, url: str, copy: Copy) -> Disallowed:
         path = urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl() or "/"
@@ -129,52 +130,67 @@ class Robots:
         error.retry_after = _seconds_left(copy) if copy.trouble else None
         return error
 
-    def _known(self, origin: str) -> tuple[Copy, Any] | None:
+    def _teach(self, known: _Known, wait: Wait) -> bool:
+        """False if the table has no room."""
+        copy, rules = known
+        delay = _crawl_delay.capped(rules.crawl_delay(self._agent), self._cap)
+        try:
+            if delay:
+                _crawl_delay.teach(wait.table, copy.origin, delay, max(_seconds_left(copy), delay))
+        except Full:
+            return False
+        return True
+
+    def _known(self, origin: str) -> _Known | None:
         known = _parsed.get((self._root, origin))
-        if known and _seconds_left(known[0]):
+        if known and _seconds_left(known.copy):
             return known
         copy = store_at(self._root).load(origin)
         return self._remember(copy) if copy and _seconds_left(copy) else None
 
-    def _remember(self, copy: Copy) -> tuple[Copy, Any]:
-        known = copy, _parse(copy.text)
+    def _remember(self, copy: Copy) -> _Known:
+        known = _Known(copy, _parse(copy.text))
         _parsed.put((self._root, copy.origin), known, len(copy.text) + 256)
         return known
 
-    async def _obtain(self, origin: str, fetch: Fetch, wait: Wait) -> tuple[Copy, Any]:
+    def _keep(self, copy: Copy) -> _Known:
+        known = self._remember(copy)
+        try:
+            store_at(self._root).save(copy)
+        except OSError as error:
+            warnings.warn(f"cannot keep robots.txt in {str(self._root)!r}, so each process fetches "
+                          f"its own: {error.strerror}", RuntimeWarning)
+        return known
+
+    async def _obtain(self, origin: str, fetch: Fetch, wait: Wait) -> _Known:
         store, patience = store_at(self._root), time.monotonic() + FETCHER_SECONDS
         while True:
             with store.turn(origin, among_processes=time.monotonic() < patience) as is_ours:
                 if known := self._known(origin):
                     return known
                 if is_ours:
-                    copy = await self._download(origin, fetch, wait)
-                    try:
-                        store.save(copy)
-                    except OSError as error:
-                        warnings.warn(f"cannot keep robots.txt in {str(self._root)!r}, so each "
-                                      f"process fetches its own: {error.strerror}", RuntimeWarning)
-                    return self._remember(copy)
+                    return await self._download(origin, fetch, wait)
             await wait.linger(Reason.BUSY, f"{origin}/robots.txt is still being fetched")
 
-    async def _download(self, origin: str, fetch: Fetch, wait: Wait) -> Copy:
-        url = f"{origin}/robots.txt"
-        for hops in range(_MAX_REDIRECTS + 1):
+    async def _download(self, origin: str, fetch: Fetch, wait: Wait) -> _Known:
+        url, hops = f"{origin}/robots.txt", 0
+        while True:
             try:
                 visit = await begin_visit(url, wait, 1)
             except (socket.gaierror, ValueError) as error:
-                if not hops:
+                if not hops:  # the caller's own URL is at fault
                     raise
-                return _unreachable(origin, error)
-            try:
+                return self._keep(_unreachable(origin, error))
+            with visit.kept():
                 if known := self._known(origin):  # from a process that had tired of waiting
-                    return known[0]
-                page = await fetch(url, visit)
-            except Exception as error:
-                return _unreachable(origin, error)
-            finally:
-                visit.end()
-            if not (hop := _next_hop(url, page)):
-                break
-            url = hop
-        return _copy_of(origin, page)
+                    return known
+                try:
+                    page = await fetch(url, visit)
+                except Exception as error:
+                    return self._keep(_unreachable(origin, error))
+                hop = _next_hop(url, page)
+                if not hop or hops == _MAX_REDIRECTS:
+                    known = self._keep(_copy_of(origin, page))
+                    self._teach(known, wait)  # under the permit, to space the first page
+                    return known
+            url, hops = hop, hops + 1

@@ -14,7 +14,6 @@ import time
 from collections.abc import Coroutine, Sequence
 from typing import Any, TypeVar
 
-from ._asyncio import wait_in_line
 from ._errors import Reason, Refused, Timeout
 from ._table import Table
 from ._terms import Terms
@@ -43,16 +42,11 @@ class Wait:
         self._start = time.monotonic()
 
     async def visit(self, url: str, addresses: Sequence[str] | None, cost: int) -> Visit:
-        asyncio.get_running_loop()  # so that another kind of loop fails at once, not under load
-        visit = Visit(self.table._member(), url, addresses, self.terms.priority, cost, self._left())
-        try:
-            if not visit.claim.settle_at_once():
-                await wait_in_line(visit.claim)
-            visit.claim.conclude()
-            return visit
-        except BaseException:
-            visit.claim.abandon()
-            raise
+        return await self._take(
+            Visit(self.table._member(), url, addresses, self.terms.priority, cost, self._left()))
+
+    async def _take(self, visit: Visit) -> Visit:
+        return await visit.take_async()
 
     async def look_up(self, host: str) -> Sequence[Any]:
         return await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
@@ -78,14 +72,8 @@ class Wait:
 class BlockingWait(Wait):
     __slots__ = ()
 
-    async def visit(self, url: str, addresses: Sequence[str] | None, cost: int) -> Visit:
-        visit = Visit(self.table._member(), url, addresses, self.terms.priority, cost, self._left())
-        try:
-            visit.claim.take()
-            return visit
-        except BaseException:
-            visit.claim.abandon()
-            raise
+    async def _take(self, visit: Visit) -> Visit:
+        return visit.take()
 
     async def look_up(self, host: str) -> Sequence[Any]:
         return socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)

@@ -87,7 +87,7 @@ class Middleware:
         if request.response is not None and request.response.connection is not None:
             request.response.release()
         try:
-            visit = await self._manners.begin(str(request.url), functools.partial(_fetch, request))
+            visit = await self._manners.begin(request.url, functools.partial(_fetch, request))
         except _errors.Error as error:
             raise _errors.also(aiohttp.ClientError, error) from None
         except socket.gaierror as error:

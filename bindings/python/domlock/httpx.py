@@ -106,7 +106,7 @@ class Transport(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         try:
             visit = self._manners.begin_blocking(
-                str(request.url), functools.partial(self._fetch, request))
+                request.url, functools.partial(self._fetch, request))
         except (_errors.Error, socket.gaierror) as error:
             raise _translated(error, request) from None
         return self._send(request, visit)
@@ -144,8 +144,7 @@ class AsyncTransport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         try:
-            visit = await self._manners.begin(
-                str(request.url), functools.partial(self._fetch, request))
+            visit = await self._manners.begin(request.url, functools.partial(self._fetch, request))
         except (_errors.Error, socket.gaierror) as error:
             raise _translated(error, request) from None
         return await self._send(request, visit)

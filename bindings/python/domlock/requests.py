@@ -7,10 +7,10 @@
 
 from __future__ import annotations
 
-import contextvars
+import copy
 import functools
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import requests
@@ -25,7 +25,8 @@ from ._visit import Visit
 
 __all__ = ["Adapter", "Session"]
 
-_NOT_THE_SITES = (requests.exceptions.ProxyError, urllib3_errors.ProxyError, ValueError)
+_THE_SITES = (requests.ConnectionError, requests.Timeout)
+_THE_PROXYS = (requests.exceptions.ProxyError, urllib3_errors.ProxyError)
 _BROKEN_BODY = (urllib3_errors.ProtocolError, urllib3_errors.TimeoutError, urllib3_errors.SSLError)
 
 
@@ -33,35 +34,24 @@ class _Again(Exception):
     """Carries a retry out of urllib3, which would make it under the same permit."""
 
 
-class _Attempt:
-    """Lets a Retry decide all that it would, but leaves the repeating to the adapter."""
+def _report(visit: Visit, status: int, headers: Iterable[tuple[str, str]]) -> None:
+    visit.answered(status, "\n".join(map(": ".join, headers)))
 
-    def __init__(self, retries: Retry, visit: Visit) -> None:
-        self.retries = retries
-        self.is_reported = False
-        self._visit = visit
 
-    def stand_in(self) -> Retry:
-        once = object.__new__(type(self.retries))
-        once.__dict__ = {**vars(self.retries), "increment": self._increment}
-        return once
+def _unrepeating(retries: Retry, visit: Visit) -> Retry:
+    """Decides all that `retries` would, but leaves the repeating to the adapter."""
 
-    def report(self, response: Any, error: BaseException | None = None) -> None:
-        if self.is_reported:
-            return
-        self.is_reported = True
+    def increment(*arguments: Any, **named: Any) -> Retry:
+        response = named.get("response")
         if response is not None:
-            self._visit.answered(
-                response.status, "\n".join(map(": ".join, response.headers.iteritems())))
-        elif not isinstance(error, _NOT_THE_SITES):
-            self._visit.failed()
+            _report(visit, response.status, response.headers.items())
+        elif not isinstance(named.get("error"), _THE_PROXYS):
+            visit.failed()
+        raise _Again(retries.increment(*arguments, **named), response)
 
-    def _increment(self, *arguments: Any, **named: Any) -> Retry:
-        self.report(named.get("response"), named.get("error"))
-        raise _Again(self.retries.increment(*arguments, **named), named.get("response"))
-
-
-_attempt: contextvars.ContextVar[_Attempt | None] = contextvars.ContextVar("attempt", default=None)
+    once = copy.copy(retries)
+    vars(once)["increment"] = increment
+    return once
 
 
 @functools.cache
@@ -104,20 +94,10 @@ class Adapter(HTTPAdapter):
         self._manners = Manners(table, **options)
         super().__init__(pool_connections, pool_maxsize, max_retries, pool_block)
 
-    @property
-    def max_retries(self) -> Retry:
-        """HTTPAdapter.send() reads it here, where each thread can be given its own."""
-        attempt = _attempt.get()
-        return attempt.stand_in() if attempt else self._max_retries
-
-    @max_retries.setter
-    def max_retries(self, retries: Retry | int) -> None:
-        self._max_retries: Retry = Retry.from_int(retries)
-
     def send(self, request: Any, stream: bool = False, timeout: Any = None, verify: Any = True,
              cert: Any = None, proxies: Any = None) -> Any:
         route = {"verify": verify, "cert": cert, "proxies": proxies}
-        retries, position = self._max_retries, set_file_position(request.body, None)
+        retries, position = self.max_retries, set_file_position(request.body, None)
         while True:
             visit = self._begin(request, route)
             try:
@@ -139,25 +119,26 @@ class Adapter(HTTPAdapter):
 
     def _send(self, request: Any, visit: Visit, retries: Retry, timeout: Any,
               route: dict[str, Any]) -> Any:
-        attempt = _Attempt(retries, visit)
-        token = _attempt.set(attempt)
         try:
-            response = super().send(request, True, timeout, **route)
-            raw = response.raw
-            attempt.report(raw)
+            sender = self
+            if retries is not self.max_retries or retries.total != 0 or retries.status_forcelist:
+                # Threads share the adapter, so a twin on the same pools carries these retries.
+                sender = object.__new__(type(self))
+                vars(sender).update(vars(self), max_retries=_unrepeating(retries, visit))
+            response: Any = super(Adapter, sender).send(request, True, timeout, **route)
+            _report(visit, response.status_code, response.headers.lower_items())
+            response.connection, raw = self, response.raw
             raw.retries, raw.visit, raw.__class__ = retries, visit, _holding(raw.__class__)
             if raw.length_remaining == 0:
                 visit.end()
             return response
         except BaseException as error:
-            if isinstance(error, requests.RequestException):
-                attempt.report(None, error)
+            if isinstance(error, _THE_SITES) and not isinstance(error, _THE_PROXYS):
+                visit.failed()
             elif isinstance(error, _Again) and error.args[1] is not None:
                 error.args[1].drain_conn()
             visit.end()
             raise
-        finally:
-            _attempt.reset(token)
 
     async def _fetch(self, cause: Any, route: dict[str, Any], url: str, visit: Visit) -> _page.Page:
         request = requests.Request(
