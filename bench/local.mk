@@ -61,10 +61,10 @@ bench-publish:
 bench_tests = tests/bench/test_driver.py tests/bench/test_limited_sites.py \
 	tests/bench/test_probes.py
 TESTS += $(bench_tests)
-EXTRA_DIST += bench/duel.py bench/limited_sites.py bench/quotas.py bench/probes/Probe.java \
-	$(wildcard $(srcdir)/bench/driver/*.py) $(bench_tests)
+EXTRA_DIST += bench/adapters.py bench/duel.py bench/limited_sites.py bench/quotas.py \
+	bench/probes/Probe.java $(wildcard $(srcdir)/bench/driver/*.py) $(bench_tests)
 CLEANFILES += bench/results.json
 
 clean-local: clean-bench
 clean-bench:
-	rm -rf bench/release bench/pyrate-limiter
+	rm -rf bench/release bench/pyrate-limiter newest

@@ -20,6 +20,8 @@ ROUND_SECONDS = 0.3
 BINDING_ROUNDS = 7
 ZOOKEEPER_TURNS = 2
 ZOOKEEPER_ROUNDS = 3  # in a turn, since each turn must warm up anew
+CLIENTS = {"requests": "requests", "httpx": "httpx", "httpx-async": "httpx on asyncio",
+           "aiohttp": "aiohttp"}
 
 
 def options(rig: Rig, pace: Pace, rounds: int) -> list[object]:
@@ -68,6 +70,24 @@ def python_quota(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
         need_module("filelock", "filelock", "python3-filelock")
         outcomes = binding(rig, pace, [sys.executable, "-B", SOURCE / "bench" / "quotas.py"],
                            {"PYTHONPATH": os.pathsep.join(search)})
+    return outcomes
+
+
+def adapters(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
+    outcomes: Outcomes = {}
+    for client in CLIENTS:
+        progress.show(client)
+        with noting_trouble(outcomes, client):
+            python: object = sys.executable
+            if client == "aiohttp":
+                python = rig.newest_python
+            else:
+                library = client.partition("-")[0]
+                need_module(library, library, f"python3-{library}")
+                need_module("protego", "Protego", "python3-protego")
+            outcomes[client] = Outcome(rounds=json.loads(output_of(
+                [python, "-B", SOURCE / "bench" / "adapters.py", client,
+                 *options(rig, pace, BINDING_ROUNDS)])))
     return outcomes
 
 

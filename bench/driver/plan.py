@@ -181,6 +181,7 @@ PARTS: dict[str, Part] = {
     "python-quota": duels.python_quota,
     "java": duels.java,
     "python": duels.python,
+    "adapters": duels.adapters,
     "eight": contest(*each(FIELD, "crowd", 5, 0.25, "--processes 8")),
     "hog": contest(
         *each("domlock", "hog", 5, 1),

@@ -7,6 +7,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
+from .duels import CLIENTS
 from .limits import CASES, COUNTERS
 from .matrix import COSTS, LABELS, WAITS, Column
 from .results import Figure, Paired, Run, digits, troubles
@@ -62,6 +63,11 @@ OTHER_FIGURES: dict[str, Figure | Paired] = {
     },
     "The release against itself, which shows the error of the ratios to it":
         Paired(Figure("plain", "control"), Figure("plain", "name-release")),
+    **{
+        work.format(name): Figure("adapters", client, metric) for client, name in CLIENTS.items()
+        for work, metric in (("A request of {} on loopback, with no adapter", "bare_ns"),
+                             ("What the adapter for {} adds with `robots`", "robots_ns"))
+    },
     **{f"From Python: {bucket}": figure for bucket, figure in BUCKETS.items()},
 }
 

@@ -71,6 +71,14 @@ class Rig:
         return library
 
     @cached_property
+    def newest_python(self) -> Path:
+        """One with an aiohttp that is new enough for its adapter, which Debian 12's is not."""
+        python = self.build / "newest" / "bin" / "python"
+        if not python.exists():
+            raise Skipped("needs aiohttp 3.12 or later: run `./bootstrap newest` first")
+        return python
+
+    @cached_property
     def pyrate_limiter(self) -> Distribution:
         """The one that `./bootstrap bench` installed, or else this Python's own."""
         prefix = self.build / "bench" / "pyrate-limiter"

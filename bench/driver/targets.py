@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter, ge, le, lt
 
+from .duels import CLIENTS
 from .limits import CASES
 from .results import Figure, Paired, Run, Summary
 
@@ -190,6 +191,8 @@ TARGETS = [
     faster("Java, by name over 100,000 names", "no slower than a map of Semaphores",
            "java", "java-semaphores", 1),
     faster("Python, by name", "10 times faster than redis-py", "python", "redis-py", 10),
+    *(Target(f"What the adapter adds to a request of {name}", "at most 50 µs",
+             Figure("adapters", client, "added_ns"), 50e3, le) for client, name in CLIENTS.items()),
     Target("libdomlock-zk, one key", "at least Curator's pairs a second",
            rate("zookeeper", "domlock"), rate("zookeeper", "curator"), ge),
 ]

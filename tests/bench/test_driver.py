@@ -186,6 +186,16 @@ def test_without_pyrate_limiter_its_target_is_not_judged(measure):
 
 
 @pytest.mark.parametrize("faster, slower", [("multiprocess", "sqlite"), ("sqlite", "multiprocess")])
+def test_adapters_are_timed_against_their_bare_clients(measure):
+    for module in "httpx", "protego", "requests":
+        pytest.importorskip(module)
+    status, run = measure("adapters")
+    *verdicts, of_aiohttp = results(run, "What the adapter adds")
+    assert status == 0 and len(verdicts) == 3 and set(verdicts) <= {"met", "missed"}
+    assert of_aiohttp == "skipped"
+    assert "./bootstrap newest" in run["parts"]["adapters"]["aiohttp"]["skipped"]
+
+
 def test_quotas_and_scopes_are_judged_against_their_own_peers(
         quick, publish, tmp_path, faster, slower):
     def part(metric, figures):
