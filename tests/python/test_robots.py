@@ -7,6 +7,7 @@ import gzip
 import math
 import os
 import signal
+import threading
 import time
 
 import pytest
@@ -291,6 +292,19 @@ def test_another_process_takes_over_from_a_fetcher(kind, client, ours, spawn, mo
             fetcher.send_signal(signal.SIGSTOP)
         assert not in_thread(allows, client, server, "/private").result(PATIENCE)
     assert paths(server) == ["/robots.txt"] * 2
+
+
+def test_request_that_gives_up_on_a_fetcher_of_its_own_process_leaves_it_be(client):
+    answering = threading.Event()
+    with SiteServer(lambda _: answering.wait(PATIENCE) and Reply(body=RULES)) as server:
+        pages = [in_thread(allows, client, server, "/private") for _ in range(3)]
+        server.wait_until(server.requests)
+        with domlock.request_options(wait_timeout=0.02):
+            with pytest.raises(domlock.Timeout, match="still being fetched"):
+                client.get(f"http://{server.address}/")
+        answering.set()
+        assert [page.result(PATIENCE) for page in pages] == [False] * 3
+    assert paths(server) == ["/robots.txt"]
 
 
 def test_wait_that_runs_out_neither_allows_nor_forbids(client, ours):

@@ -5,11 +5,13 @@
 from __future__ import annotations
 
 import errno
+import os
 import re
 import socket
 import time
 import warnings
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -99,6 +101,8 @@ class _Known(NamedTuple):
 
 
 _parsed: Recent[tuple[object, str], _Known] = Recent(4 << 20)  # bytes of their texts
+_obtaining: dict[tuple[object, str], Future[None]] = {}
+os.register_at_fork(after_in_child=_obtaining.clear)
 
 
 class Robots:
@@ -163,14 +167,32 @@ class Robots:
         return known
 
     async def _obtain(self, origin: str, fetch: Fetch, wait: Wait) -> _Known:
+        """One request goes on for the whole process, and the others sleep until it is done."""
+        key, mine = (self._root, origin), Future[None]()
+        mine.set_running_or_notify_cancel()
+        try:
+            while (first := _obtaining.setdefault(key, mine)) is not mine:
+                await wait.until(first, f"{origin}/robots.txt is still being fetched")
+                if known := self._known(origin):
+                    return known
+            return await self._obtain_in_turn(origin, fetch, wait)
+        finally:
+            if _obtaining.get(key) is mine:
+                del _obtaining[key]
+                mine.set_result(None)
+
+    async def _obtain_in_turn(self, origin: str, fetch: Fetch, wait: Wait) -> _Known:
         store, patience = store_at(self._root), time.monotonic() + FETCHER_SECONDS
-        while True:
-            with store.turn(origin, among_processes=time.monotonic() < patience) as is_ours:
+        try:
+            while True:
+                is_ours = store.try_lock(origin) or time.monotonic() >= patience
                 if known := self._known(origin):
                     return known
                 if is_ours:
                     return await self._download(origin, fetch, wait)
-            await wait.linger(Reason.BUSY, f"{origin}/robots.txt is still being fetched")
+                await wait.linger(Reason.BUSY, f"{origin}/robots.txt is still being fetched")
+        finally:
+            store.unlock(origin)
 
     async def _download(self, origin: str, fetch: Fetch, wait: Wait) -> _Known:
         url, hops = f"{origin}/robots.txt", 0

@@ -18,7 +18,6 @@ import hashlib
 import json
 import os
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 
 from ._errors import Error
@@ -60,8 +59,6 @@ class Store:
         root.mkdir(parents=True, exist_ok=True)
         # Never closed, which would drop all of this process's locks on the file.
         self._locks = os.open(root / "locks", os.O_RDWR | os.O_CREAT, 0o666)
-        self._fetching: dict[str, object] = {}
-        os.register_at_fork(after_in_child=self._fetching.clear)
 
     def path(self, origin: str) -> Path:
         number = _number(origin)
@@ -83,28 +80,21 @@ class Store:
         draft.write_bytes(data)
         draft.replace(path)
 
-    @contextlib.contextmanager
-    def turn(self, origin: str, *, among_processes: bool) -> Iterator[bool]:
-        """Tries for the turn to fetch. The kernel takes it back from a process that dies.
+    def try_lock(self, origin: str) -> bool:
+        """Tries for this process's turn to fetch. The kernel takes it back from one that dies.
 
         A permit would not do: its holder must go on to wait for the site's, and a table that
         filled up with such holders would have no room for any of those.
         """
-        offset, mine = _number(origin), object()
         try:
-            yield (self._fetching.setdefault(origin, mine) is mine
-                   and (self._lock(offset) or not among_processes))
-        finally:
-            if self._fetching.get(origin) is mine:
-                fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, offset)
-                del self._fetching[origin]
-
-    def _lock(self, offset: int) -> bool:
-        try:
-            fcntl.lockf(self._locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, offset)
+            fcntl.lockf(self._locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _number(origin))
         except (BlockingIOError, PermissionError):
             return False
         return True
+
+    def unlock(self, origin: str) -> None:
+        """Does nothing unless this process has the turn."""
+        fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, _number(origin))
 
 
 def default_root() -> Path:

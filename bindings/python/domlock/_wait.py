@@ -8,10 +8,13 @@ BlockingWait never suspend, so finish() runs them with no event loop.
 from __future__ import annotations
 
 import asyncio
+import concurrent.futures
+import contextlib
 import errno
 import socket
 import time
 from collections.abc import Coroutine, Sequence
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from ._errors import Reason, Refused, Timeout
@@ -20,6 +23,8 @@ from ._terms import Terms
 from ._visit import Visit
 
 T = TypeVar("T")
+
+_DAY = 86400  # a lock cannot be given an infinite timeout
 
 
 def finish(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -54,14 +59,29 @@ class Wait:
     async def _sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
+    async def _watch(self, future: Future[None], seconds: float) -> None:
+        with contextlib.suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(asyncio.wrap_future(future), seconds)
+
     async def linger(self, reason: Reason, cause: str) -> None:
-        """Waits a little for what has no line to join: the longer it has been, the longer."""
+        """Waits a little for what gives no signal: the longer it has been, the longer."""
+        waited = self._require_time(reason, cause)
+        await self._sleep(min(0.002 + waited / 8, self._left() or 1, 1))
+
+    async def until(self, future: Future[None], cause: str) -> None:
+        """The future must be running, so that a waiter who gives up cannot cancel it."""
+        while not future.done():
+            self._require_time(Reason.BUSY, cause)
+            await self._watch(future, min(self._left() or _DAY, _DAY))
+
+    def _require_time(self, reason: Reason, cause: str) -> float:
+        """Returns the time waited, unless it has run out."""
         waited, timeout = time.monotonic() - self._start, self.terms.wait_timeout
         if timeout is not None and waited >= timeout:
             error = Timeout(errno.ETIMEDOUT, cause) if timeout else Refused(errno.EAGAIN, cause)
             error.reason = reason
             raise error
-        await self._sleep(min(0.002 + waited / 8, self._left() or 1, 1))
+        return waited
 
     def _left(self) -> float | None:
         """Never 0 unless the caller said so, since that is a try and does not raise Timeout."""
@@ -80,3 +100,7 @@ class BlockingWait(Wait):
 
     async def _sleep(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    async def _watch(self, future: Future[None], seconds: float) -> None:
+        with contextlib.suppress(concurrent.futures.TimeoutError):
+            future.result(seconds)
