@@ -63,6 +63,9 @@ class World:
             **{name: value for name, value in os.environ.items()
                if not re.match(r"(?i).*_proxy$|XDG_|WGETRC|CURL_HOME|DOMLOCK_CACHE", name)},
             "HOME": str(home), "TMPDIR": str(self.scratch), "DOMLOCK_TABLE": str(self.table_path)}
+        if "asan" in os.environ.get("LD_PRELOAD", ""):
+            # mitmproxy 8 calls crypt(), which ASan can wrap only if it is there from the start.
+            self.environment["LD_PRELOAD"] += " libcrypt.so.1"
 
     def new_name(self):
         """Of a site that the table has learnt nothing about."""
