@@ -40,6 +40,15 @@ def counts(table):
     return sum(each.refusals for each in labels), sum(each.failures for each in labels)
 
 
+def is_removed(table):
+    """A member has up to a second in which to notice."""
+    try:
+        table.peek(HERE)
+    except domlock.Removed:
+        return True
+    return False
+
+
 @pytest.fixture
 def client(kind, ours):
     with connect(kind, table=ours) as connected:
@@ -187,6 +196,37 @@ def test_failure_is_reported_and_gives_the_permit_back(kind, client, ours, reply
     assert counts(ours) == (0, len(server.requests()))
 
 
+def test_body_that_cannot_be_decoded_gives_the_permit_back(client, ours):
+    with SiteServer(lambda _: Reply(body=LARGE, headers={"Content-Encoding": "gzip"})) as server:
+        with pytest.raises(client.error) as raised:
+            client.get(url(server))
+        assert raised.value and holders(ours, HERE) == []
+
+
+@pytest.mark.parametrize("kind", ["aiohttp"], indirect=True)
+def test_task_that_fails_with_a_response_open_gives_the_permit_back(client, ours):
+    async def careless():
+        await client.session.get(url(server))
+        raise KeyError
+
+    with SiteServer(lambda _: Reply(body=LARGE, stall=math.inf)) as server:
+        with pytest.raises(KeyError):
+            client.run(careless())
+        until(lambda: not holders(ours, HERE))
+
+
+@pytest.mark.parametrize("kind", ["aiohttp"], indirect=True)
+@pytest.mark.parametrize("pause, failures", [(0, 1), (0.4, 0)])
+def test_total_timeout_is_the_sites_failure_if_it_took_most_of_it(client, ours, pause, failures):
+    async def fetch():
+        ours.pause(HERE, pause)
+        await client.fetch(url(server), timeout=client.library.ClientTimeout(total=0.5))
+
+    with SiteServer(lambda _: Reply(delay=math.inf)) as server, pytest.raises(client.error):
+        client.run(fetch())
+    assert (counts(ours), holders(ours, HERE)) == ((0, failures), [])
+
+
 def test_refused_connection_is_reported(client, ours):
     with socket.socket() as deaf:
         deaf.bind((HERE, 0))
@@ -277,12 +317,13 @@ def test_full_table_means_waiting(kind, table):
             assert page.result(PATIENCE)[0] == 200
 
 
-def test_removed_table_lets_an_answer_finish_and_no_request_start(client):
+def test_removed_table_lets_an_answer_finish_and_no_request_start(client, ours):
     with SiteServer(lambda _: Reply(body=LARGE)) as server:
         read, close = client.open(url(server))
         domlock.remove(force=True)
         assert read() == LARGE
         close()
+        until(lambda: is_removed(ours))
         with pytest.raises(domlock.Removed):
             client.get(url(server))
     assert len(server.requests()) == 1
@@ -293,6 +334,20 @@ def test_clients_that_are_given_no_table_are_one_member_of_the_default(kind, our
         assert len(ours.members()) == 2
         with ours.acquire(HERE), pytest.raises(domlock.Refused):
             one.get(url(server))
+
+
+def test_new_client_joins_a_table_that_was_made_anew(kind, table):
+    def is_told():
+        try:
+            old.get(url(server))
+        except domlock.Removed:
+            return True
+
+    with SiteServer() as server, connect(kind) as old:
+        domlock.remove(force=True)
+        until(is_told)
+        with domlock.open(rules="* rate=9/1d", max_keys=16) as anew, connect(kind) as new:
+            assert (new.get(url(server))[0], used(anew, HERE)) == (200, 1)
 
 
 def test_address_is_looked_up_only_under_an_ip_rule(client, ours, resolving):

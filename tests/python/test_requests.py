@@ -112,8 +112,23 @@ def test_body_read_as_a_file_or_absent_gives_the_permit_back(ours):
         assert (head.status_code, response.raw.read(), holders(ours, HERE)) == (200, b"ok\n", [])
 
 
-def test_dead_proxy_is_not_held_against_the_site(ours):
-    with socket.socket() as deaf, domlock.requests.Session(ours) as session:
+def test_hook_that_raises_leaves_no_permit_with_its_error(ours):
+    with failing(1, Reply(404)) as server, domlock.requests.Session(ours) as session:
+        session.hooks["response"].append(lambda response, **_: response.raise_for_status())
+        with pytest.raises(requests.HTTPError) as raised:
+            session.get(f"http://{server.address}/")
+        assert (holders(ours, HERE), raised.value.response.content) == ([], b"ok\n")
+
+
+def test_redirect_is_followed_whatever_its_body(ours):
+    garbled = Reply(302, headers={"Location": "/next", "Content-Encoding": "gzip"})
+    with failing(1, garbled) as server, domlock.requests.Session(ours) as session:
+        assert session.get(f"http://{server.address}/").status_code == 200
+
+
+@pytest.mark.parametrize("robots", [None, "mybot"])
+def test_dead_proxy_is_not_held_against_the_site(ours, robots):
+    with socket.socket() as deaf, domlock.requests.Session(ours, robots=robots) as session:
         deaf.bind((HERE, 0))
         with pytest.raises(requests.exceptions.ProxyError):
             session.get("http://a.example/",

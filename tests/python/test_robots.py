@@ -307,6 +307,19 @@ def test_request_that_gives_up_on_a_fetcher_of_its_own_process_leaves_it_be(clie
     assert paths(server) == ["/robots.txt"]
 
 
+def test_file_that_is_too_slow_to_come_is_given_up(client, monkeypatch):
+    class Hasty(_page.Page):
+        def __init__(self, *arguments):
+            with monkeypatch.context() as patch:
+                patch.setattr(_page, "TIMEOUT", -1)
+                super().__init__(*arguments)
+
+    monkeypatch.setattr(_page, "Page", Hasty)
+    with serving(b"# nothing is forbidden") as server:
+        with pytest.raises(domlock.Disallowed, match="TimeoutError"):
+            client.get(f"http://{server.address}/")
+
+
 def test_wait_that_runs_out_neither_allows_nor_forbids(client, ours):
     with serving(RULES) as server:
         with ours.acquire(HERE), domlock.request_options(wait_timeout=0.01):

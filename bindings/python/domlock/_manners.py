@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import weakref
 from typing import TYPE_CHECKING, Union
@@ -11,6 +12,7 @@ from . import _open
 from ._addresses import begin_visit
 from ._convert import Priority
 from ._crawl_delay import DEFAULT_CAP
+from ._errors import Removed
 from ._table import Table
 from ._targets import URL
 from ._terms import Terms
@@ -30,7 +32,12 @@ def _join(table: TableOrName) -> Table:
     if isinstance(table, Table):
         return table
     name = _open.locate(table)
-    return _tables.get(name) or _tables.setdefault(name, _open.open(table))
+    if shared := _tables.get(name):
+        with contextlib.suppress(Removed):
+            shared.needs_addresses()  # any call would tell
+            return shared
+    _tables[name] = shared = _open.open(table)
+    return shared
 
 
 class Manners:

@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+import time
+
 MAX_BYTES = 512 * 1024
-TIMEOUT = 30.0  # for the connection, and for each read
+TIMEOUT = 30.0  # for the connection, for each read, and for the whole body
 
 
 def headers_like(agent: str | None) -> dict[str, str]:
@@ -17,9 +19,12 @@ class Page:
         self.status = status
         self.location = location
         self._body = bytearray()
+        self._deadline = time.monotonic() + TIMEOUT
 
     def add(self, chunk: bytes) -> bool:
         """Takes more of the decoded body. False once that is enough."""
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
         self._body += chunk
         return len(self._body) <= MAX_BYTES
 

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
-# mypy: disable-error-code=import
-"""Obeying robots.txt, as RFC 9309 has it. Protego reads the file."""
+"""Obeying robots.txt as RFC 9309 has it: when it is fetched, by whom, and how long it holds."""
 
 from __future__ import annotations
 
@@ -12,16 +11,15 @@ import time
 import warnings
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
-
-from protego import Protego
 
 from . import _crawl_delay
 from ._addresses import begin_visit
 from ._errors import Disallowed, Full, Reason, invalid
 from ._page import Page
 from ._recent import Recent
+from ._robots_rules import Rules
 from ._robots_store import Copy, default_root, store_at
 from ._visit import Visit
 from ._wait import Wait
@@ -34,23 +32,6 @@ _PORTS = {"http": 80, "https": 443}
 
 # Sends one GET, follows no redirect, and reports to the visit. The caller ends the visit.
 Fetch = Callable[[str, Visit], Awaitable[Page]]
-
-
-def _parse(text: str) -> Any:
-    """Protego gives up on a file for one path such as //[, where the RFC wants the other rules."""
-    try:
-        return Protego.parse(text)
-    except ValueError:
-        lines = text.splitlines()
-        return Protego.parse("\n".join(filter(_is_readable, lines)))
-
-
-def _is_readable(line: str) -> bool:
-    try:
-        Protego.parse(f"User-agent: *\n{line}")
-    except ValueError:
-        return False
-    return True
 
 
 def _seconds_left(copy: Copy) -> float:
@@ -97,10 +78,10 @@ def _next_hop(url: str, page: Page) -> str | None:
 
 class _Known(NamedTuple):
     copy: Copy
-    rules: Any  # Protego's
+    rules: Rules
 
 
-_parsed: Recent[tuple[object, str], _Known] = Recent(4 << 20)  # bytes of their texts
+_parsed: Recent[tuple[object, str, str], _Known] = Recent(4 << 20)  # bytes of their texts
 _obtaining: dict[tuple[object, str], Future[None]] = {}
 os.register_at_fork(after_in_child=_obtaining.clear)
 
@@ -120,7 +101,7 @@ class Robots:
         if origin is None:
             return
         known = self._known(origin) or await self._obtain(origin, fetch, wait)
-        if known.copy.trouble or not known.rules.can_fetch(url, self._agent):
+        if known.copy.trouble or not known.rules.allow(url):
             raise self._refusal(url, known.copy)
         while not self._teach(known, wait):
             await wait.linger(Reason.FULL, f"the table has no room for the delay of {origin}")
@@ -137,7 +118,7 @@ class Robots:
     def _teach(self, known: _Known, wait: Wait) -> bool:
         """False if the table has no room."""
         copy, rules = known
-        delay = _crawl_delay.capped(rules.crawl_delay(self._agent), self._cap)
+        delay = _crawl_delay.capped(rules.crawl_delay, self._cap)
         try:
             if delay:
                 _crawl_delay.teach(wait.table, copy.origin, delay, max(_seconds_left(copy), delay))
@@ -146,15 +127,15 @@ class Robots:
         return True
 
     def _known(self, origin: str) -> _Known | None:
-        known = _parsed.get((self._root, origin))
+        known = _parsed.get((self._root, self._agent, origin))
         if known and _seconds_left(known.copy):
             return known
         copy = store_at(self._root).load(origin)
         return self._remember(copy) if copy and _seconds_left(copy) else None
 
     def _remember(self, copy: Copy) -> _Known:
-        known = _Known(copy, _parse(copy.text))
-        _parsed.put((self._root, copy.origin), known, len(copy.text) + 256)
+        known = _Known(copy, Rules(self._agent, copy.text))
+        _parsed.put((self._root, self._agent, copy.origin), known, len(copy.text) + 256)
         return known
 
     def _keep(self, copy: Copy) -> _Known:
@@ -209,6 +190,8 @@ class Robots:
                 try:
                     page = await fetch(url, visit)
                 except Exception as error:
+                    if not visit.is_reported:  # such as a dead proxy, which others may not use
+                        raise
                     return self._keep(_unreachable(origin, error))
                 hop = _next_hop(url, page)
                 if not hop or hops == _MAX_REDIRECTS:

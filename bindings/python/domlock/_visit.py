@@ -78,6 +78,10 @@ class Visit:
             self._has_failed = True
             self._claim.report(_native.Answer(_ANSWER_SIZE))
 
+    @property
+    def is_reported(self) -> bool:
+        return self._was_answered or self._has_failed
+
     def end(self) -> None:
         """Gives the permit back, if that is still to do."""
         if self._claim.live and not self._is_kept:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import asyncio
 import functools
 import socket
+import time
 from collections.abc import Awaitable
 from typing import Any
 
@@ -24,28 +25,45 @@ if not hasattr(aiohttp, "ClientHandlerType"):
 
 __all__ = ["Middleware"]
 
-_THE_SITES = (aiohttp.ClientConnectionError, aiohttp.ClientResponseError, asyncio.TimeoutError)
+_THE_SITES = (aiohttp.ClientConnectionError, aiohttp.ClientResponseError)
 _THE_PROXYS = (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError)
-_BROKEN_BODY = (aiohttp.ClientPayloadError, asyncio.TimeoutError)
+_BROKEN_BODY = (aiohttp.ClientPayloadError, aiohttp.ServerTimeoutError)
 
 
-def _end(visit: Visit, body: aiohttp.StreamReader) -> None:
-    if isinstance(body.exception(), _BROKEN_BODY):
-        visit.failed()
-    visit.end()
+def _end_with_body(visit: Visit, response: Any) -> None:
+    """Or with a task that fails: aiohttp keeps a dropped response until the session closes."""
+    body = response.content
+    task: Any = asyncio.current_task()
+
+    def on_task_done(done: asyncio.Task[Any]) -> None:
+        # exception() would also silence asyncio's warning that nobody has looked at it.
+        if done.cancelled() or done._exception:
+            visit.end()
+
+    def on_release() -> None:
+        task.remove_done_callback(on_task_done)
+        if isinstance(body.exception(), _BROKEN_BODY):
+            visit.failed()
+        visit.end()
+
+    task.add_done_callback(on_task_done)
+    response.connection.add_callback(on_release)
 
 
-async def _hold(visit: Visit, sending: Awaitable[Any]) -> Any:
+async def _hold(visit: Visit, sending: Awaitable[Any], waited: float = 0) -> Any:
+    sent = time.monotonic()
     try:
         response = await sending
         visit.answered(response.status, b"\n".join(map(b": ".join, response.raw_headers)))
         if response.connection is None or response.status == 101:
             visit.end()
         else:
-            response.connection.add_callback(functools.partial(_end, visit, response.content))
+            _end_with_body(visit, response)
         return response
     except BaseException as error:
-        if isinstance(error, _THE_SITES) and not isinstance(error, _THE_PROXYS):
+        # The total timeout also runs while a request waits for its permit.
+        was_slow = isinstance(error, asyncio.TimeoutError) and time.monotonic() - sent > waited
+        if (was_slow or isinstance(error, _THE_SITES)) and not isinstance(error, _THE_PROXYS):
             visit.failed()
         visit.end()
         raise
@@ -60,9 +78,9 @@ async def _fetch(cause: Any, url: str, visit: Visit) -> _page.Page:
         except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
             raise aiohttp.ClientConnectionError from error  # which the session does not retry
 
-    async with aiohttp.ClientSession(
-            connector=cause.session.connector, connector_owner=False, middlewares=[once],
-            timeout=aiohttp.ClientTimeout(connect=_page.TIMEOUT, sock_read=_page.TIMEOUT)) as bare:
+    timeout = aiohttp.ClientTimeout(sock_connect=_page.TIMEOUT, sock_read=_page.TIMEOUT)
+    async with aiohttp.ClientSession(connector=cause.session.connector, connector_owner=False,
+                                     middlewares=[once], timeout=timeout) as bare:
         async with bare.get(
                 url, headers=_page.headers_like(cause.headers.get("User-Agent")),
                 allow_redirects=False, ssl=cause.ssl, proxy=cause.proxy,
@@ -86,10 +104,11 @@ class Middleware:
         # the last answer unread, and with it the permit that this one needs.
         if request.response is not None and request.response.connection is not None:
             request.response.release()
+        asked = time.monotonic()
         try:
             visit = await self._manners.begin(request.url, functools.partial(_fetch, request))
         except _errors.Error as error:
             raise _errors.also(aiohttp.ClientError, error) from None
         except socket.gaierror as error:
             raise aiohttp.ClientConnectorDNSError(request.connection_key, error) from error
-        return await _hold(visit, handler(request))
+        return await _hold(visit, handler(request), time.monotonic() - asked)

@@ -76,11 +76,25 @@ def _holding(base: Any) -> Any:
         def stream(self, *arguments: Any, **named: Any) -> Iterator[bytes]:
             try:
                 yield from super().stream(*arguments, **named)
-            except _BROKEN_BODY:
-                self.visit.failed()
+            except Exception as error:
+                if isinstance(error, _BROKEN_BODY):
+                    self.visit.failed()
+                self.close()  # a body that cannot be decoded would stay open
                 raise
 
     return Response
+
+
+def _read(response: Any) -> Any:
+    """Before any hook runs: one that raises, or sends again, would leave the permit held."""
+    try:
+        response.content
+    except requests.exceptions.ContentDecodingError:
+        if not response.is_redirect:  # which requests follows whatever its body
+            raise
+    finally:
+        response.close()
+    return response
 
 
 class Adapter(HTTPAdapter):
@@ -101,7 +115,8 @@ class Adapter(HTTPAdapter):
         while True:
             visit = self._begin(request, route)
             try:
-                return self._send(request, visit, retries, timeout, route)
+                response = self._send(request, visit, retries, timeout, route)
+                return response if stream else _read(response)
             except _Again as again:
                 retries, refusal = again.args
             retries.sleep(refusal)
@@ -146,7 +161,7 @@ class Adapter(HTTPAdapter):
         with self._send(request, visit, Retry(0, read=False), _page.TIMEOUT, route) as response:
             response.raw.enforce_content_length = True  # urllib3 1 would take half for the whole
             page = _page.Page(response.status_code, response.headers.get("Location"))
-            all(map(page.add, response.iter_content(16384)))
+            all(map(page.add, response.iter_content(256)))  # each waits until it is full
         return page
 
 
