@@ -19,6 +19,7 @@ python_sources = \
 	bindings/python/domlock/_recent.py \
 	bindings/python/domlock/_request.py \
 	bindings/python/domlock/_robots.py \
+	bindings/python/domlock/_robots_rules.py \
 	bindings/python/domlock/_robots_store.py \
 	bindings/python/domlock/_status.py \
 	bindings/python/domlock/_table.py \
@@ -29,6 +30,21 @@ python_sources = \
 	bindings/python/domlock/aiohttp.py \
 	bindings/python/domlock/httpx.py \
 	bindings/python/domlock/requests.py \
+	bindings/python/domlock/proxy/__init__.py \
+	bindings/python/domlock/proxy/__main__.py \
+	bindings/python/domlock/proxy/_arguments.py \
+	bindings/python/domlock/proxy/_authority.py \
+	bindings/python/domlock/proxy/_command.py \
+	bindings/python/domlock/proxy/_environment.py \
+	bindings/python/domlock/proxy/_exit.py \
+	bindings/python/domlock/proxy/_fetch.py \
+	bindings/python/domlock/proxy/_gate.py \
+	bindings/python/domlock/proxy/_mends.py \
+	bindings/python/domlock/proxy/_refusals.py \
+	bindings/python/domlock/proxy/_roots.py \
+	bindings/python/domlock/proxy/_serve.py \
+	bindings/python/domlock/proxy/_server.py \
+	bindings/python/domlock/proxy/_url.py \
 	bindings/python/domlock/scrapy/__init__.py \
 	bindings/python/domlock/scrapy/_engine.py \
 	bindings/python/domlock/scrapy/_gate.py \

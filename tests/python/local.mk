@@ -10,10 +10,13 @@ python_tests = \
 	tests/python/test_lifetime.py \
 	tests/python/test_package.py \
 	tests/python/test_permits.py \
+	tests/python/test_proxy.py \
+	tests/python/test_proxy_command.py \
 	tests/python/test_quotas.py \
 	tests/python/test_reports.py \
 	tests/python/test_requests.py \
 	tests/python/test_robots.py \
+	tests/python/test_robots_rules.py \
 	tests/python/test_scopes.py \
 	tests/python/test_scrapy.py \
 	tests/python/test_slots.py \
@@ -25,6 +28,10 @@ EXTRA_DIST += $(python_tests) \
 	tests/python/environment.sh \
 	tests/python/fetcher.py \
 	tests/python/helpers.py \
+	tests/python/proxy_clients/get.go \
+	tests/python/proxy_clients/get.js \
+	tests/python/proxy_clients/launch.py \
+	tests/python/proxy_helpers.py \
 	tests/python/spider.py
 
 if ENABLE_PYTHON
