@@ -42,6 +42,12 @@ class Swapper:
             response.headers["Location"] = response.body
         return response
 
+    def process_exception(self, request, exception, spider=None):
+        """Sends the very same request round again, if asked, and hides its failure."""
+        if request.meta.pop("again", None):
+            request.dont_filter = True
+            return request
+
 
 class LogIn:
     """A pipeline that downloads LOGIN_URL before the crawl starts."""

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 """What a crawl tells the table, and what DOMLOCK_PAUSE and DOMLOCK_MAX_PAUSE make of that."""
 
+import json
 import socket
 import time
 from email.utils import formatdate
 
 import crawling
 import pytest
-from crawling import pages, seen
+from crawling import MIDDLEWARE, pages, seen
 from site_server import Reply
 
 import domlock
@@ -71,7 +72,8 @@ def test_a_short_pause_is_not_lengthened_by_a_table_that_cannot_learn(table, ser
 
 def test_the_table_learns_from_bare_refusals_and_from_the_sites_own_failures(ours, server, crawl):
     replies = {"bare": Reply(429), "dead": Reply(None), "cut": Reply(is_cut=True),
-               "big": Reply(body=bytes(2000)), "missing": Reply(404), "service": Reply(None)}
+               "big": Reply(body=bytes(2000)), "missing": Reply(404), "service": Reply(None),
+               "hidden": Reply(None)}
     server.answer = lambda request: replies[request.host.partition(".")[0]]
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -80,11 +82,13 @@ def test_the_table_learns_from_bare_refusals_and_from_the_sites_own_failures(our
             [*pages("dead.example", 3), "bare.example/", "cut.example/", "big.example/",
              "missing.example/", f"http://closed.example:{port}/",
              f"proxied.example/#proxy=http://127.0.0.1:{port}",
-             "service.example/#domlock_site=named.example"],
+             "service.example/#domlock_site=named.example", "hidden.example/#again=1"],
+            DOWNLOADER_MIDDLEWARES=json.dumps({MIDDLEWARE: 950, "spider.Swapper": 960}),
             RETRY_ENABLED=0, DOMLOCK_PAUSE=0, DOWNLOAD_MAXSIZE=1000)
         running.outcomes()
     failures = {"dead": 3, "cut": 1, "closed": 1, "big": 0, "missing": 0, "proxied": 0, "named": 0}
     assert {name: ours.status(f"{name}.example")[0].failures for name in failures} == failures
+    assert len(server.requests("hidden.example")) == 2
     [bare] = ours.status("bare.example")
     assert bare.learnt_interval > 0 and bare.pause_left == 0
     assert (bare.incident.label, bare.incident.status) == ("scrapy fetcher", 429)

@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Crawls with ROBOTSTXT_OBEY."""
 
+import contextlib
+
 import crawling
 from crawling import assert_paced, on_both_reactors, pages, seen, server_url
 from helpers import until, waiting
 from site_server import Reply
 
+import domlock
 from domlock import Host
 
 pytestmark = crawling.needs_scrapy
@@ -37,6 +40,21 @@ def test_crawl_delay_spaces_the_host_for_every_crawl_up_to_a_cap(ours, server, c
     assert_paced(fetched, 1, 0.1)
     delays = {"www.site": 0.1, "api.site": 0, "greedy": 0.2, "odd": 0}
     assert {host: ours.status(Host(f"{host}.example"))[0].delay for host in delays} == delays
+
+
+def test_a_crawl_delay_that_finds_no_room_holds_its_pages_back(table, server, crawl):
+    def answer(request):
+        if request.path == "/robots.txt":
+            fillers.enter_context(crawling.filled(small))
+        return Reply(body=b"User-agent: *\nCrawl-delay: 0.01")
+
+    server.answer = answer
+    with domlock.open(max_keys=16) as small:
+        with contextlib.ExitStack() as fillers:
+            running = crawl(["site.example/#insist=1"], ROBOTSTXT_OBEY=1, DOMLOCK_TIMEOUT=0.05)
+            assert running.process.stdout.readline().endswith(" Timeout\n")
+        running.assert_fetched("site.example/")
+        assert small.status(Host("site.example"))[0].delay == 0.01
 
 
 @on_both_reactors

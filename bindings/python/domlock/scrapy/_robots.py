@@ -115,9 +115,9 @@ class Robots:
         return 0
 
     def _check_again(self, request: Request, parser: Any) -> None:
-        """On asyncio, Scrapy 2.14 checks only two of the pages that wait for one robots.txt.
+        """Of the pages that wait for one robots.txt, Scrapy 2.14 checks only the first two.
 
-        Far more of them wait with this middleware than without. A subclass has its own ideas.
+        Far more of them wait with domlock than without. A subclass may mean to let some by.
         """
         if (type(self._theirs) is RobotsTxtMiddleware
                 and not parser.allowed(request.url, self._agent(request))):
