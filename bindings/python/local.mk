@@ -46,9 +46,14 @@ python_sources = \
 	bindings/python/domlock/proxy/_server.py \
 	bindings/python/domlock/proxy/_url.py \
 	bindings/python/domlock/scrapy/__init__.py \
+	bindings/python/domlock/scrapy/_crawl.py \
 	bindings/python/domlock/scrapy/_engine.py \
 	bindings/python/domlock/scrapy/_gate.py \
 	bindings/python/domlock/scrapy/_middleware.py \
+	bindings/python/domlock/scrapy/_options.py \
+	bindings/python/domlock/scrapy/_reactor.py \
+	bindings/python/domlock/scrapy/_reports.py \
+	bindings/python/domlock/scrapy/_robots.py \
 	bindings/python/domlock/scrapy/_twisted.py
 EXTRA_DIST += $(python_sources)
 

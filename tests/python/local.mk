@@ -19,12 +19,16 @@ python_tests = \
 	tests/python/test_robots_rules.py \
 	tests/python/test_scopes.py \
 	tests/python/test_scrapy.py \
+	tests/python/test_scrapy_lifetime.py \
+	tests/python/test_scrapy_reports.py \
+	tests/python/test_scrapy_robots.py \
 	tests/python/test_slots.py \
 	tests/python/test_table.py \
 	tests/python/test_waiting.py
 EXTRA_DIST += $(python_tests) \
 	tests/python/clients.py \
 	tests/python/conftest.py \
+	tests/python/crawling.py \
 	tests/python/environment.sh \
 	tests/python/fetcher.py \
 	tests/python/helpers.py \
