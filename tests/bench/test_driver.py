@@ -185,7 +185,6 @@ def test_without_pyrate_limiter_its_target_is_not_judged(measure):
     assert "micromamba" in run["parts"]["python-quota"]["sqlite"]["skipped"]
 
 
-@pytest.mark.parametrize("faster, slower", [("multiprocess", "sqlite"), ("sqlite", "multiprocess")])
 def test_adapters_are_timed_against_their_bare_clients(measure):
     for module in "httpx", "protego", "requests":
         pytest.importorskip(module)
@@ -196,6 +195,7 @@ def test_adapters_are_timed_against_their_bare_clients(measure):
     assert "./bootstrap newest" in run["parts"]["adapters"]["aiohttp"]["skipped"]
 
 
+@pytest.mark.parametrize("faster, slower", [("multiprocess", "sqlite"), ("sqlite", "multiprocess")])
 def test_quotas_and_scopes_are_judged_against_their_own_peers(
         quick, publish, tmp_path, faster, slower):
     def part(metric, figures):

@@ -235,7 +235,8 @@ TEST(addresses_are_needed_only_while_there_is_a_rule_for_one)
 	assert_ok(domlock_rules_set(other, "host:a.example limit=1"));
 	ck_assert_int_eq(domlock_needs_addresses(dl), 0);
 	for (int i = 0; i < 2; i++) {
-		assert_ok(domlock_rules_set(other, i ? "ip:* limit=1" : "ip:2001:db8::/32 gap=1s"));
+		assert_ok(
+			domlock_rules_set(other, i ? "ip:* limit=1" : "ip:2001:db8::/32 limit=2"));
 		ck_assert_int_eq(domlock_needs_addresses(dl), 1);
 		assert_ok(domlock_rules_remove(other, i ? "ip:*" : "ip:2001:db8::/32"));
 		ck_assert_int_eq(domlock_needs_addresses(dl), 0);

@@ -43,7 +43,7 @@ def is_paused(table, target=SITE):
 @pytest.fixture
 def crawl(spawn, monkeypatch):
     """Starts a process that calls the manual's fetch()."""
-    [example] = [block.text for block in python_examples() if "urlopen" in block.text]
+    [example] = [block.text for block in python_examples() if "build_opener" in block.text]
     program = example + """
 import sys
 with domlock.open(label=sys.argv[1]) as table:
