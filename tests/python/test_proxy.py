@@ -12,10 +12,11 @@ import signal
 import socket
 import ssl
 import stat
+import time
 from pathlib import Path
 
 import pytest
-from helpers import PATIENCE, holders, until, waiting
+from helpers import PATIENCE, holders, in_thread, until, waiting
 from proxy_helpers import WITHOUT_ASAN, certify, finish, needs, new_world, paths, url_of
 from site_server import Reply, SiteServer, peak
 
@@ -222,6 +223,72 @@ def test_bodies_stream_both_ways_and_the_later_one_ends_the_permit(world, proxy,
             until(lambda: not holders(world.table, name))
 
 
+def test_a_client_that_goes_as_the_site_is_reached_leaves_no_connection(world, proxy, name, raw):
+    permit = world.table.acquire(name)
+    for step in range(200):
+        with proxy.connect() as client:
+            client.sendall(f"GET {url_of(raw, name)} HTTP/1.1\r\n\r\n".encode())
+            until(lambda: waiting(world.table, name))
+            permit.release()
+            time.sleep(step * 10e-6)  # so that it goes at each stage of connecting
+        permit = world.table.acquire(name, timeout=PATIENCE)
+        while raw.was_contacted():
+            with raw.listener.accept()[0] as site:
+                poller = select.poll()
+                poller.register(site, select.POLLRDHUP)
+                assert poller.poll(0)
+    permit.release()
+
+
+def send_until_held_back(peer, limit):
+    """Returns how much it sent before all the buffers on the way were full."""
+    sent = 0
+    while select.select([], [peer], [], 0.2)[1]:
+        sent += peer.send(bytes(65536))
+        assert sent < limit
+    return sent
+
+
+def receive(peer, count):
+    while count:
+        data = peer.recv(min(count, 1 << 20))
+        assert data
+        count -= len(data)
+
+
+def test_a_slow_download_outlives_its_clients_connection_to_another_site(proxy, name, raw):
+    size = 1 << 27
+    with proxy.connect() as client, socket.create_server(("127.0.0.1", 0)) as listener:
+        other = RawSite(listener)
+        client.sendall(f"GET {url_of(other, name)} HTTP/1.1\r\n\r\n".encode())
+        with other.accept()[0] as idle:
+            idle.sendall(b"HTTP/1.1 204 No Content\r\n\r\n")
+            read_until(client, b"\r\n\r\n")
+            client.sendall(f"GET {url_of(raw, name)} HTTP/1.1\r\n\r\n".encode())
+            with raw.accept()[0] as site:
+                site.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % size)
+                read_until(client, b"\r\n\r\n")
+                sent = send_until_held_back(site, size)
+                idle.shutdown(socket.SHUT_WR)
+                assert idle.recv(1) == b""
+                receive(client, sent)
+
+
+def test_a_site_may_send_a_long_answer_before_it_reads_an_upload(proxy, name, raw):
+    size = 1 << 20
+    with proxy.connect() as client:
+        client.sendall(
+            f"PUT {url_of(raw, name)} HTTP/1.1\r\nContent-Length: {1 << 27}\r\n\r\n".encode())
+        with raw.accept()[0] as site:
+            sent = send_until_held_back(client, 1 << 27)
+            sending = in_thread(
+                site.sendall, b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % size + bytes(size))
+            read_until(client, b"\r\n\r\n")
+            receive(client, size)
+            sending.result(PATIENCE)
+            receive(site, sent)
+
+
 def test_an_idle_connection_holds_nothing_and_its_next_request_waits(world, proxy, name):
     with SiteServer(tls=world.tls) as server:
         connection = proxy.https(name, server.port)
@@ -254,7 +321,7 @@ def test_a_request_has_the_cost_given(world, proxies, name):
     assert paths(server) == []
 
 
-@pytest.mark.parametrize("reply, status", [(Reply(None), 22), (Reply(is_cut=True), 18)],
+@pytest.mark.parametrize("reply, status", [(Reply(None), 52), (Reply(is_cut=True), 18)],
                          ids=["no answer", "half a body"])
 def test_a_failure_of_the_site_is_reported_and_reaches_the_client(
         world, proxy, name, tls, reply, status):

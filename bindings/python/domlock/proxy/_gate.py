@@ -31,6 +31,8 @@ from . import _refusals
 from ._fetch import fetch
 from ._url import authority, escaped
 
+_HUNG_UP = "server closed connection"  # mitmproxy's words, if no byte of an answer came
+
 
 @dataclasses.dataclass
 class _Connection:
@@ -134,10 +136,11 @@ class Gate:
         """If the fault was the client's, mitmproxy has closed its connection by now."""
         if not flow.client_conn.connected or not (visit := self._visit_of(flow)):
             return
-        if _met_a_stale_connection(flow):
-            flow.kill()  # clients know to try again after a hang-up, but not after a 502
-        else:
+        is_stale = _met_a_stale_connection(flow)
+        if not is_stale:
             visit.failed()
+        if is_stale or (flow.error and flow.error.msg == _HUNG_UP):
+            flow.kill()  # clients know to try again after a hang-up, but not after a 502
 
     def websocket_message(self, flow: HTTPFlow) -> None:
         """mitmproxy would keep every message for as long as the socket is open."""

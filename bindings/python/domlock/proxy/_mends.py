@@ -7,6 +7,7 @@ No hook is called for any of them, so apply() replaces parts of mitmproxy, in th
 
 from __future__ import annotations
 
+import asyncio
 from typing import Any
 
 import h11
@@ -16,6 +17,7 @@ from mitmproxy.proxy import events
 from mitmproxy.proxy.layers.http import _http1
 
 _open_connection = ProxyConnectionHandler.open_connection
+_handle_client = ProxyConnectionHandler.handle_client
 _on_timeout = ProxyConnectionHandler.on_timeout
 _log = ProxyConnectionHandler.log
 
@@ -40,6 +42,38 @@ async def _open_connection_or_fail(handler: Any, command: Any) -> None:
             await pending  # release 8 has done it already
 
 
+async def _handle_client_and_hang_up(handler: Any) -> None:
+    """mitmproxy leaves a site's connection open if the client goes just as that is made."""
+    await _handle_client(handler)
+    for each in handler.transports.values():
+        if each.writer:
+            each.writer.transport.abort()
+
+
+async def _drain(transport: Any) -> None:
+    try:
+        if transport.writer:
+            await transport.writer.drain()
+    except OSError as error:
+        transport.handler.cancel(f"Error sending data: {error}")
+
+
+async def _drain_the_other_side(handler: Any) -> None:
+    """Holds a reader back until what it read has been sent.
+
+    mitmproxy makes it wait for both sides, which deadlocks if a site answers before it reads an
+    upload. Release 8 also stops reading for good if another connection closes during the wait.
+    """
+    sites = dict(handler.transports)
+    client = sites.pop(handler.client, None)
+    if client and client.handler is asyncio.current_task():
+        for site in sites.values():
+            await _drain(site)
+    elif client:
+        async with handler._drain_lock:  # before Python 3.11, a writer takes only one waiter
+            await _drain(client)
+
+
 async def _on_timeout_unless_waiting(handler: Any) -> None:
     """mitmproxy means not to count the time in a hook as idle, but its timer may be running."""
     if handler.timeout_watchdog.blocker:
@@ -58,5 +92,7 @@ def _log_and_hang_up_on_a_crash(handler: Any, message: str, *rest: Any, **keywor
 def apply() -> None:
     setattr(_http1, "ChunkedReader", _ReaderThatDropsTrailers)
     setattr(ProxyConnectionHandler, "open_connection", _open_connection_or_fail)
+    setattr(ProxyConnectionHandler, "handle_client", _handle_client_and_hang_up)
+    setattr(ProxyConnectionHandler, "drain_writers", _drain_the_other_side)
     setattr(ProxyConnectionHandler, "on_timeout", _on_timeout_unless_waiting)
     setattr(ProxyConnectionHandler, "log", _log_and_hang_up_on_a_crash)
