@@ -62,12 +62,14 @@ def test_stated_waits_are_read_by_the_servers_clock_and_capped(table, server, cr
         sum(pause for _, pause in cases.values()), abs=45)
 
 
-def test_a_short_pause_is_not_lengthened_by_a_table_that_cannot_learn(table, server, crawl):
-    server.answer = lambda _: Reply(429)
+@pytest.mark.parametrize("stated, longest", [(None, 1), ("0", 0.001)])
+def test_a_short_pause_is_not_lengthened_by_a_table_that_cannot_learn(
+        table, server, crawl, stated, longest):
+    server.answer = lambda _: Reply(429, retry_after=stated)
     with domlock.open(format=1):
         running = crawl(["site.example/"], RETRY_ENABLED=0, DOMLOCK_PAUSE=1)
         running.outcomes()
-    assert running.stats().get("domlock/pause_seconds", 0) <= 1
+    assert running.stats().get("domlock/pause_seconds", 0) <= longest
 
 
 def test_the_table_learns_from_bare_refusals_and_from_the_sites_own_failures(ours, server, crawl):

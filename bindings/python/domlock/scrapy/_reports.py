@@ -67,7 +67,7 @@ class Reporter:
             wait = self._options.pause or None
         if wait is not None:
             wait = min(wait, self._options.max_pause)
-        if wait != stated:
+        if wait != stated or (is_refusal and wait == 0):
             # Stated in the report, it displaces the pause that the table would have chosen.
             # A wait of 0 would not.
             headers = headers.copy()
