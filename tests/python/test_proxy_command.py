@@ -145,9 +145,9 @@ def test_signals_are_passed_on_unless_ignored_from_the_start(world):
 
 def test_ctrl_c_reaches_the_command_once_and_ends_the_calling_script(world):
     keyboard, terminal = pty.openpty()
-    # Opening a terminal makes it that of the new session. A background job ignores SIGINT.
+    # Opening a terminal makes it that of the new session. A job may inherit ignored signals.
     process = world.start(
-        "env", "--default-signal=INT", "sh", "-c", f'exec "$@" <{os.ttyname(terminal)}', "-",
+        "env", "--default-signal", "sh", "-c", f'exec "$@" <{os.ttyname(terminal)}', "-",
         *MODULE, "--", sys.executable, "-c", ECHO_SIGNALS, "until SIGHUP")
     with open(keyboard, "wb", buffering=0) as keys, open(terminal):
         assert process.stdout.readline() == "0\n"

@@ -62,6 +62,18 @@ def test_stated_waits_are_read_by_the_servers_clock_and_capped(table, server, cr
         sum(pause for _, pause in cases.values()), abs=45)
 
 
+@pytest.mark.parametrize("reply, rule", [(Reply(None), "dead.example"), (Reply(502), "host:*")])
+def test_a_dead_site_does_not_keep_the_spider_open(ours, server, crawl, reply, rule):
+    ours.set_rule(f"{rule} limit=1")
+    server.answer = lambda request: reply if request.host == "dead.example" else Reply()
+    dead, alive = pages("dead.example", 20), pages("alive.example", 3)
+    outcomes = crawl([*dead, *alive], DOMLOCK_MAX_FAILURES=4).outcomes()
+    assert [outcomes[url] for url in (*alive, "closed")] == ["200"] * 3 + ["finished"]
+    # The first few attempts may all have gone to one URL, which then failed as Scrapy has it.
+    assert [outcomes[url] for url in dead].count("Refused") >= 19
+    assert len(server.requests("dead.example")) == 4
+
+
 @pytest.mark.parametrize("stated, longest", [(None, 1), ("0", 0.001)])
 def test_a_short_pause_is_not_lengthened_by_a_table_that_cannot_learn(
         table, server, crawl, stated, longest):

@@ -88,11 +88,15 @@ class Crawl:
                 self._reporter.failed(download, request, outcome)
             elif download:
                 self._reporter.answered(download, outcome)
+            if download and (verdict := self._reporter.verdict_on(download.host)):
+                self.gate.fail_waiting(download.host, verdict)
         finally:
             self.gate.leave(request)
 
     async def _take_turn(self, request: Request) -> None:
         host, netloc = site_of(request)
+        if verdict := self._reporter.verdict_on(host):
+            raise verdict
         turn = self.gate.enter(request, host, self._options.priority_of(request),
                                self._robots.crawl_delay(request, netloc))
         self._make_room()

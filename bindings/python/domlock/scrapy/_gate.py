@@ -41,6 +41,7 @@ class _Line:
     # A heap of (-Request.priority, arrival, request, its turn).
     requests: list[tuple[int, int, Request, Deferred[None]]] = field(default_factory=list)
     server: Deferred[None] | None = None
+    failure: Exception = field(default_factory=TurnedAway)  # for its requests, if it is cancelled
 
 
 class Gate:
@@ -98,6 +99,12 @@ class Gate:
             if line.server:
                 line.server.cancel()
 
+    def fail_waiting(self, host: str, error: Exception) -> None:
+        for line in [line for line in self._lines.values() if line.host == host]:
+            line.failure = error
+            if line.server:
+                line.server.cancel()
+
     def _wake_stalled(self) -> None:
         for place, lines in list(self._stalled.items()):
             while lines and self._wait_for_room(place) < math.inf:
@@ -145,7 +152,6 @@ class Gate:
             await obstacle
 
     async def _serve(self, line: _Line) -> None:
-        failure: Exception = TurnedAway()
         try:
             while line.requests:
                 download = await self._download_for(line)
@@ -156,8 +162,8 @@ class Gate:
         except CancelledError:
             pass
         except Exception as error:
-            failure = error
+            line.failure = error
         del self._lines[line.host, line.slot, line.priority]
         for _, _, request, turn in sorted(line.requests):
             self.waiting.discard(request)
-            turn.errback(copy.copy(failure))  # a shared one would gather every traceback
+            turn.errback(copy.copy(line.failure))  # a shared one would gather every traceback

@@ -34,6 +34,7 @@ class Options:
         self.max_pause = min(_seconds(settings, "DOMLOCK_MAX_PAUSE", 3600), _LONGEST_PAUSE)
         self.max_crawl_delay = checked_cap(
             settings.getfloat("DOMLOCK_MAX_CRAWL_DELAY", DEFAULT_CAP), "DOMLOCK_MAX_CRAWL_DELAY")
+        self.max_failures: int = max(0, settings.getint("DOMLOCK_MAX_FAILURES", 9))
         self.max_waiting: int = max(0, settings.getint("DOMLOCK_MAX_WAITING", 10_000))
         self.priority: Priority = settings.get("DOMLOCK_PRIORITY") or "normal"
         to_priority(self.priority)

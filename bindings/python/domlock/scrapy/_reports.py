@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import logging
 import math
 from collections.abc import Iterator
@@ -16,9 +17,10 @@ from scrapy.statscollectors import StatsCollector
 from twisted.internet import error as twisted_errors
 from twisted.web.client import ResponseFailed
 
-from .._errors import Error, Reason
+from .._errors import Error, Reason, Refused
 from .._open import retry_after
 from .._table import Table
+from .._targets import Host
 from ._options import Options, named_site
 from ._twisted import Download
 
@@ -87,6 +89,21 @@ class Reporter:
                                                     or named_site(request)):
             with self._noting_pauses(download.host):
                 download.failed()
+
+    def verdict_on(self, host: str) -> Refused | None:
+        """The error for the host's requests, while it is paused after too many failures."""
+        left = self._options.max_failures and self._pause_left(host)
+        if not left:
+            return None
+        failures = 0
+        with contextlib.suppress(Error):
+            failures = self._table.status(host)[0].failures
+            failures = max(failures, self._table.status(Host(host))[0].failures)
+        if failures < self._options.max_failures:
+            return None
+        error = Refused(errno.EAGAIN, f"the site has failed {failures} times in a row")
+        error.reason, error.retry_after, error.target = Reason.PAUSED, left, host
+        return error
 
     @contextlib.contextmanager
     def _noting_pauses(self, host: str) -> Iterator[None]:
