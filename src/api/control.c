@@ -7,10 +7,23 @@
 #include "permit/revoke.h"
 #include "permit/sweep.h"
 
-static bool is_every_site(const struct key *key)
+static bool is_every_site(const struct domlock_target *target)
 {
-	return key->kind == DOMLOCK_SITE && !key->subdomain_length && key->length == 1 &&
-	       *key->bytes == '*';
+	return target && target->data && target->kind == DOMLOCK_SITE &&
+	       span_is(span_trim(span_of(target->data, target->length)), "*");
+}
+
+/* Only a pause takes the target "*". */
+static int key_to_pause(domlock *dl, const struct domlock_target *target, struct scratch *scratch,
+                        const struct key **out)
+{
+	int error = handle_check(dl, NEED_ALL);
+
+	if (error || !is_every_site(target))
+		return error ? error : target_key(dl, target, scratch, out);
+	key_make(&dl->limiter.table, DOMLOCK_SITE, "*", 1, &scratch->key);
+	*out = &scratch->key;
+	return 0;
 }
 
 int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t pause_ns)
@@ -19,16 +32,16 @@ int domlock_pause(domlock *dl, const struct domlock_target *target, int64_t paus
 	const struct key *key;
 	int error;
 
-	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)) ||
+	if ((error = key_to_pause(dl, target, &scratch, &key)) ||
 	    (error = pacing_check_pause(pause_ns)))
 		return error;
 
 	struct table *table = &dl->limiter.table;
 
-	if (is_every_site(key)) {
+	if (is_every_site(target)) {
 		if (!(error = table_require_extended(table, "a pause of every site")))
 			pacing_pause_sites(table, key, pause_ns);
-	} else if (!(error = key_check_no_pattern(key))) {
+	} else {
 		error = pacing_pause(&dl->limiter, key, pause_ns);
 	}
 	return table_count_if_full(table, error);
@@ -41,7 +54,7 @@ static int lift_from_both(domlock *dl, const struct key *key,
 	struct key host;
 	int error;
 
-	if ((error = key_check_no_pattern(key)) || (error = lift(&dl->limiter, key)))
+	if ((error = lift(&dl->limiter, key)))
 		return error;
 	return key_of_host(&dl->limiter.table, key, &host) ? lift(&dl->limiter, &host) : 0;
 }
@@ -50,9 +63,9 @@ int domlock_resume(domlock *dl, const struct domlock_target *target)
 {
 	struct scratch scratch;
 	const struct key *key;
-	int error = handle_key(dl, NEED_ALL, target, &scratch, &key);
+	int error = key_to_pause(dl, target, &scratch, &key);
 
-	if (error || !is_every_site(key))
+	if (error || !is_every_site(target))
 		return error ? error : lift_from_both(dl, key, pacing_resume);
 	pacing_resume_sites(&dl->limiter.table, key);
 	return 0;
@@ -74,8 +87,7 @@ int domlock_learn_delay(domlock *dl, const struct domlock_target *target, int64_
 	const struct key *key;
 	int error;
 
-	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)) ||
-	    (error = key_check_no_pattern(key)))
+	if ((error = handle_key(dl, NEED_ALL, target, &scratch, &key)))
 		return error;
 	if (delay_ns < 0 || delay_ns > DELAY_MAX)
 		return error_set(-EINVAL, "a learnt delay is from 0 to 24 hours");

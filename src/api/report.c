@@ -67,7 +67,7 @@ static int report_on_target(domlock *dl, const struct domlock_target *target,
 	int error;
 
 	if ((error = target_key(dl, target, &scratch, &key)) ||
-	    (error = key_check_no_pattern(key)) || (error = rules_get(&dl->limiter, &rules)))
+	    (error = rules_get(&dl->limiter, &rules)))
 		return error;
 	if (ruleset_has_scopes(rules->set) && key_of_host(&dl->limiter.table, key, &host) &&
 	    ruleset_covers_host(rules->set, host.bytes, host.length))

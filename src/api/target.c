@@ -16,14 +16,30 @@ static int group_key(struct span text, struct scratch *scratch, struct span *out
 	return 0;
 }
 
+/* Whoever writes a star in a host most likely means a rule's pattern. */
+NOINLINE static int refuse_host(int error, const char *prefix, struct span text)
+{
+	struct span host = host_find_authority(text);
+
+	if (error != -EINVAL || !memchr(host.at, '*', span_length(host)) ||
+	    memchr(host.at, '@', span_length(host)))
+		return error;
+	return error_set(
+		-EINVAL,
+		"\"%s%.*s\" is a pattern, not a key; only a rule acts on all that its \"*\" "
+		"matches, such as \"%s%.*s limit=0\" to stop them",
+		prefix, QUOTE(host), prefix, QUOTE(host));
+}
+
 static int host_key(struct span text, struct scratch *scratch, struct span *out)
 {
 	bool is_address;
 	int error = host_parse(text.at, span_length(text), &scratch->site, &is_address);
 
-	if (!error)
-		*out = span_of(scratch->site.key, scratch->site.length);
-	return error;
+	if (error)
+		return refuse_host(error, "host:", text);
+	*out = span_of(scratch->site.key, scratch->site.length);
+	return 0;
 }
 
 static int address_key(struct span text, struct scratch *scratch, struct span *out)
@@ -95,7 +111,7 @@ int target_resolve(domlock *dl, const struct domlock_target *target, struct scra
 	int error = sites_key(dl->sites, target->data, target->length, site);
 
 	if (error)
-		return error;
+		return refuse_host(error, "", span_of(target->data, target->length));
 	key_make(&dl->limiter.table, DOMLOCK_SITE, site->key, site->length, &scratch->key);
 	scratch->key.subdomain_length = (uint32_t)(site->key - site->host);
 	return 0;

@@ -27,24 +27,22 @@ static bool is_ascii(char c)
 	return (unsigned char)c < 0x80;
 }
 
-static bool is_forbidden(char c)
-{
-	return c <= ' ' || c == 0x7f || strchr("#%/:<>?@[\\]^|", c);
-}
-
 static int refuse_character(char c)
 {
 	if (c == ' ')
 		return error_set(-EINVAL, "it contains a space");
 	if (c < ' ' || c == 0x7f)
 		return error_set(-EINVAL, "it contains the control character \\x%02x", c);
+	if (c == '"' || c == '\'')
+		return error_set(-EINVAL, "it contains the quotation mark %c", c);
 	return error_set(-EINVAL, "it contains \"%c\"", c);
 }
 
+/* Browsers allow more. No server has such a name, and its key would match no rule. */
 static int append_ascii(struct output *out, struct span text)
 {
 	for (; text.at < text.end; text.at++) {
-		if (is_forbidden(*text.at))
+		if (!ascii_is_name(*text.at))
 			return refuse_character(*text.at);
 		if (out->used < DOMAIN_MAX)
 			out->bytes[out->used++] = ascii_lower(*text.at);
@@ -81,6 +79,14 @@ static int encode_label(const char *label, uint8_t **out)
 	return status;
 }
 
+/* What word processors put in and around a name, and libidn2 would encode: dashes, a bullet, a
+ * comma. */
+static bool take_prose_mark(struct span *text)
+{
+	return span_take(text, u8"\u2013") || span_take(text, u8"\u2014") ||
+	       span_take(text, u8"\u2022") || span_take(text, u8"\u3001");
+}
+
 static int append_unicode(struct output *out, struct span label)
 {
 	char unicode[UNICODE_LABEL_MAX + 1] = "";
@@ -88,9 +94,18 @@ static int append_unicode(struct output *out, struct span label)
 
 	if (span_length(label) > UNICODE_LABEL_MAX)
 		return error_set(-EINVAL, "it has a label that is too long");
-	for (const char *at = label.at; at < label.end; at++)
-		if (is_ascii(*at) && is_forbidden(*at))
+	for (const char *at = label.at; at < label.end; at++) {
+		struct span after = {at, label.end};
+
+		if (is_ascii(*at) && !ascii_is_name(*at))
 			return refuse_character(*at);
+		if (span_take_quote(&after))
+			return error_set(-EINVAL, "it contains the quotation mark %.*s",
+			                 (int)(after.at - at), at);
+		if (take_prose_mark(&after))
+			return error_set(-EINVAL, "it contains " QUOTED,
+			                 QUOTE(((struct span){at, after.at})));
+	}
 	memcpy(unicode, label.at, span_length(label));
 
 	size_t hyphens = replace_all(unicode, '-', HYPHEN_STAND_IN);

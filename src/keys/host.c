@@ -205,6 +205,54 @@ static int read_authority(struct span host, struct site *out, bool *is_address)
 	return 0;
 }
 
+static bool is_separator(char c)
+{
+	return c == ',' || c == ';' || c == '|' || c == ' ' || is_ignored(c);
+}
+
+/* Where "a.gov,bob@example.com" or "1\texample.com" goes on to its next field, or NULL. */
+static const char *find_separator(struct span authority, bool has_scheme)
+{
+	const char *user_end = memrchr(authority.at, '@', span_length(authority));
+	struct span rest = authority, name = span_take_while(&rest, ascii_is_name);
+
+	if (span_take(&rest, ":") && !span_starts_with_space(rest) &&
+	    span_is_empty(span_take_while(&rest, ascii_is_digit)))
+		rest.at = rest.end; /* a password may have anything */
+	if (user_end && rest.at < user_end && is_separator(*rest.at) &&
+	    (!has_scheme || memchr(name.at, '.', span_length(name))))
+		return rest.at;
+	for (const char *at = authority.at; !has_scheme && at < authority.end; at++)
+		if (is_ignored(*at))
+			return at;
+	return NULL;
+}
+
+/* Each of these would give a valid host that was not meant. */
+static int refuse_slips(struct span text, struct span authority)
+{
+	struct span rest = {authority.end, text.end}, name = authority;
+	bool has_scheme = authority.at != text.at, has_colon = name.end[-1] == ':';
+	const char *separator = find_separator(authority, has_scheme);
+
+	name.end -= has_colon;
+	if (span_take(&rest, "//") &&
+	    ((has_colon && !has_scheme) || span_is(name, "http") || span_is(name, "https")))
+		return error_set(-EINVAL, "bad scheme " QUOTED "; write http:// or https://",
+		                 QUOTE(((struct span){text.at, rest.at})));
+	if (separator)
+		return error_set(-EINVAL,
+		                 "the target is several fields or lines, with \"%c\" "
+		                 "between them; give one",
+		                 *separator);
+	return 0;
+}
+
+struct span host_find_authority(struct span target)
+{
+	return find_authority(trim(target));
+}
+
 int host_parse(const char *target, size_t length, struct site *out, bool *is_address)
 {
 	if (length > DOMLOCK_TARGET_MAX)
@@ -224,5 +272,10 @@ int host_parse(const char *target, size_t length, struct site *out, bool *is_add
 	out->key = out->host;
 	out->length = address_from_ipv6(text, out->host);
 	*is_address = out->length != 0;
-	return *is_address ? 0 : read_authority(authority, out, is_address);
+	if (*is_address)
+		return 0;
+
+	int error = refuse_slips(text, authority);
+
+	return error ? error : read_authority(authority, out, is_address);
 }

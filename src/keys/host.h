@@ -3,6 +3,8 @@
 #ifndef DOMLOCK_HOST_H
 #define DOMLOCK_HOST_H
 
+#include "text/span.h"
+
 #include <domlock.h>
 #include <stdbool.h>
 
@@ -14,5 +16,8 @@ struct site {
 
 /* Makes the whole host the key of *out. Allocates only for labels that are not ASCII. */
 int host_parse(const char *target, size_t length, struct site *out, bool *is_address);
+
+/* Its "user@host:port", as it is spelt. It is empty if the target has no host. */
+struct span host_find_authority(struct span target);
 
 #endif

@@ -135,6 +135,9 @@ static inline bool plain_host_parse(const char *target, size_t length, struct si
 	/* A lone word before a colon may be a scheme, as in "tel:5551". */
 	if (!ends_plain_host(target + start + size, length - start - size, start || dots))
 		return false;
+	/* So may one before two slashes, as in "https//example.com". */
+	if (!dots && length - start - size > 1 && memcmp(target + start + size, "//", 2) == 0)
+		return false;
 
 	out->host[size] = '\0';
 	out->key = out->host;

@@ -60,19 +60,3 @@ const char *key_format(const struct key *key, char out[static KEY_TEXT_SIZE])
 	         QUOTE(span_of(key->bytes, key->length)));
 	return out;
 }
-
-int key_check_no_pattern(const struct key *key)
-{
-	struct span name = {key->bytes - key->subdomain_length, key->bytes + key->length};
-
-	if ((key->kind != DOMLOCK_SITE && key->kind != DOMLOCK_HOST) ||
-	    !memchr(name.at, '*', span_length(name)))
-		return 0;
-
-	const char *prefix = key->kind == DOMLOCK_HOST ? "host:" : "";
-
-	return error_set(-EINVAL,
-	                 "\"%s%.*s\" is a pattern, not a key; only a rule acts on all that it "
-	                 "matches, such as \"%s%.*s limit=0\" to stop them",
-	                 prefix, QUOTE(name), prefix, QUOTE(name));
-}

@@ -58,9 +58,6 @@ void key_drop(struct key *key);
 /* The text of a site's key in a scope, which lasts as long as the site. False: it has none. */
 bool key_in_scope(const struct key *site, enum domlock_kind scope, struct span *out);
 
-/* -EINVAL for a pattern, which passes for a name that no request has. */
-int key_check_no_pattern(const struct key *key);
-
 /* For messages: as a rule's pattern would name it, but perhaps cut short. Returns `out`. */
 enum { KEY_TEXT_SIZE = sizeof("group:") + 80 };
 const char *key_format(const struct key *key, char out[static KEY_TEXT_SIZE]);

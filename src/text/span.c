@@ -64,45 +64,63 @@ static bool is_space(ucs4_t point)
 	       point == BYTE_ORDER_MARK;
 }
 
-static size_t first_space_length(struct span text)
+/* The bytes of the first character, or of the last; or 0 if it is not one of those wanted. */
+static size_t first_length(struct span text, bool (*wanted)(ucs4_t))
 {
 	ucs4_t point;
 	int length = span_is_empty(text)
 	                     ? 0
 	                     : u8_mbtoucr(&point, (const uint8_t *)text.at, span_length(text));
 
-	return length > 0 && is_space(point) ? (size_t)length : 0;
+	return length > 0 && wanted(point) ? (size_t)length : 0;
 }
 
-static size_t last_space_length(struct span text)
+static size_t last_length(struct span text, bool (*wanted)(ucs4_t))
 {
 	ucs4_t point;
 	const uint8_t *end = (const uint8_t *)text.end;
 	const uint8_t *last = u8_prev(&point, end, (const uint8_t *)text.at);
 
-	return last && is_space(point) ? (size_t)(end - last) : 0;
+	return last && wanted(point) ? (size_t)(end - last) : 0;
 }
 
 bool span_starts_with_space(struct span text)
 {
-	return first_space_length(text) != 0;
+	return first_length(text, is_space) != 0;
 }
 
 bool span_ends_with_space(struct span text)
 {
-	return last_space_length(text) != 0;
+	return last_length(text, is_space) != 0;
 }
 
 void span_skip_spaces(struct span *text)
 {
-	for (size_t length; (length = first_space_length(*text));)
+	for (size_t length; (length = first_length(*text, is_space));)
 		text->at += length;
 }
 
 struct span span_trim(struct span text)
 {
 	span_skip_spaces(&text);
-	for (size_t length; (length = last_space_length(text));)
+	for (size_t length; (length = last_length(text, is_space));)
 		text.end -= length;
 	return text;
+}
+
+bool span_take_quote(struct span *text)
+{
+	size_t length = first_length(*text, uc_is_property_quotation_mark);
+
+	text->at += length;
+	return length != 0;
+}
+
+struct span span_unquote(struct span text)
+{
+	struct span inner = text;
+	size_t closing =
+		span_take_quote(&inner) ? last_length(inner, uc_is_property_quotation_mark) : 0;
+
+	return closing ? (struct span){inner.at, inner.end - closing} : text;
 }

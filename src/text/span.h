@@ -91,4 +91,10 @@ bool span_ends_with_space(struct span text);
 void span_skip_spaces(struct span *text);
 struct span span_trim(struct span text);
 
+/* Takes one quotation mark: single or double, straight or in any language's style. */
+bool span_take_quote(struct span *text);
+
+/* The text within its quotation marks, if it both starts and ends with one. */
+struct span span_unquote(struct span text);
+
 #endif

@@ -102,6 +102,8 @@ def expected_host(case):
         return "-"
     if case["input"] == "http://foo.09..":  # ends in a number, once its dots are gone
         return "-"
+    if re.search(r"[^\w.:\[\]-]", case["hostname"]):  # which no DNS name has
+        return "-"
     return case["hostname"].rstrip(".") or "-"
 
 

@@ -47,6 +47,11 @@ bool uc_is_property_white_space(ucs4_t uc)
 	return isspace((int)uc);
 }
 
+bool uc_is_property_quotation_mark(ucs4_t uc)
+{
+	return uc == '"' || uc == '\'';
+}
+
 /* Defined under another C name, so that one signature does for all. */
 #define UNSERVED(name) \
 	_Noreturn void unserved_##name(void) __asm__(#name); \
