@@ -44,6 +44,7 @@
     <elf-symbol name='domlock_rules_load' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_remove' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_set' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_rules_warnings' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_shard' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_shutdown' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_strerror' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -902,6 +903,14 @@
       <parameter type-id='80f4b756' name='text'/>
       <parameter type-id='b59d7dce' name='length'/>
       <parameter type-id='80f4b756' name='origin'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='domlock_rules_warnings' mangled-name='domlock_rules_warnings' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_rules_warnings@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='80f4b756' name='text'/>
+      <parameter type-id='b59d7dce' name='length'/>
+      <parameter type-id='80f4b756' name='origin'/>
+      <parameter type-id='9b23c9ad' name='out'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>

@@ -526,6 +526,13 @@ int domlock_rules_dump(domlock *dl, char **out);
 /* 1 if loading the text would change the rules, or 0 if they say the same. Read-only. */
 int domlock_rules_differ(domlock *dl, const char *text, size_t length, const char *origin);
 
+/*
+ * A line for each rule in the text that would load, but probably not as was meant; or "".
+ * Show them to whoever wrote it, and domlock_free() them. Read-only.
+ */
+int domlock_rules_warnings(domlock *dl, const char *text, size_t length, const char *origin,
+                           char **out);
+
 /* ---- Values ---- */
 
 enum domlock_write_flags {

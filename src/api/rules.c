@@ -2,6 +2,8 @@
 /* Changing, printing and comparing the rules. */
 #include "api/handle.h"
 
+#include "rules/doubt.h"
+
 typedef int rules_edit(const struct ruleset *set, struct sites *sites, const char *text,
                        struct ruleset **out);
 
@@ -101,4 +103,15 @@ int domlock_rules_differ(domlock *dl, const char *text, size_t length, const cha
 	free(given);
 	free(set);
 	return result;
+}
+
+int domlock_rules_warnings(domlock *dl, const char *text, size_t length, const char *origin,
+                           char **out)
+{
+	int error;
+
+	if ((error = handle_check(dl, NEED_HEALTH)) || (error = require(text)) ||
+	    (error = require(out)))
+		return error;
+	return doubts_find(dl->sites, span_of(text, length), origin, out);
 }

@@ -41,7 +41,7 @@ void draft_free(struct draft *draft)
 
 int draft_locate_error(const struct draft *draft, unsigned line, int error)
 {
-	if (!line)
+	if (!line || !draft->origin)
 		return error;
 	return error_set(error, "%.200s:%u: %s", draft->origin, line, domlock_explain(error));
 }
@@ -79,7 +79,9 @@ static int read_line(struct draft *draft, struct sites *sites, struct span line,
 
 	int error = rule_parse(sites, line, number, storage, &rule);
 
-	return error ? error : draft_add(draft, &rule);
+	if (error)
+		return error;
+	return draft->take ? draft->take(draft, &rule, line, number) : draft_add(draft, &rule);
 }
 
 static int read_lines(struct draft *draft, struct sites *sites, struct span text)
@@ -96,6 +98,9 @@ static int read_lines(struct draft *draft, struct sites *sites, struct span text
 
 int draft_read(struct draft *draft, struct sites *sites, struct span file)
 {
+	if (span_length(file) > DOMLOCK_RULES_MAX)
+		return error_set(-EFBIG, "%.200s: a rule file may have at most 16 MiB",
+		                 draft->origin ? draft->origin : "rules");
 	if (!utf16_is_likely(file))
 		return read_lines(draft, sites, file);
 
@@ -171,4 +176,12 @@ int draft_merge(struct draft *draft)
 	}
 	draft->count = kept;
 	return error;
+}
+
+bool draft_has(const struct draft *draft, struct pattern pattern)
+{
+	const struct rule *wanted = &(struct rule){.pattern = pattern};
+
+	return draft->count &&
+	       bsearch(&wanted, draft->rules, draft->count, sizeof(struct rule *), compare_rules);
 }

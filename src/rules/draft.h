@@ -10,6 +10,10 @@ struct draft {
 	struct rule **rules;
 	size_t count;
 	size_t capacity;
+	/* If it is set, draft_read() gives each rule to this, and adds none. */
+	int (*take)(struct draft *draft, const struct rule *rule, struct span line,
+	            unsigned number);
+	void *context;
 };
 
 /* Adds a copy of the rule and of its name. */
@@ -22,7 +26,10 @@ int draft_read(struct draft *draft, struct sites *sites, struct span file);
 /* Sorts the rules and leaves one for each pattern. -EINVAL: two of them conflict. */
 int draft_merge(struct draft *draft);
 
-/* Puts "FILE:LINE: " before the cause of `error` unless `line` is 0, and returns `error`. */
+/* Whether a merged draft has a rule with the pattern. */
+bool draft_has(const struct draft *draft, struct pattern pattern);
+
+/* Puts "FILE:LINE: " before the cause of `error`, if there are those, and returns `error`. */
 int draft_locate_error(const struct draft *draft, unsigned line, int error);
 
 /* Refuses a setting that two rules state differently, giving the later one's line. */

@@ -3,6 +3,8 @@ rules_sources = \
 	src/rules/column.h \
 	src/rules/compile.c \
 	src/rules/compile.h \
+	src/rules/doubt.c \
+	src/rules/doubt.h \
 	src/rules/draft.c \
 	src/rules/draft.h \
 	src/rules/layout.c \

@@ -22,12 +22,34 @@ static bool ends_pattern(struct span rest)
 	       !span_take(&rest, u8"\u2029") && !span_take(&rest, u8"\u205f");
 }
 
+/* If the line starts with a word in quotation marks, takes that, and narrows *word to it. */
+static bool take_quoted(struct span *word, struct span *line)
+{
+	struct span inner = *word;
+
+	if (!span_take_quote(&inner))
+		return false;
+	for (const char *at = inner.at; at < word->end; at++) {
+		struct span rest = {at, word->end};
+
+		if (span_take_quote(&rest) &&
+		    (span_is_empty(rest) || *rest.at == ',' || span_take(&rest, ":"))) {
+			*word = (struct span){inner.at, at};
+			line->at = rest.at;
+			return true;
+		}
+	}
+	return false;
+}
+
 struct span pattern_take_word(struct span *line)
 {
 	struct span word = {line->at, line->at}, name;
 
 	while (word.end < line->end && !ends_pattern((struct span){word.end, line->end}))
 		word.end++;
+	if (take_quoted(&word, line))
+		return word;
 
 	/* A comma ends a pattern, but a pasted URL may have some of its own. */
 	name = word;
@@ -79,28 +101,25 @@ static bool is_address_range(struct span word)
 
 static int read_host(struct span word, struct site *host, bool *is_address)
 {
+	struct span authority = host_find_authority(word);
 	int error = host_parse(word.at, span_length(word), host, is_address);
 
+	if (error == -EINVAL && memchr(authority.at, '*', span_length(authority)))
+		return error_set(-EINVAL, "a \"*\" stands alone or first, as in *.edu");
 	if (error)
 		return error;
-	if (*is_address)
-		return is_address_range(word)
-		               ? error_set(-EINVAL,
-		                           "address ranges go after ip:, as in ip:192.0.2.0/24")
-		               : 0;
-	/* Browsers allow more, but in a rule it is a slip that would silently match nothing. */
-	for (const char *at = host->host; *at; at++) {
-		if (*at == '*')
-			return error_set(-EINVAL, "a \"*\" stands alone or first, as in *.edu");
-		if (!ascii_is_name(*at))
-			return error_set(-EINVAL, "a host name has no \"%c\"", *at);
-	}
+	if (*is_address && is_address_range(word))
+		return error_set(-EINVAL, "address ranges go after ip:, as in ip:192.0.2.0/24");
 	return 0;
 }
 
-static int refuse_narrow(const char *key)
+/* `star` and `host` spell the pattern that was meant. */
+static int refuse_narrow(const char *key, const char *star, const char *host)
 {
-	return error_set(-EINVAL, "it is narrower than its key; write %s", key);
+	return error_set(-EINVAL,
+	                 "it is narrower than its key; write %s for the whole site, or host:%s%s "
+	                 "for just that",
+	                 key, star, host);
 }
 
 static int read_suffix(struct span text, struct site *host)
@@ -124,10 +143,19 @@ static int parse_suffix(struct sites *sites, struct span text, char *storage, st
 	if ((error = sites_key(sites, example, strlen(example), &site)))
 		return error;
 	if (site.length <= host.length)
-		return refuse_narrow(site.key);
+		return refuse_narrow(site.key, "*.", host.host);
 	memcpy(storage, host.host, host.length);
 	*out = (struct pattern){PATTERN_SUFFIX, span_of(storage, host.length)};
 	return 0;
+}
+
+/* ".edu" would be right with a star, but ".example.com" would still be too narrow. */
+static int refuse_dot(struct sites *sites, struct span text, char *storage, struct pattern *out)
+{
+	int error = parse_suffix(sites, text, storage, out);
+
+	return error ? error
+	             : error_set(-EINVAL, "a suffix has a star; write *.%.*s", QUOTE(out->name));
 }
 
 static int parse_site(struct sites *sites, struct span word, char *storage, struct pattern *out)
@@ -143,7 +171,7 @@ static int parse_site(struct sites *sites, struct span word, char *storage, stru
 	struct span subdomain = span_of(host.host, host.length - site.length);
 
 	if (!span_is_empty(subdomain) && !(is_url(word) && span_is(subdomain, "www.")))
-		return refuse_narrow(site.key);
+		return refuse_narrow(site.key, "", host.host);
 	memcpy(storage, site.key, site.length);
 	*out = (struct pattern){PATTERN_SITE, span_of(storage, site.length)};
 	return 0;
@@ -205,7 +233,7 @@ int pattern_parse(struct sites *sites, struct span word, char storage[static PAT
 	struct span rest = word;
 	int error = 0;
 
-	if (span_is(word, "*"))
+	if (span_is(word, "*") || span_is(word, "*:"))
 		*out = (struct pattern){PATTERN_SUFFIX, span_of(storage, 0)};
 	else if (span_take(&rest, "raw:"))
 		error = parse_raw(rest, storage, out);
@@ -218,7 +246,7 @@ int pattern_parse(struct sites *sites, struct span word, char storage[static PAT
 	else if (span_take(&rest, "*."))
 		error = parse_suffix(sites, rest, storage, out);
 	else if (span_take(&rest, "."))
-		error = error_set(-EINVAL, "a suffix is written with a star, as in *.edu");
+		error = refuse_dot(sites, rest, storage, out);
 	else
 		error = parse_site(sites, word, storage, out);
 

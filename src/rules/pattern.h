@@ -12,7 +12,7 @@ struct pattern {
 	struct span name;
 };
 
-/* Takes the word that a line starts with. */
+/* Takes the word that a line starts with, and gives it without any quotation marks. */
 struct span pattern_take_word(struct span *line);
 
 /* The name in *out points into `storage`. */

@@ -54,11 +54,12 @@ static int add_window(struct span text, struct rate *rate)
 
 	if (!span_take(&span, "/") || span_is_empty(span))
 		return error_set(-EINVAL,
-		                 QUOTED
-		                 " is not COUNT/DURATION, as in 5000/1d, with no space or comma "
-		                 "inside",
+		                 QUOTED " is not COUNT/DURATION, as in 5000/1d, with no comma "
+		                        "inside: no decimal comma, and none between thousands",
 		                 QUOTE(text));
-	if ((error = parse_count(count_text, &count)) || (error = parse_span(span, &span_ns)))
+	span_skip_spaces(&span);
+	if ((error = parse_count(span_trim(count_text), &count)) ||
+	    (error = parse_span(span, &span_ns)))
 		return error;
 	if (at == DOMLOCK_WINDOWS_MAX)
 		return error_set(-EINVAL, "a rate has at most %d windows", DOMLOCK_WINDOWS_MAX);

@@ -13,54 +13,87 @@ bool rule_is_absent(struct span line)
 	return span_is_empty(line) || *line.at == '#';
 }
 
-/* Takes text up to white space, a comma, a comment or `stop`. */
-static struct span take_word(struct span *line, char stop)
-{
-	const char *start = line->at;
+/* What is left of a line after its pattern. Quotation marks there do no more than white space. */
+struct words {
+	struct span rest;
+	bool is_quoted;
+};
 
-	while (!span_is_empty(*line) && !span_starts_with_space(*line) && *line->at != ',' &&
-	       *line->at != '#' && *line->at != stop)
-		line->at++;
-	return (struct span){start, line->at};
+static void skip_to_word(struct words *words)
+{
+	for (span_skip_spaces(&words->rest); span_take_quote(&words->rest);
+	     span_skip_spaces(&words->rest))
+		words->is_quoted = !words->is_quoted;
 }
 
-static struct span take_value(struct span *line, bool is_list)
+/* A mark that closes nothing stays in the word, since 5' is not 5 seconds. */
+static bool ends_word(struct words words, const char *stops)
 {
-	struct span value = take_word(line, ',');
+	return span_is_empty(words.rest) || span_starts_with_space(words.rest) ||
+	       strchr(stops, *words.rest.at) || (words.is_quoted && span_take_quote(&words.rest));
+}
 
-	while (is_list && !span_is_empty(value)) {
-		struct span rest = *line;
+static struct span take_word(struct words *words, const char *stops)
+{
+	const char *start = words->rest.at;
 
-		span_skip_spaces(&rest);
-		if (!span_take(&rest, ","))
-			break;
-		span_skip_spaces(&rest);
-		if (span_is_empty(rest) || !ascii_is_digit(*rest.at))
-			break;
-		value.end = take_word(&rest, ',').end;
-		*line = rest;
-	}
+	while (!ends_word(*words, stops))
+		words->rest.at++;
+	return (struct span){start, words->rest.at};
+}
+
+/* Whether the value goes on, as "500 ms", "1h 30m", "10 / s" and "1/s, 9/m" do. No name could. */
+static bool take_more_of(struct span *value, bool is_list, struct words *words)
+{
+	struct words next = *words;
+	int64_t unit_ns;
+
+	span_skip_spaces(&next.rest);
+
+	bool has_comma = span_take(&next.rest, ",");
+
+	if (is_list)
+		span_skip_spaces(&next.rest);
+
+	struct span word = take_word(&next, ",#");
+
+	if (span_is_empty(word) ||
+	    !(ascii_is_digit(*word.at) ||
+	      (!has_comma && (*word.at == '/' || duration_of_unit(word, &unit_ns)))))
+		return false;
+	value->end = word.end;
+	*words = next;
+	return true;
+}
+
+static struct span take_value(struct words *words, bool is_list)
+{
+	struct span value = take_word(words, ",#");
+
+	while (!span_is_empty(value) && take_more_of(&value, is_list, words))
+		continue;
 	return value;
 }
 
-/* Takes "NAME = VALUE" from a line that starts with a word. */
-static int take_setting(struct span *line, unsigned line_number, struct rule *rule)
+/* Takes "NAME = VALUE" or "NAME: VALUE" from words that start with one. */
+static int take_setting(struct words *words, unsigned line_number, struct rule *rule)
 {
 	char earlier[SETTING_TEXT_SIZE], later[SETTING_TEXT_SIZE];
-	struct span whole = *line, name = take_word(line, '='), value = {NULL, NULL};
+	struct words whole = *words;
+	struct span name = take_word(words, ",#=:"), value = {NULL, NULL};
 	enum setting setting;
 	/* A word that starts with "=" has no name, so the message quotes all of it. */
-	int error = setting_find(span_is_empty(name) ? take_word(&whole, ',') : name, &setting);
+	int error = setting_find(span_is_empty(name) ? take_word(&whole, ",#") : name, &setting);
 
 	if (error)
 		return error;
 
 	const struct setting_descriptor *descriptor = &setting_descriptors[setting];
 
-	span_skip_spaces(line);
-	if (span_take(line, "=")) {
-		span_skip_spaces(line);
-		value = take_value(line, descriptor->is_list);
+	skip_to_word(words);
+	if (span_take(&words->rest, "=") || span_take(&words->rest, ":")) {
+		skip_to_word(words);
+		value = take_value(words, descriptor->is_list);
 	}
 	if (span_is_empty(value))
 		return error_set(-EINVAL, QUOTED " has no value; write %s=VALUE", QUOTE(name),
@@ -68,7 +101,8 @@ static int take_setting(struct span *line, unsigned line_number, struct rule *ru
 
 	struct rule one = {.stated = SETTING_BIT(setting)};
 
-	if ((error = descriptor->parse(setting, value, &one.values)))
+	if ((!descriptor->is_list && (error = duration_refuse_comma(value))) ||
+	    (error = descriptor->parse(setting, value, &one.values)))
 		return error_set(error, "bad %s: %s", descriptor->name, domlock_explain(error));
 	if (rules_conflict(rule, &one, setting))
 		return error_set(-EINVAL, "%s conflicts with %s on the same line",
@@ -86,13 +120,14 @@ int rule_parse(struct sites *sites, struct span line, unsigned line_number,
 	span_skip_spaces(&line);
 
 	struct span word = pattern_take_word(&line);
+	struct words words = {line, false};
 	int error = pattern_parse(sites, word, storage, &out->pattern);
 
-	while (!error && !rule_is_absent(line)) {
-		span_skip_spaces(&line);
-		if (!span_take(&line, ","))
-			error = take_setting(&line, line_number, out);
-	}
+	for (skip_to_word(&words); !error && !rule_is_absent(words.rest); skip_to_word(&words))
+		if (!span_take(&words.rest, ","))
+			error = take_setting(&words, line_number, out);
+	if (!error && words.is_quoted)
+		return error_set(-EINVAL, "a quotation mark is never closed");
 	if (!error && !out->stated)
 		return error_set(-EINVAL, QUOTED " has no settings; add one such as limit=2",
 		                 QUOTE(word));

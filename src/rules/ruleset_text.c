@@ -35,9 +35,6 @@ int ruleset_parse(struct sites *sites, const char *text, size_t length, const ch
 	struct draft draft = {.origin = origin ? origin : "rules"};
 	struct span file = text ? span_of(text, length) : span_of(built_in, strlen(built_in));
 
-	if (span_length(file) > DOMLOCK_RULES_MAX)
-		return error_set(-EFBIG, "%.200s: a rule file may have at most 16 MiB",
-		                 draft.origin);
 	return compile_and_free(&draft, draft_read(&draft, sites, file), out);
 }
 

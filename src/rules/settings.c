@@ -17,6 +17,16 @@ int setting_find(struct span name, enum setting *out)
 		if (span_is(name, setting_descriptors[*out].name))
 			return 0;
 
+	/* Such as delay, Crawl-delay and DOWNLOAD_DELAY. Crawlers differ on which they mean. */
+	for (struct span end = name; !span_is_empty(end); end.at++)
+		if (span_is(end, "delay"))
+			return error_set(
+				-EINVAL,
+				"unknown setting " QUOTED "; write gap for a rest after each "
+				"request, or interval for the time from one's start to the "
+				"next's",
+				QUOTE(name));
+
 	for (enum setting setting = 0; setting < SETTINGS; setting++) {
 		const char *joint = setting + 1 == SETTINGS ? " and " : ", ";
 

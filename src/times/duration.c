@@ -10,17 +10,17 @@
 #include <string.h>
 
 static const struct unit {
-	const char *name;
+	const char *name; /* as it is printed */
 	int64_t ns;
+	const char *words[2]; /* each of which may have an "s" added */
 } units[] = {
-	{"d", DURATION_DAY},
-	{"h", 3600 * DURATION_SECOND},
-	{"m", 60 * DURATION_SECOND},
-	{"s", DURATION_SECOND},
-	{"ms", 1000000},
-	{"us", 1000},
-	{"ns", 1},
-	{"", DURATION_SECOND},
+	{"d", DURATION_DAY, {"day"}},
+	{"h", 3600 * DURATION_SECOND, {"hour", "hr"}},
+	{"m", 60 * DURATION_SECOND, {"minute", "min"}},
+	{"s", DURATION_SECOND, {"second", "sec"}},
+	{"ms", 1000000, {"millisecond", "msec"}},
+	{"us", 1000, {"microsecond", "usec"}},
+	{"ns", 1, {"nanosecond", "nsec"}},
 };
 
 bool duration_from_decimal(struct span number, int64_t unit_ns, int64_t *out_ns)
@@ -53,38 +53,53 @@ static bool is_in_number(char c)
 	return ascii_is_digit(c) || c == '.';
 }
 
+int duration_refuse_comma(struct span text)
+{
+	for (const char *at = text.at; at + 2 < text.end; at++)
+		if (ascii_is_digit(at[0]) && at[1] == ',' && ascii_is_digit(at[2]))
+			return error_set(-EINVAL,
+			                 QUOTED
+			                 " has a decimal comma, or one between thousands; write "
+			                 "numbers like 1.5 and 1000",
+			                 QUOTE(text));
+	return 0;
+}
+
 int duration_parse(struct span text, int64_t *out_ns)
 {
-	struct span unit = span_trim(text), number = span_take_while(&unit, is_in_number);
+	struct span trimmed = span_trim(text);
 	int64_t ns;
+	int error = duration_refuse_comma(text);
 
-	span_skip_spaces(&unit);
-	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++) {
-		if (!span_is(unit, units[i].name) ||
-		    !duration_from_decimal(number, units[i].ns, &ns))
-			continue;
-		if (ns == INT64_MAX)
-			return error_set(-EINVAL, "the duration " QUOTED " is over 292 years",
-			                 QUOTE(text));
-		*out_ns = ns;
-		return 0;
-	}
-	return error_set(-EINVAL, QUOTED " is not a duration such as 250ms, 1.5s, 2m or 1h",
-	                 QUOTE(text));
+	if (error)
+		return error;
+	if (!duration_from_decimal(trimmed, DURATION_SECOND, &ns) &&
+	    !duration_from_parts(trimmed, &ns))
+		return error_set(-EINVAL,
+		                 QUOTED " is not a duration such as 250ms, 1.5s, 2m or 1h30m",
+		                 QUOTE(text));
+	if (ns == INT64_MAX)
+		return error_set(-EINVAL, "the duration " QUOTED " is over 292 years", QUOTE(text));
+	*out_ns = ns;
+	return 0;
 }
 
 bool duration_from_parts(struct span text, int64_t *out_ns)
 {
+	int64_t unit_ns = INT64_MAX, ns;
+
 	*out_ns = 0;
 	do {
 		struct span number = span_take_while(&text, is_in_number);
-		int64_t unit_ns, ns;
+		int64_t previous_ns = unit_ns;
 
+		span_skip_spaces(&text);
 		if (!duration_of_unit(span_take_while(&text, ascii_is_letter), &unit_ns) ||
-		    !duration_from_decimal(number, unit_ns, &ns))
+		    unit_ns >= previous_ns || !duration_from_decimal(number, unit_ns, &ns))
 			return false;
 		if (__builtin_add_overflow(*out_ns, ns, out_ns))
 			*out_ns = INT64_MAX;
+		span_skip_spaces(&text);
 	} while (!span_is_empty(text));
 	return true;
 }
@@ -102,11 +117,17 @@ int64_t duration_until(struct unix_time then, struct unix_time now)
 	return ns > 0 ? ns : 0;
 }
 
+static bool is_word(struct span text, const char *word)
+{
+	return word && span_take(&text, word) && (span_is_empty(text) || span_is(text, "s"));
+}
+
 bool duration_of_unit(struct span text, int64_t *out_ns)
 {
-	for (const struct unit *unit = units; *unit->name; unit++) {
-		if (span_is(text, unit->name)) {
-			*out_ns = unit->ns;
+	for (size_t i = 0; i < sizeof(units) / sizeof(*units); i++) {
+		if (span_is(text, units[i].name) || is_word(text, units[i].words[0]) ||
+		    is_word(text, units[i].words[1])) {
+			*out_ns = units[i].ns;
 			return true;
 		}
 	}

@@ -14,9 +14,12 @@
 /* Reads "2", "1.5" or ".5" of a unit. Rounds up to a nanosecond, and saturates at INT64_MAX. */
 bool duration_from_decimal(struct span number, int64_t unit_ns, int64_t *out_ns);
 
+/* -EINVAL if there is a comma between two digits, which has two meanings. */
+int duration_refuse_comma(struct span text);
+
 int duration_parse(struct span text, int64_t *out_ns);
 
-/* Reads a sum such as "6m0s" or "20ms", where each part has a unit. It saturates likewise. */
+/* Reads a sum such as "6m0s" or "1 hour 30 min", with the units in order. It saturates too. */
 bool duration_from_parts(struct span text, int64_t *out_ns);
 
 /* A Unix time, with 64 bits of seconds on any system. */
@@ -28,7 +31,7 @@ struct unix_time {
 /* From 0, for a time that is past, to INT64_MAX. */
 int64_t duration_until(struct unix_time then, struct unix_time now);
 
-/* Whether the text is just a unit, such as "h". */
+/* Whether the text is just a unit, such as "h" or "minutes". */
 bool duration_of_unit(struct span text, int64_t *out_ns);
 
 /* Writes a whole number of the largest unit that allows it. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Any bytes as a rule file, as a change to a set, and as damage to a compiled one. */
 #include "fuzz/fuzz.h"
+#include "rules/doubt.h"
 #include "rules/lookup.h"
 #include "rules/range.h"
 #include "rules/ruleset.h"
@@ -174,6 +175,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	HOLDS(!error || strncmp(domlock_explain(error), "input:", 6) == 0);
 	check_result(sites, error, set);
+
+	char *warnings = NULL;
+
+	HOLDS(doubts_find(sites, input, "input", &warnings) == 0 || error);
+	free(warnings);
 
 	for (size_t i = 0; i < sizeof(samples) / sizeof(*samples); i++) {
 		HOLDS(ruleset_parse(sites, samples[i], strlen(samples[i]), "sample", &set) == 0);

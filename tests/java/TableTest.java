@@ -160,6 +160,18 @@ class TableTest extends Fixture {
     }
 
     @Test
+    void doubtfulRulesLoadAndAreLogged() {
+        try (var warnings = new LeakTest.Warnings()) {
+            ours.loadRules("* limit=3\nedu limit=1\n");
+            ours.setRule("example.com/search limit=0");
+            assertContains("WARNING rules:2: \"edu\" is only a host", warnings.messages.remove());
+            assertContains("the whole of example.com", warnings.messages.remove());
+            assertTrue(warnings.messages.isEmpty());
+        }
+        assertEquals(0, rival.describe(TARGET).limit());
+    }
+
+    @Test
     void dumpedRulesLoadBackFromAFile() throws Exception {
         ours.setRule("raw:thumb/* limit=4");
         Path file = Files.writeString(directory.resolve("saved.rules"), ours.dumpRules());

@@ -55,6 +55,17 @@ def test_open_is_silent_if_the_table_is_as_asked(table):
             domlock.open(exact_host=False)
 
 
+def test_doubtful_rules_load_with_a_warning(table):
+    with pytest.warns(UserWarning) as caught:
+        with domlock.open(rules="edu limit=1", max_keys=16) as opened:
+            opened.load_rules("* limit=2\ngov.uk limit=0", origin="mine")
+            opened.set_rule("example.com/search limit=0")
+            assert opened.describe(SITE).limit == 0
+    assert [(str(each.message)[:22], each.filename) for each in caught] == [
+        (start, __file__) for start in (
+            'rules:1: "edu" is only', 'mine:2: "gov.uk" is a ', "the pattern's path is ")]
+
+
 @pytest.mark.parametrize("library", ["httpx", "yarl"])
 def test_a_clients_url_is_a_target(ours, library):
     url = pytest.importorskip(library).URL("https://user@www.bücher.example:8443/a?b")

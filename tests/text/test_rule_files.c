@@ -27,12 +27,25 @@ TEST(files_read_the_same_however_they_were_saved)
 		"* limit=2,gap=1.0s\nhttps://example.com:8443/a,b?limit=9#top limit=4\n",
 		"* limit=2 gap=1s\nhttps://www.example.com/, limit=4\n",
 		"example.com limit=4 limit=4\n* gap=1s\n* limit=2\nexample.com limit=4\n",
+		"\"*\" \"limit=2\" gap='1 s'\n\u201cexample.com\u201d limit=\u20184\u2019\n",
+		"\"*\": \"limit\": \"2\",\"gap\": 1\n\"https://example.com/a,b\",limit=4\n",
+		"* limit: 2 gap:1000 ms\nexample.com: limit : 4 # it's 4\n",
+		"* gap=1 second, limit=2\nexample.com limit=4\n",
+		"* gap=0 min 1 sec limit=2\nexample.com limit=4\n",
 	};
 
 	for (size_t i = 0; i < sizeof(forms) / sizeof(*forms); i++) {
 		load(forms[i]);
 		expect_dump(canonical);
 	}
+}
+END_TEST
+
+TEST(quotes_are_part_of_a_raw_name_only_inside_it_and_rates_may_be_spaced)
+{
+	load("'raw:it's' rate=100/min, 5 / 2 seconds limit=1\nraw:\"a\" rate=\"9/ day\"");
+	expect_dump("raw:\"a\" rate=9/1d\nraw:it's limit=1 rate=5/2s,100/1m\n");
+	ck_assert_int_eq(change(ruleset_without, "\"raw:it's\""), 0);
 }
 END_TEST
 
@@ -77,9 +90,17 @@ TEST(a_bad_setting_is_refused_with_its_file_line_and_word)
 	expect_refused("* limit=-1", "f:1: ", "\"-1\"");
 	expect_refused("* limit=1025", "f:1: ", "\"1025\" is not a whole number from 0 to 1024");
 	expect_refused("* limit=18446744073709551617", "f:1: ", "0 to 1024");
-	expect_refused("* limit=1,000", "f:1: ", "\"000\"");
-	expect_refused("* gap=1,5s", "f:1: ", "\"5s\"");
-	expect_refused("* gap=250 ms", "f:1: ", "\"ms\"");
+	expect_refused("* limit=1,000", "f:1: ", "\"1,000\" has a decimal comma, or one between");
+	expect_refused("* gap=1,5s", "f:1: ", "\"1,5s\" has a decimal comma");
+	expect_refused("* gap_factor=0,5", "f:1: ", "decimal comma");
+	expect_refused("* rate=1,5/s", "f:1: ", "no comma inside");
+	expect_refused("* gap=1h 30", "f:1: ", "\"1h 30\" is not a duration");
+	expect_refused("* limit=1 000", "f:1: ", "\"1 000\" is not a whole number");
+	expect_refused("* gap=5'", "f:1: ", "\"5'\" is not a duration");
+	expect_refused("* gap=\"5", "f:1: ", "never closed");
+	expect_refused("* delay=1",
+	               "f:1: ", "write gap for a rest after each request, or interval");
+	expect_refused("* Crawl-Delay: 1", "f:1: ", "write gap");
 	expect_refused("* gap=fast", "f:1: ", "\"fast\" is not a duration");
 	expect_refused("* interval=367d", "f:1: ", "\"367d\" is longer than 366 days");
 	expect_refused("* group=a/b", "f:1: ", "\"a/b\"");
@@ -101,7 +122,10 @@ TEST(a_pattern_that_cannot_mean_what_it_says_is_refused)
 	expect_refused(".edu limit=1", "f:1: ", "*.edu");
 	expect_refused("example.* limit=1", "f:1: ", "\"example.*\"");
 	expect_refused("*example.com limit=1", "f:1: ", "\"*example.com\"");
-	expect_refused("\"example.com\" limit=1", "f:1: ", "bad pattern");
+	expect_refused("\u201cexample.com limit=1", "f:1: ", "the quotation mark \u201c");
+	expect_refused("api.example.com limit=1", "f:1: ", "site, or host:api.example.com for");
+	expect_refused(".example.com limit=1",
+	               "f:1: ", "write example.com for the whole site, or host:*.example.com");
 	expect_refused("limit=1", "f:1: ", "bad pattern \"limit=1\"");
 	expect_refused(",limit=1", "f:1: ", "bad pattern");
 	expect_refused("10.0.0.0/8 limit=1", "f:1: ", "ranges");

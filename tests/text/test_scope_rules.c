@@ -51,7 +51,7 @@ TEST(malformed_rate_is_refused_with_its_cause)
 {
 	expect_refused("* rate=20", "f:1: ", "is not COUNT/DURATION");
 	expect_refused("* rate=20/", "f:1: ", "is not COUNT/DURATION");
-	expect_refused("* rate=5,000/1d", "f:1: ", "no space or comma inside");
+	expect_refused("* rate=5,000/1d", "f:1: ", "no comma inside");
 	expect_refused("* rate=0/1s", "f:1: ", "write limit=0");
 	expect_refused("* rate=-1/1s", "f:1: ", "not a whole number");
 	expect_refused("* rate=0.5/1s", "f:1: ", "not a whole number");

@@ -38,6 +38,18 @@ TEST(durations_are_exact)
 }
 END_TEST
 
+TEST(units_may_be_words_and_parts_add_up)
+{
+	ck_assert_int_eq(duration("500 ms"), 500 * MS);
+	ck_assert_int_eq(duration("2 Seconds"), 2 * SECOND);
+	ck_assert_int_eq(duration("1min"), 60 * SECOND);
+	ck_assert_int_eq(duration("3 mins"), 180 * SECOND);
+	ck_assert_int_eq(duration("1h30m"), 5400 * SECOND);
+	ck_assert_int_eq(duration("1 day 2 hrs 0.5 sec"), 26 * HOUR + 500 * MS);
+	ck_assert_int_eq(duration("106751d 24h"), NONSENSE);
+}
+END_TEST
+
 TEST(a_tiny_duration_does_not_become_zero)
 {
 	ck_assert_int_eq(duration("0.00000000000000000000001"), 1);
@@ -47,23 +59,13 @@ END_TEST
 TEST(anything_else_is_not_a_duration)
 {
 	static const char *const texts[] = {
-		NULL,
-		"",
-		"s",
-		".",
-		"-1",
-		"+1",
-		"1,5s",
-		"1.2.3",
-		"1e3",
-		"0x10",
-		"inf",
-		"1m30s",
-		"1 2",
-		"1x",
-		"9223372037",
-		"106752d",
-		"18446744073709551617ns",
+		NULL,         "",        "s",
+		".",          "-1",      "+1",
+		"1,5s",       "1.2.3",   "1e3",
+		"0x10",       "inf",     "1h30",
+		"30m1h",      "1s1s",    "1 month",
+		"1 s s",      "1 2",     "1x",
+		"9223372037", "106752d", "18446744073709551617ns",
 	};
 
 	for (size_t i = 0; i < sizeof(texts) / sizeof(*texts); i++)

@@ -272,7 +272,7 @@ public final class DomainCoordinator implements AutoCloseable {
 
     /** Replaces all rules with these. After an exception nothing has changed. */
     public void loadRules(String text) {
-        handle.run(dl -> Native.loadRules(dl, Text.encode(text), Text.cString("rules", "origin")));
+        loadRules(Text.encode(text), Text.cString("rules", "origin"));
     }
 
     /** Replaces all rules with a file's (16 MiB at most). After an exception none has changed. */
@@ -280,14 +280,19 @@ public final class DomainCoordinator implements AutoCloseable {
         try (InputStream in = Files.newInputStream(file)) {
             // One byte too many is enough for the library to refuse the file.
             byte[] text = in.readNBytes(Native.RULES_MAX + 1);
-            byte[] origin = Text.cString(file.toString(), "the file's name");
-            handle.run(dl -> Native.loadRules(dl, text, origin));
+            loadRules(text, Text.cString(file.toString(), "the file's name"));
         }
+    }
+
+    private void loadRules(byte[] text, byte[] origin) {
+        handle.run(dl -> Native.loadRules(dl, text, origin));
+        handle.warnOfRules(text, origin);
     }
 
     /** Adds one rule, such as "example.org limit=1", keeping the pattern's other settings. */
     public void setRule(String line) {
         handle.run(dl -> Native.setRule(dl, Text.cString(line, "the rule")));
+        handle.warnOfRules(Text.encode(line), null);
     }
 
     /** Removes the rule with this pattern, and returns whether there was one. */

@@ -110,4 +110,13 @@ final class Handle {
             closers.unlock();
         }
     }
+
+    /** Logs the rules that probably do not mean what was typed. The origin may be null. */
+    void warnOfRules(byte[] text, byte[] origin) {
+        byte[] warnings = call(dl -> Native.ruleWarnings(dl, text, origin));
+        if (warnings != null) {
+            Text.decode(warnings).lines().forEach(
+                    line -> System.getLogger("domlock").log(System.Logger.Level.WARNING, line));
+        }
+    }
 }

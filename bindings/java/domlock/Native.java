@@ -108,6 +108,8 @@ final class Native {
 
     static native void loadRules(long dl, byte[] text, byte[] origin);
 
+    static native byte[] ruleWarnings(long dl, byte[] text, byte[] origin);
+
     static native void setRule(long dl, byte[] line);
 
     static native boolean removeRule(long dl, byte[] pattern);

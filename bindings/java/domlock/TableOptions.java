@@ -145,9 +145,13 @@ public final class TableOptions {
 
     Handle open() {
         NativeLoader.load();
-        return new Handle(Native.open(table, flags, label, priority, slotTimeoutNanos, rules,
+        var handle = new Handle(Native.open(table, flags, label, priority, slotTimeoutNanos, rules,
                 format, mode, group, maxKeys, maxMembers, maxLeases, maxPlaces, maxRules,
                 maxValues));
+        if (rules != null) {
+            handle.warnOfRules(rules, Text.cString("rules", "origin"));
+        }
+        return handle;
     }
 
     private TableOptions flag(int flag) {

@@ -232,17 +232,32 @@ NATIVE(jbyteArray, getValue, jlong dl, jbyteArray array)
 	return reply_finish(env, &reply, code == -ENOENT ? 0 : code);
 }
 
-NATIVE(jbyteArray, dumpRules, jlong dl)
+static jbyteArray take_text(JNIEnv *env, char *text)
 {
-	char *text;
-
-	if (!check(env, domlock_rules_dump(handle(dl), &text)))
-		return NULL;
-
 	jbyteArray array = new_bytes(env, text, strlen(text));
 
 	domlock_free(text);
 	return array;
+}
+
+NATIVE(jbyteArray, dumpRules, jlong dl)
+{
+	char *text;
+
+	return check(env, domlock_rules_dump(handle(dl), &text)) ? take_text(env, text) : NULL;
+}
+
+/* NULL for rules that do not load. Whatever tries to load them says why. */
+NATIVE(jbyteArray, ruleWarnings, jlong dl, jbyteArray rules_array, jbyteArray origin_array)
+{
+	BORROW(rules, rules_array);
+	BORROW(origin, origin_array);
+	char *text;
+
+	if (thrown(env) ||
+	    domlock_rules_warnings(handle(dl), rules.data, rules.length, origin.data, &text) < 0)
+		return NULL;
+	return take_text(env, text);
 }
 
 NATIVE(jint, shard, jlong dl, jbyteArray target_array, jint kind, jbyteArray names_array,

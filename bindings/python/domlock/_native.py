@@ -240,6 +240,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_explain": (c_char_p, c_int),
     "domlock_free": (None, c_void_p),
     "domlock_retry_after": (c_int64, c_char_p, c_int64, c_int64),
+    "domlock_parse_duration": (c_int, c_char_p, POINTER(c_int64)),
     "domlock_open": (c_int, c_char_p, POINTER(Options), POINTER(_handle)),
     "domlock_close": (None, _handle),
     "domlock_remove": (c_int, c_char_p, c_uint64),
@@ -270,6 +271,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_rules_remove": (c_int, _handle, c_char_p),
     "domlock_rules_dump": (c_int, _handle, POINTER(c_char_p)),
     "domlock_rules_differ": (c_int, _handle, c_char_p, c_size_t, c_char_p),
+    "domlock_rules_warnings": (
+        c_int, _handle, c_char_p, c_size_t, c_char_p, POINTER(c_char_p)),
     "domlock_value_set": (
         c_int, _handle, c_char_p, c_char_p, c_size_t, POINTER(Write), POINTER(c_uint64)),
     "domlock_value_delete": (c_int, _handle, c_char_p, POINTER(Write)),

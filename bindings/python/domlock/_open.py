@@ -80,8 +80,11 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
     # A child that made a new table would have limits of its own, so it may only join.
     opened = Table(name, flags | _native.EXISTING, options.label, options.priority, slot_timeout_ns,
                    Membership(name, options))
-    for ignored in _ignored(opened, rules, exact_host):
-        warnings.warn(f"the table {to_text(name)!r} exists already, so {ignored}", stacklevel=2)
+    ignored = list(_ignored(opened, rules, exact_host))
+    for each in ignored:
+        warnings.warn(f"the table {to_text(name)!r} exists already, so {each}", stacklevel=2)
+    if rules is not None and not ignored:
+        opened._warn_of(text, b"rules")
     return opened
 
 

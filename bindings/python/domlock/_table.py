@@ -7,6 +7,7 @@ import ctypes
 import errno
 import functools
 import os
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -60,6 +61,14 @@ class Table(Acquiring):
     def _call(self, name: str, *arguments: object) -> None:
         member = self._member()
         check(getattr(member.lib, name)(member.handle, *arguments))
+
+    def _text_from(self, name: str, *arguments: object) -> str:
+        text = ctypes.c_char_p()
+        try:
+            self._call(name, *arguments, text)
+            return to_text(text.value or b"")
+        finally:
+            _native.library().domlock_free(text)
 
     def close(self) -> None:
         """Gives back all permits, and ends other threads' and tasks' waits with Closed."""
@@ -129,22 +138,25 @@ class Table(Acquiring):
         """Replaces all rules with a rule file's contents. `origin` names it in errors."""
         data = to_bytes(text)
         self._call("domlock_rules_load", data, len(data), to_string(origin, "origin"))
+        self._warn_of(data, to_string(origin, "origin"))
 
     def set_rule(self, line: str) -> None:
         """Adds "PATTERN SETTING...", keeping the pattern's other settings."""
         self._call("domlock_rules_set", to_string(line, "the rule"))
+        self._warn_of(to_bytes(line), None)
+
+    def _warn_of(self, rules: bytes, origin: bytes | None) -> None:
+        """Of rules that probably do not mean what was typed, at the caller's caller."""
+        lines = self._text_from("domlock_rules_warnings", rules, len(rules), origin)
+        for line in lines.split("\n")[:-1]:
+            warnings.warn(line, stacklevel=3)
 
     def remove_rule(self, pattern: str) -> None:
         self._call("domlock_rules_remove", to_string(pattern, "the pattern"))
 
     def dump_rules(self) -> str:
         """The rules as text that loads back the same."""
-        text = ctypes.c_char_p()
-        try:
-            self._call("domlock_rules_dump", text)
-            return to_text(text.value or b"")
-        finally:
-            _native.library().domlock_free(text)
+        return self._text_from("domlock_rules_dump")
 
     def describe(self, target: Target) -> Description:
         found = _native.Description(ctypes.sizeof(_native.Description))

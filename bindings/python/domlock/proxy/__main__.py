@@ -16,9 +16,9 @@ _NEEDS = {"mitmproxy": "mitmproxy 8.1 or later (Debian: mitmproxy)",
 
 
 def _run() -> Ending:
-    arguments = _arguments.parse(sys.argv[1:])
-    _environment.refuse_other_proxies(arguments.listen)
     try:
+        arguments = _arguments.parse(sys.argv[1:])
+        _environment.refuse_other_proxies(arguments.listen)
         from ._serve import serve  # only now, since mitmproxy is slow to load, or missing
 
         return serve(arguments)

@@ -4,18 +4,18 @@
 from __future__ import annotations
 
 import argparse
+import ctypes
 import ipaddress
 import os
-import re
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from .. import _native
 from .._convert import to_cost
 from .._crawl_delay import DEFAULT_CAP, checked_cap
-from .._errors import Invalid
+from .._errors import Invalid, failure
 from ._exit import USAGE, Failure
 
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _LABEL_BYTES = 63
 
 
@@ -33,9 +33,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _duration(text: str) -> float:
-    if match := re.fullmatch(r"(\d+\.?\d*|\.\d+)(ms|s|m|h|)", text):
-        return float(match[1]) * _SECONDS[match[2]]
-    raise argparse.ArgumentTypeError(f"{text!r} is not a duration such as 250ms, 1.5s, 2m or 1h")
+    ns = ctypes.c_int64()
+    if code := _native.library().domlock_parse_duration(os.fsencode(text), ns):
+        raise argparse.ArgumentTypeError(failure(code).strerror)
+    return ns.value / 1e9
 
 
 def _loopback(text: str) -> Address:
