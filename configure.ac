@@ -33,6 +33,8 @@ AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libx
 
 # domlockctl.
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+AC_CHECK_HEADER([csv.h], [AC_SUBST([CSV_LIBS], [-lcsv])],
+	[AC_MSG_ERROR([csv.h is missing (Debian: libcsv-dev)])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw], [have_ncurses=yes], [have_ncurses=no])
 AS_IF([test "$have_ncurses" = no],
 	[AC_MSG_WARN([domlockctl top needs ncursesw (Debian: libncurses-dev)])])

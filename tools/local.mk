@@ -15,7 +15,6 @@ tools_libtools_la_SOURCES = \
 	tools/common/signals.c tools/common/signals.h \
 	tools/common/table.c tools/common/table.h \
 	tools/common/target.c tools/common/target.h \
-	tools/common/targets.c tools/common/targets.h \
 	tools/common/text.c tools/common/text.h \
 	tools/run/descendants.c tools/run/descendants.h \
 	tools/run/ending.c tools/run/ending.h \
@@ -61,10 +60,16 @@ tools_domlockctl_SOURCES = \
 	tools/commands/status.c \
 	tools/commands/value.c \
 	tools/commands/watch.c \
+	tools/list/columns.c tools/list/columns.h \
+	tools/list/lines.c tools/list/lines.h \
+	tools/list/list.c tools/list/list.h \
+	tools/list/looks.c tools/list/looks.h \
+	tools/list/row.c tools/list/row.h \
+	tools/list/targets.c tools/list/targets.h \
 	tools/report/head.c tools/report/head.h \
 	tools/zookeeper/hand_over.c tools/zookeeper/source.h
 tools_domlockctl_CPPFLAGS = $(tool_cppflags)
-tools_domlockctl_LDADD = $(tool_libs)
+tools_domlockctl_LDADD = $(tool_libs) $(CSV_LIBS)
 
 pkglibexec_PROGRAMS =
 if HAVE_NCURSES

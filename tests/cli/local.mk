@@ -9,6 +9,7 @@ cli_tests = \
 	tests/cli/test_key_names.py \
 	tests/cli/test_key_room.py \
 	tests/cli/test_learnt.py \
+	tests/cli/test_lists.py \
 	tests/cli/test_quotas.py \
 	tests/cli/test_report.py \
 	tests/cli/test_report_curl.py \
@@ -18,7 +19,8 @@ cli_tests = \
 	tests/cli/test_slots.py \
 	tests/cli/test_targets.py \
 	tests/cli/test_terminal.py \
-	tests/cli/test_usage.py
+	tests/cli/test_usage.py \
+	tests/cli/test_warnings.py
 TESTS += $(cli_tests)
 EXTRA_DIST += $(cli_tests) tests/cli/conftest.py tests/cli/driver.py tests/cli/family.py
 

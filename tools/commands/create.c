@@ -57,7 +57,8 @@ static int create(char **operands)
 		options.flags |= DOMLOCK_EXACT_HOST;
 	if (!may_exist)
 		options.flags |= DOMLOCK_EXCLUSIVE;
-	table_open(table_as_operator(options));
+	table_warn_of_rules(table_open(table_as_operator(options)), options.rules,
+	                    options.rules_length, options.rules_origin);
 	return EXIT_SUCCESS;
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "commands/commands.h"
 
-#include "common/targets.h"
 #include "common/text.h"
+#include "list/targets.h"
 #include "view/document.h"
 #include "view/quota.h"
 #include "view/settings.h"
@@ -73,19 +73,30 @@ static void print_need(const char *indent, const struct domlock_target *target,
 
 static void print_key_text(const struct target *target, const struct needs *needs)
 {
-	print_need("", &target->meaning, needs->keys);
+	if (!wants_explanation && needs->keys->kind == DOMLOCK_SITE)
+		puts(needs->keys->key); /* it has nothing to escape */
+	else
+		print_need("", &target->meaning, needs->keys);
 	for (size_t i = 1; wants_explanation && i < needs->count; i++)
 		print_need("  ", &target->meaning, &needs->keys[i]);
 }
 
-static int print_key(domlock *dl, const struct target *target)
+static int print_key(domlock *dl, const struct target *target, struct span whole)
 {
+	(void)whole;
 	if (!target)
 		return targets_print_nothing();
 
 	struct needs needs;
-	int code = target_needs(dl, &target->meaning, address, &needs);
+	int code;
 
+	if (wants_json || wants_explanation || address) {
+		code = target_needs(dl, &target->meaning, address, &needs);
+	} else { /* a long list need not pay for the scopes */
+		needs.keys->size = sizeof(*needs.keys);
+		needs.count = 1;
+		code = domlock_describe(dl, &target->meaning, needs.keys);
+	}
 	if (code == 0)
 		(wants_json ? print_key_json : print_key_text)(target, &needs);
 	return code;
@@ -107,7 +118,7 @@ static const struct flag key_flags[] = {
 	{"explain", 0, NULL, read_switch, &wants_explanation,
          "add each setting and its rule, and the scopes"},
 	ADDRESS_FLAG(address),
-	RULE_FLAGS,
+	TARGETS_FLAGS,
 	RAW_FLAG,
 	JSON_FLAG,
 	{0},

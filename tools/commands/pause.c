@@ -60,6 +60,7 @@ static const struct domlock_target *one_key(domlock *dl, const char *operand, co
 		     "domlockctl rules set '%.300s' %s%s",
 		     operand, is_raw_pattern ? "a key" : "an IP address", operand, setting,
 		     is_raw_pattern ? " (--raw takes a key that ends in '*')" : "");
+	target_warn_of_suffix(dl, target);
 	return target;
 }
 
@@ -92,6 +93,8 @@ static int64_t pause_from(const char *operand)
 		return domlock_retry_after(retry_after, default_ns, cap_ns);
 	if (domlock_parse_duration(operand, &ns) == 0)
 		return ns;
+	if (ascii_is_digit(*operand) && strchr(operand, ',')) /* 1,5s is no list of two waits */
+		fail_usage("%s", domlock_explain(-EINVAL));
 	if (!is_retry_after(operand))
 		fail_usage("'%.100s' is neither a duration such as 30s, 2m or 1h nor an HTTP date",
 		           operand);

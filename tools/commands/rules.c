@@ -30,6 +30,7 @@ static int load(char **operands)
 
 	must_change(
 		domlock_rules_load(dl, options.rules, options.rules_length, options.rules_origin));
+	table_warn_of_rules(dl, options.rules, options.rules_length, options.rules_origin);
 	/* That is allowed, but it is also what a failed export leaves. */
 	must(domlock_get_stats(dl, &stats));
 	if (!stats.rules.used)
@@ -122,10 +123,9 @@ static int set(char **operands)
 	while (*operands)
 		text_append(&line, " %s", *operands++);
 
-	int code = domlock_rules_set(dl, line);
-
+	must_change(domlock_rules_set(dl, line));
+	table_warn_of_rules(dl, line, strlen(line), NULL);
 	free(line);
-	must_change(code);
 	return EXIT_SUCCESS;
 }
 

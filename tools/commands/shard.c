@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "commands/commands.h"
 
-#include "common/targets.h"
 #include "common/text.h"
+#include "list/targets.h"
 
 #include <string.h>
 
@@ -44,7 +44,7 @@ static void print_owner_json(const struct target *target, const char *owner)
 	print_json(object);
 }
 
-static int print_owner(domlock *dl, const struct target *target)
+static int print_owner(domlock *dl, const struct target *target, struct span whole)
 {
 	if (!target)
 		return only_node ? 0 : targets_print_nothing();
@@ -57,7 +57,7 @@ static int print_owner(domlock *dl, const struct target *target)
 	if (wants_json)
 		print_owner_json(target, owner);
 	else if (only_node)
-		print_data(target->word.at, span_length(target->word), "\n");
+		print_data(whole.at, span_length(whole), "\n");
 	else
 		print_data(owner, strlen(owner), "\n");
 	return 0;
@@ -88,8 +88,9 @@ static int shard(char **operands)
 
 static const struct flag shard_flags[] = {
 	{"nodes", 0, "A,B,...", read_nodes, NULL, "the names of all nodes, in any order"},
-	{"only", 0, "NODE", read_text, &only_node, "print the targets that NODE owns instead"},
-	RULE_FLAGS,
+	{"only", 0, "NODE", read_text, &only_node,
+         "print the targets or rows that NODE owns instead"},
+	TARGETS_FLAGS,
 	RAW_FLAG,
 	JSON_FLAG,
 	{0},

@@ -23,7 +23,7 @@ void read_text(const char *text, void *out)
 void read_duration(const char *text, void *out)
 {
 	if (domlock_parse_duration(text, out) < 0)
-		fail_usage("'%.100s' is not a duration such as 250ms, 1.5s, 2m or 1h", text);
+		fail_usage("%s", domlock_explain(-EINVAL));
 }
 
 /* A second would most likely be meant for another target, and must not replace the first. */

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define OPERATOR_SLOT_TIMEOUT_NS (5 * NS_PER_SECOND)
 
@@ -88,6 +89,17 @@ domlock *table_open(struct domlock_options options)
 	return dl;
 }
 
+void table_warn_of_rules(domlock *dl, const char *text, size_t length, const char *origin)
+{
+	char *warnings = NULL, *rest = NULL;
+
+	if (!text || domlock_rules_warnings(dl, text, length, origin, &warnings) < 0)
+		return; /* whatever loads them will say what is wrong */
+	for (char *line = strtok_r(warnings, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		complain("warning: %s", line);
+	domlock_free(warnings);
+}
+
 domlock *table_inspect(void)
 {
 	return table_open((struct domlock_options){.flags = DOMLOCK_READ_ONLY});
@@ -142,7 +154,9 @@ domlock *table_for_keys(const char *rule_file, bool exact_host)
 		table_read_rules(&options, rule_file);
 	if (exact_host)
 		options.flags |= DOMLOCK_EXACT_HOST;
-	return table_open(options);
+	dl = table_open(options);
+	table_warn_of_rules(dl, options.rules, options.rules_length, options.rules_origin);
+	return dl;
 }
 
 void table_read_rules(struct domlock_options *options, const char *path)

@@ -47,4 +47,7 @@ domlock *table_for_keys(const char *rule_file, bool exact_host);
 /* Puts a rule file ("-" is standard input) into `options`. */
 void table_read_rules(struct domlock_options *options, const char *path);
 
+/* Prints a warning for each rule that probably does not mean what was typed. `text` may be NULL. */
+void table_warn_of_rules(domlock *dl, const char *text, size_t length, const char *origin);
+
 #endif

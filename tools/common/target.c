@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct domlock_target of_kind(uint32_t kind, struct span text)
@@ -19,6 +20,11 @@ static uint32_t take_prefix(struct span *word)
 		if (*prefix_of_kind(kind) && span_take(word, prefix_of_kind(kind)))
 			return kind;
 	return DOMLOCK_SITE;
+}
+
+bool target_has_prefix(struct span word)
+{
+	return take_prefix(&word) != DOMLOCK_SITE;
 }
 
 static bool is_site(domlock *dl, struct span word)
@@ -66,7 +72,37 @@ const struct domlock_target *target_read(domlock *dl, struct span word, struct t
 
 const struct domlock_target *target_from(domlock *dl, const char *operand, struct target *out)
 {
+	if (wants_raw && strncmp(operand, "raw:", strlen("raw:")) == 0)
+		complain("warning: with --raw, the key is raw:%.300s; for %.300s itself, leave "
+		         "--raw out",
+		         operand, operand);
 	return target_read(dl, span_of(operand, strlen(operand)), out);
+}
+
+static bool is_own_key(domlock *dl, const char *host)
+{
+	struct domlock_target site = {host, strlen(host), DOMLOCK_SITE};
+	struct domlock_description found = {.size = sizeof(found)};
+
+	return domlock_describe(dl, &site, &found) == 0 && strcmp(found.key, host) == 0;
+}
+
+void target_warn_of_suffix(domlock *dl, const struct domlock_target *target)
+{
+	struct domlock_description found = {.size = sizeof(found)};
+
+	if (target->kind != DOMLOCK_SITE || domlock_describe(dl, target, &found) < 0 ||
+	    !strchr(found.key, '.'))
+		return;
+
+	char *www = text_format("www.%s", found.key);
+
+	/* Whoever keys by exact host expects www. to be apart, under any name. */
+	if (is_own_key(dl, www) && !is_own_key(dl, "www.example.com"))
+		complain("warning: %s is a public suffix, so this misses %s and all else under it; "
+		         "name %s, or set a rule for '*.%s'",
+		         found.key, www, www, found.key);
+	free(www);
 }
 
 struct span target_key(const struct domlock_target *target, const struct domlock_description *key)

@@ -18,6 +18,12 @@ struct target {
 const struct domlock_target *target_read(domlock *dl, struct span word, struct target *out);
 const struct domlock_target *target_from(domlock *dl, const char *operand, struct target *out);
 
+/* Whether it starts as a key of another kind than a site does, such as with "raw:". */
+bool target_has_prefix(struct span word);
+
+/* Warns if it is a name such as gov.uk, whose www. host has a key of its own. */
+void target_warn_of_suffix(domlock *dl, const struct domlock_target *target);
+
 /* The bytes of a key that was described for the target: a description leaves a raw key out. */
 struct span target_key(const struct domlock_target *target, const struct domlock_description *key);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The targets of `key` and `shard`: the operands, or else the lines of standard input. */
+/* The targets of `key` and `shard`: the operands, or else a list on standard input. */
 #ifndef TOOLS_TARGETS_H
 #define TOOLS_TARGETS_H
 
@@ -7,12 +7,12 @@
 #include "common/json.h"
 #include "common/target.h"
 
-/* Options that stand in for the table. */
-extern const char *targets_rule_file;
+extern const char *targets_rule_file, *targets_column;
 extern bool targets_by_exact_host;
 
 /* clang-format off */
-#define RULE_FLAGS \
+#define TARGETS_FLAGS \
+	{"column", 0, "COLUMN", read_text, &targets_column, "the name or number of the field with the target"}, \
 	{"rules", 0, "FILE", read_text, &targets_rule_file, "go by this rule file, not by the table"}, \
 	{"exact-host", 0, NULL, read_switch, &targets_by_exact_host, "key by host name, not by the table"}
 /* clang-format on */
@@ -21,9 +21,10 @@ domlock *targets_open_table(char **operands);
 
 /*
  * Prints the answer for a target, and returns 0 or the library's error. The
- * target is NULL for a line that has none: blank, a comment, or just refused.
+ * target is NULL for a line that has none, or that was just refused. `whole`
+ * is the row that it is a field of, or else its own word.
  */
-typedef int target_visitor(domlock *dl, const struct target *target);
+typedef int target_visitor(domlock *dl, const struct target *target, struct span whole);
 
 /* Reports each refused target and goes on. Returns the exit status. */
 int targets_visit(domlock *dl, char **operands, target_visitor *visit);
