@@ -5,6 +5,7 @@ A request ends at the server before its permit is released and starts after the 
 a peak nor a gap needs a tolerance.
 """
 
+import gc
 import math
 import pickle
 import socket
@@ -154,6 +155,15 @@ def test_permit_lasts_until_the_body_is_read_or_closed(client, ours, ending):
         assert holders(ours, HERE) == []
         close()
     assert counts(ours) == (0, 0)
+
+
+@pytest.mark.parametrize("kind", ["httpx"], indirect=True)
+def test_response_that_is_collected_while_open_gives_its_permit_back(client, ours):
+    with SiteServer(lambda _: Reply(body=LARGE)) as server:
+        with pytest.warns(RuntimeWarning, match=f"{HERE}.* was dropped while open"):
+            client.open(url(server))
+            gc.collect()
+    assert holders(ours, HERE) == []
 
 
 def test_refusal_is_reported_before_its_body_is_read(client, ours):

@@ -67,7 +67,7 @@ def _answer_in(error: BaseException) -> tuple[int, Headers | None]:
     return 0, None
 
 
-def make_answer(target: Target | None, status: int | None, headers: Headers | None,
+def make_answer(target: Target, status: int | None, headers: Headers | None,
                 error: BaseException | None) -> _native.Answer:
     if error is not None:
         if status is not None or headers is not None:
@@ -80,4 +80,4 @@ def make_answer(target: Target | None, status: int | None, headers: Headers | No
     lines = _to_lines(headers)
     return _native.Answer(
         ctypes.sizeof(_native.Answer), to_unsigned(to_int(status, "status"), 64, "status"),
-        lines, len(lines), None if target is None else ctypes.pointer(to_target(target)))
+        lines, len(lines), ctypes.pointer(to_target(target)))

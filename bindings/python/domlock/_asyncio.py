@@ -63,7 +63,7 @@ def _wake(waiter: weakref.ref[asyncio.Future[None]], claim: Claim) -> None:
             claim.abandon()
 
 
-async def wait_in_line(claim: Claim) -> None:
+async def _wait(claim: Claim) -> None:
     loop = asyncio.get_running_loop()
     key = id(loop), id(claim.member)
     reader = _readers.get(key) or _readers.setdefault(key, _Reader(loop, claim.member))
@@ -81,7 +81,7 @@ async def _acquire(make_claim: Callable[[], Claim]) -> Permit:
     permit = Permit(claim)
     try:
         if not claim.settle_at_once():
-            await wait_in_line(claim)
+            await _wait(claim)
         claim.conclude()
         return permit
     except BaseException:

@@ -16,13 +16,13 @@ import os
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
-from ctypes import byref, c_uint64, pointer, sizeof
+from ctypes import byref, c_uint64, sizeof
 
 from . import _errors, _native
 from ._convert import to_ns
 from ._member import Membership, longest_call_ns
 from ._status import refusal
-from ._targets import Target, to_target
+from ._targets import Target
 
 _RESULT_SIZE = sizeof(_native.Result)
 
@@ -121,18 +121,6 @@ class Claim:
             raise error
         self._ticket = None
         self._wake = None
-
-    def report(self, answer: _native.Answer) -> int:
-        """Returns the library's code. An answer with no target is from the permit's first."""
-        member, result = self.member, self.result
-        code: int = member.quick_report(
-            member.handle_or_none, c_uint64(result.permit), byref(answer))
-        if code == -errno.ESTALE:  # to name the target at once would slow every success
-            answer.target = pointer(to_target(self.targets[
-                0 if self.request.flags & _native.ALL else result.index]))
-            code = member.quick_report(
-                member.handle_or_none, c_uint64(result.permit), byref(answer))
-        return code if member.handle_or_none else -errno.ECANCELED
 
     def give_back(self, pause_ns: int = 0) -> None:
         """Releases the permit of a claim that is live."""

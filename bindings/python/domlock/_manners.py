@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import os
 import weakref
@@ -10,13 +11,12 @@ from typing import TYPE_CHECKING, Union
 
 from . import _open
 from ._addresses import begin_visit
-from ._convert import Priority
+from ._convert import Priority, to_bytes
 from ._crawl_delay import DEFAULT_CAP
 from ._errors import Removed
 from ._table import Table
-from ._targets import URL
-from ._terms import Terms
-from ._visit import Visit
+from ._terms import Terms, overriding
+from ._visit import Trier, Visit
 from ._wait import BlockingWait, Wait, finish
 
 if TYPE_CHECKING:
@@ -53,33 +53,44 @@ class Manners:
 
             self._robots = _robots.Robots(robots, max_crawl_delay)
         self._table = _join(table)
+        self._triers: list[Trier] = []  # those that no thread is using
 
-    async def begin(self, url: str | URL, fetch: Fetch) -> Visit:
+    async def begin(self, url: str, fetch: Fetch) -> Visit:
         """Waits until the URL may be requested. `fetch` is called if robots.txt is needed.
 
         Raises domlock.Error, or socket.gaierror if the rules need an address that the host lacks.
         """
-        if visit := self._plain(url):
-            return await visit.take_async()
-        return await self._begin(str(url), fetch, Wait(self._table, self._terms.here()))
+        asyncio.get_running_loop()  # so that another kind of loop fails now, not under load
+        if not self._robots and (visit := self._at_once(url)):
+            return visit
+        return await self._begin(url, fetch, Wait(self._table, self._terms.here()))
 
-    def begin_blocking(self, url: str | URL, fetch: Fetch) -> Visit:
+    def begin_blocking(self, url: str, fetch: Fetch) -> Visit:
         """The same in a thread. `fetch` blocks too, and awaits nothing."""
-        if visit := self._plain(url):
-            return visit.take()
-        return finish(self._begin(str(url), fetch, BlockingWait(self._table, self._terms.here())))
+        if not self._robots and (visit := self._at_once(url)):
+            return visit
+        return finish(self._begin(url, fetch, BlockingWait(self._table, self._terms.here())))
 
-    def _plain(self, url: str | URL) -> Visit | None:
-        """The short way, if nothing but its permit stands before the request."""
+    def _at_once(self, url: str) -> Visit | None:
+        """The short way, for a request on the client's terms that finds its permit free."""
         member = self._table._member()
-        if self._robots or member.quick_needs_addresses(member.handle_or_none):
+        if (overriding.get() or member.closing
+                or member.quick_needs_addresses(member.handle_or_none)):
             return None
-        priority, cost, timeout = self._terms.here()
-        host = url if isinstance(url, str) else url.raw_host or ""  # str() takes far longer
-        return Visit(member, host if isinstance(host, str) else host.decode(), None, priority,
-                     cost or 1, timeout)
+        try:
+            trier = self._triers.pop()
+        except IndexError:
+            trier = Trier(self._terms.priority, self._terms.cost or 1)
+        visit = trier.visit(member, to_bytes(url))
+        self._triers.append(trier)
+        return visit
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_triers": []}
 
     async def _begin(self, url: str, fetch: Fetch, wait: Wait) -> Visit:
         if self._robots:
             await self._robots.obey(url, fetch, wait)
+            if visit := self._at_once(url):
+                return visit
         return await begin_visit(url, wait, wait.terms.cost or 1)

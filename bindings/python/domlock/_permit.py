@@ -101,7 +101,9 @@ class Permit:
         Give the status and headers, or the `error` that the client raised. Do so before the
         release; it still counts after an expiry. `target` says who answered, if not the first.
         """
-        _errors.check(self._claim.report(make_answer(target, status, headers, error)))
+        member = self._claim.member
+        answer = make_answer(self.targets[0] if target is None else target, status, headers, error)
+        _errors.check(member.lib.domlock_report(member.handle, self._claim.result.permit, answer))
 
     def release(self, *, pause: float = 0) -> None:
         """Gives it back. `pause` holds everyone off its first target, with no grant between."""

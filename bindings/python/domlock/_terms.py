@@ -27,7 +27,7 @@ class Terms(NamedTuple):
 
     def here(self) -> Terms:
         """With what the enclosing request_options() blocks say in place of its own."""
-        inner = _in_force.get()
+        inner = overriding.get()
         return self if inner is None else self.under(inner)
 
     def under(self, inner: Terms) -> Terms:
@@ -35,15 +35,15 @@ class Terms(NamedTuple):
                      self.wait_timeout if inner.wait_timeout is None else inner.wait_timeout)
 
 
-_in_force: contextvars.ContextVar[Terms | None] = contextvars.ContextVar("terms", default=None)
+overriding: contextvars.ContextVar[Terms | None] = contextvars.ContextVar("terms", default=None)
 
 
 @contextlib.contextmanager
 def request_options(*, priority: Priority | None = None, cost: int | None = None,
                     wait_timeout: float | None = None) -> Iterator[None]:
     """Overrides the adapters' options for what this thread or task sends within the block."""
-    token = _in_force.set(Terms().here().under(Terms(priority, cost, wait_timeout).checked()))
+    token = overriding.set(Terms().here().under(Terms(priority, cost, wait_timeout).checked()))
     try:
         yield
     finally:
-        _in_force.reset(token)
+        overriding.reset(token)

@@ -18,6 +18,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from ._errors import Reason, Refused, Timeout
+from ._permit import Permit
 from ._table import Table
 from ._terms import Terms
 from ._visit import Visit
@@ -47,11 +48,13 @@ class Wait:
         self._start = time.monotonic()
 
     async def visit(self, url: str, addresses: Sequence[str] | None, cost: int) -> Visit:
-        return await self._take(
-            Visit(self.table._member(), url, addresses, self.terms.priority, cost, self._left()))
+        permit = await self._acquire([url] * len(addresses or [url]), addresses, cost)
+        return Visit.taking_over(permit._claim)
 
-    async def _take(self, visit: Visit) -> Visit:
-        return await visit.take_async()
+    async def _acquire(self, urls: list[str], addresses: Sequence[str] | None, cost: int) -> Permit:
+        return await self.table.acquire_all_async(
+            urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
+            addresses=addresses)
 
     async def look_up(self, host: str) -> Sequence[Any]:
         return await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
@@ -92,8 +95,10 @@ class Wait:
 class BlockingWait(Wait):
     __slots__ = ()
 
-    async def _take(self, visit: Visit) -> Visit:
-        return visit.take()
+    async def _acquire(self, urls: list[str], addresses: Sequence[str] | None, cost: int) -> Permit:
+        return self.table.acquire_all(
+            urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
+            addresses=addresses)
 
     async def look_up(self, host: str) -> Sequence[Any]:
         return socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)

@@ -106,7 +106,7 @@ class Middleware:
             request.response.release()
         asked = time.monotonic()
         try:
-            visit = await self._manners.begin(request.url, functools.partial(_fetch, request))
+            visit = await self._manners.begin(str(request.url), functools.partial(_fetch, request))
         except _errors.Error as error:
             raise _errors.also(aiohttp.ClientError, error) from None
         except socket.gaierror as error:

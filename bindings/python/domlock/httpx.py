@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import functools
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import httpx
@@ -78,15 +78,17 @@ class _AsyncBody(httpx.AsyncByteStream):
         self._stream = stream
         self._visit = visit
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    def __aiter__(self) -> Any:  # no generator, which the loop would have to keep track of
+        self._chunks = self._stream.__aiter__()
+        return self
+
+    async def __anext__(self) -> Any:
         try:
-            async for chunk in self._stream:
-                yield chunk
-        except Exception as error:
+            return await self._chunks.__anext__()
+        except BaseException as error:  # the end of the body too
             _report(self._visit, error)
-            raise
-        finally:
             self._visit.end()
+            raise
 
     async def aclose(self) -> None:
         try:
@@ -106,7 +108,7 @@ class Transport(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         try:
             visit = self._manners.begin_blocking(
-                request.url, functools.partial(self._fetch, request))
+                str(request.url), functools.partial(self._fetch, request))
         except (_errors.Error, socket.gaierror) as error:
             raise _translated(error, request) from None
         return self._send(request, visit)
@@ -144,7 +146,8 @@ class AsyncTransport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         try:
-            visit = await self._manners.begin(request.url, functools.partial(self._fetch, request))
+            visit = await self._manners.begin(
+                str(request.url), functools.partial(self._fetch, request))
         except (_errors.Error, socket.gaierror) as error:
             raise _translated(error, request) from None
         return await self._send(request, visit)

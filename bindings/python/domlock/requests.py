@@ -27,6 +27,8 @@ __all__ = ["Adapter", "Session"]
 
 _THE_SITES = (requests.ConnectionError, requests.Timeout)
 _THE_PROXYS = (requests.exceptions.ProxyError, urllib3_errors.ProxyError)
+_IGNORED_IN_A_REDIRECT = (requests.exceptions.ChunkedEncodingError,
+                          requests.exceptions.ContentDecodingError)  # as requests has it
 _BROKEN_BODY = (urllib3_errors.ProtocolError, urllib3_errors.TimeoutError, urllib3_errors.SSLError)
 
 
@@ -85,15 +87,26 @@ def _holding(base: Any) -> Any:
     return Response
 
 
-def _read(response: Any) -> Any:
+def _hold(response: Any, visit: Visit) -> Any:
+    raw = response.raw
+    raw.visit, raw.__class__ = visit, _holding(raw.__class__)
+    if raw.length_remaining == 0:
+        visit.end()
+    return response
+
+
+def _read(response: Any, visit: Visit) -> Any:
     """Before any hook runs: one that raises, or sends again, would leave the permit held."""
     try:
         response.content
-    except requests.exceptions.ContentDecodingError:
-        if not response.is_redirect:  # which requests follows whatever its body
+    except BaseException as error:
+        response.close()
+        if isinstance(error, (*_THE_SITES, requests.exceptions.ChunkedEncodingError)):
+            visit.failed()
+        if not (response.is_redirect and isinstance(error, _IGNORED_IN_A_REDIRECT)):
             raise
     finally:
-        response.close()
+        visit.end()
     return response
 
 
@@ -116,7 +129,7 @@ class Adapter(HTTPAdapter):
             visit = self._begin(request, route)
             try:
                 response = self._send(request, visit, retries, timeout, route)
-                return response if stream else _read(response)
+                return (_hold if stream else _read)(response, visit)
             except _Again as again:
                 retries, refusal = again.args
             retries.sleep(refusal)
@@ -142,10 +155,7 @@ class Adapter(HTTPAdapter):
                 vars(sender).update(vars(self), max_retries=_unrepeating(retries, visit))
             response: Any = super(Adapter, sender).send(request, True, timeout, **route)
             _report(visit, response.status_code, response.headers.lower_items())
-            response.connection, raw = self, response.raw
-            raw.retries, raw.visit, raw.__class__ = retries, visit, _holding(raw.__class__)
-            if raw.length_remaining == 0:
-                visit.end()
+            response.connection, response.raw.retries = self, retries
             return response
         except BaseException as error:
             if isinstance(error, _THE_SITES) and not isinstance(error, _THE_PROXYS):
@@ -158,7 +168,8 @@ class Adapter(HTTPAdapter):
     async def _fetch(self, cause: Any, route: dict[str, Any], url: str, visit: Visit) -> _page.Page:
         request = requests.Request(
             "GET", url, _page.headers_like(cause.headers.get("User-Agent"))).prepare()
-        with self._send(request, visit, Retry(0, read=False), _page.TIMEOUT, route) as response:
+        response = self._send(request, visit, Retry(0, read=False), _page.TIMEOUT, route)
+        with _hold(response, visit):
             response.raw.enforce_content_length = True  # urllib3 1 would take half for the whole
             page = _page.Page(response.status_code, response.headers.get("Location"))
             all(map(page.add, response.iter_content(256)))  # each waits until it is full

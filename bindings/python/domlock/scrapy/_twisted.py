@@ -3,15 +3,18 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 from typing import Any
 
 from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 
-from .._claim import collect
+from .._claim import Claim, collect
+from .._convert import to_text
 from .._crawl_delay import teach
-from .._errors import Error, Full, Reason, Stale, check
+from .._errors import Error, Full, Reason, check
+from .._request import make_request
 from .._table import Table
 from .._terms import Terms
 from .._visit import Visit
@@ -21,51 +24,46 @@ logger = logging.getLogger("domlock.scrapy")
 
 
 class Download(Visit):
-    __slots__ = ()
+    waited = 0.0
 
     @property
     def host(self) -> str:
-        return str(self._claim.targets[0])
+        return to_text(self._site)
 
-    @property
-    def waited(self) -> float:
-        return float(self._claim.result.waited_ns / 1e9)
+    def end(self) -> int:
+        code = super().end()
+        if code == -errno.ESTALE:
+            logger.warning("The permit for %s was revoked during its download", self.host)
+        return code
 
-    def take_on(self, reactor: Any) -> Deferred[None]:
-        """Cancelling the Deferred leaves the line."""
-        claim = self._claim
-        deferred: Deferred[None] = Deferred(lambda _: claim.abandon())
 
-        def fail(error: Error) -> None:
-            claim.abandon()
-            deferred.errback(error)
+def _settle(claim: Claim, reactor: Any) -> Deferred[None]:
+    """Cancelling the Deferred leaves the line."""
+    deferred: Deferred[None] = Deferred(lambda _: claim.abandon())
+    claim.record(deferred)
 
-        def conclude() -> None:
-            if deferred.called:
-                return
-            try:
-                claim.conclude()
-            except Error as error:
-                fail(error)
-            else:
-                deferred.callback(None)
+    def fail(error: Error) -> None:
+        claim.abandon()
+        deferred.errback(error)
 
+    def conclude() -> None:
+        if deferred.called:
+            return
         try:
-            if claim.settle_at_once():
-                conclude()
-            else:
-                claim.submit(lambda: reactor.callFromThread(conclude))
+            claim.conclude()
         except Error as error:
             fail(error)
-        return deferred
+        else:
+            deferred.callback(None)
 
-    def end(self) -> None:
-        try:
-            self._claim.give_back()
-        except Stale:
-            logger.warning("The permit for %s was revoked during its download", self.host)
-        except Error:
-            self._claim.abandon()
+    try:
+        if claim.settle_at_once():
+            conclude()
+        else:
+            claim.submit(lambda: reactor.callFromThread(conclude))
+    except Error as error:
+        fail(error)
+    return deferred
 
 
 class _ReactorWait(Wait):
@@ -76,8 +74,12 @@ class _ReactorWait(Wait):
         self._reactor = reactor
 
     async def download(self, host: str) -> Download:
-        download = Download(self.table._member(), host, None, self.terms.priority, 1, self._left())
-        await download.take_on(self._reactor)
+        claim = Claim(self.table._member(), (host,), self._left(), make_request(
+            (host,), priority=self.terms.priority, wait_for_room=True))
+        settled = _settle(claim, self._reactor)  # it owns the claim, so it must outlast the wait
+        await settled
+        download = Download.taking_over(claim)
+        download.waited = claim.result.waited_ns / 1e9
         return download
 
     async def _sleep(self, seconds: float) -> None:
