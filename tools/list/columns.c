@@ -249,8 +249,12 @@ static void doubt_header(void)
 
 void columns_read_row(struct item *item, struct span line)
 {
-	char separator = columns_fit(line) ? header.separator : row_find_separator(line);
-	const struct row *row = row_read(line, separator ? separator : ',');
+	char separator = header.separator;
+
+	if (!columns_fit(line))
+		separator = row_find_separator(line);
+
+	const struct row *row = row_read(line, separator);
 
 	item->line_count = row->lines;
 	item->whole = row->text;

@@ -3,7 +3,15 @@
 #ifndef TOOLS_COLUMNS_H
 #define TOOLS_COLUMNS_H
 
-#include "list/list.h"
+#include "text/span.h"
+
+/* A line, or a row of several. It is good until the next is read. */
+struct item {
+	size_t line, line_count;
+	struct span word;  /* the target; empty for a blank line, a comment, a title or a header */
+	struct span whole; /* the row as it was written, or else the word */
+	const char *trouble; /* why it is refused, or NULL */
+};
 
 /* `column` is a name in the header, a number from 1, or NULL to find the target by its looks. */
 void columns_choose(const char *column);

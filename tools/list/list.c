@@ -5,7 +5,6 @@
 #include "common/file.h"
 #include "common/flags.h"
 #include "common/target.h"
-#include "list/columns.h"
 #include "list/lines.h"
 #include "list/looks.h"
 #include "text/utf16.h"

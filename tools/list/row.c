@@ -69,7 +69,7 @@ static void start_row(struct csv_parser *parser, unsigned char options, char sep
 	contents_end = contents;
 	has_ended = false;
 	csv_init(parser, options | CSV_REPALL_NL);
-	csv_set_delim(parser, (unsigned char)separator);
+	csv_set_delim(parser, separator ? (unsigned char)separator : CSV_COMMA);
 	row.trouble = add_line(parser, line);
 }
 

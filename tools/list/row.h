@@ -16,7 +16,10 @@ struct row {
 /* A tab if the line has one outside quotes, or else the first comma or semicolon there, or 0. */
 char row_find_separator(struct span line);
 
-/* Reads any further lines of the row that starts with this one. Good until the next call. */
+/*
+ * Reads any further lines of the row that starts with this one. With no separator, they may have
+ * commas. Good until the next call.
+ */
 const struct row *row_read(struct span line, char separator);
 
 #endif

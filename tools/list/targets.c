@@ -3,7 +3,7 @@
 
 #include "common/fail.h"
 #include "common/table.h"
-#include "list/columns.h"
+#include "list/list.h"
 
 #include <errno.h>
 #include <stdio.h>
