@@ -19,6 +19,7 @@ import socketserver
 import statistics
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -46,6 +47,15 @@ class Handler(socketserver.BaseRequestHandler):
     def handle(self) -> None:
         while self.request.recv(65536):
             self.request.sendall(ANSWER)
+
+
+def serve(listener: socketserver.TCPServer) -> None:
+    """For as long as the parent lives, however that ends."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    threading.Thread(target=listener.serve_forever, daemon=True).start()
+    parent.join()
+    os._exit(0)
 
 
 def blocking(get: Callable[[str], object]) -> Get:
@@ -136,7 +146,7 @@ def main() -> None:
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as listener:
         multiprocessing.get_context("fork").Process(
-            target=listener.serve_forever, daemon=True).start()
+            target=serve, args=[listener], daemon=True).start()
         url = f"http://127.0.0.1:{listener.server_address[1]}/articles/2026/a-page"
     with tempfile.TemporaryDirectory() as cache, domlock.open(arguments.table) as table:
         os.environ["DOMLOCK_CACHE"] = cache

@@ -185,7 +185,9 @@ def test_without_pyrate_limiter_its_target_is_not_judged(measure):
     assert "micromamba" in run["parts"]["python-quota"]["sqlite"]["skipped"]
 
 
-def test_adapters_are_timed_against_their_bare_clients(measure):
+def test_adapters_are_timed_against_their_bare_clients(measure, build):
+    if b"libasan" in (build / ".libs/libdomlock.so").read_bytes():
+        pytest.skip("the driver's Python cannot load a library with AddressSanitizer")
     for module in "httpx", "protego", "requests":
         pytest.importorskip(module)
     status, run = measure("adapters")
