@@ -7,6 +7,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
+static bool has(struct span text, char c)
+{
+	return memchr(text.at, c, span_length(text)) != NULL;
+}
+
 static bool is_in_name(char c)
 {
 	return ascii_is_name(c) || (unsigned char)c >= 0x80;
@@ -81,7 +86,7 @@ bool looks_like_target(struct span text)
 
 bool looks_like_prose(struct span text)
 {
-	if (memchr(text.at, '@', span_length(text)) || memmem(text.at, span_length(text), "//", 2))
+	if (has(text, '@') || memmem(text.at, span_length(text), "//", 2))
 		return false;
 	while (!span_is_empty(text)) {
 		if (looks_like_target(span_take_while(&text, is_in_word)))
@@ -108,7 +113,7 @@ bool looks_like_sure_heading(struct span text)
 	const char *dot = memrchr(text.at, '.', span_length(text));
 	struct span last = {dot ? dot + 1 : text.at, text.end};
 
-	if (memchr(text.at, '/', span_length(text)))
+	if (has(text, '/'))
 		return false;
 	return span_is(last, "url") || span_is(last, "domain") || span_is(text, "website") ||
 	       span_is(text, "site") || span_is(text, "host");
@@ -120,7 +125,7 @@ bool looks_like_heading(struct span text)
 	                                    "link",    "loc",  "name",     "origin", "page",
 	                                    "seed",    "site", "target",   "uri"};
 
-	if (looks_like_target(text) || memchr(text.at, '/', span_length(text)))
+	if (looks_like_target(text) || has(text, '/'))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(nouns); i++) {
 		struct span rest = text;
@@ -142,11 +147,6 @@ static bool is_not_separator(char c)
 struct span take_until_separator(struct span *text)
 {
 	return span_take_while(text, is_not_separator);
-}
-
-static bool has(struct span text, char c)
-{
-	return memchr(text.at, c, span_length(text)) != NULL;
 }
 
 /* `rest` follows the first separator of a URL that has no path before it. */

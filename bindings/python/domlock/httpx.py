@@ -34,9 +34,10 @@ def _translated(error: OSError, request: httpx.Request) -> Exception:
     return failure
 
 
-def _report(visit: Visit, error: BaseException) -> None:
+def _end_on(error: BaseException, visit: Visit) -> None:
     if isinstance(error, _THE_SITES):
         visit.failed()
+    visit.end()
 
 
 def _hold(response: httpx.Response, visit: Visit, body: type[_Body | _AsyncBody]) -> None:
@@ -60,11 +61,10 @@ class _Body(httpx.SyncByteStream):
     def __iter__(self) -> Iterator[bytes]:
         try:
             yield from self._stream
-        except Exception as error:
-            _report(self._visit, error)
+        except BaseException as error:
+            _end_on(error, self._visit)
             raise
-        finally:
-            self._visit.end()
+        self._visit.end()
 
     def close(self) -> None:
         try:
@@ -86,8 +86,7 @@ class _AsyncBody(httpx.AsyncByteStream):
         try:
             return await self._chunks.__anext__()
         except BaseException as error:  # the end of the body too
-            _report(self._visit, error)
-            self._visit.end()
+            _end_on(error, self._visit)
             raise
 
     async def aclose(self) -> None:
@@ -122,8 +121,7 @@ class Transport(httpx.BaseTransport):
             _hold(response, visit, _Body)
             return response
         except BaseException as error:
-            _report(visit, error)
-            visit.end()
+            _end_on(error, visit)
             raise
 
     async def _fetch(self, cause: httpx.Request, url: str, visit: Visit) -> _page.Page:
@@ -161,8 +159,7 @@ class AsyncTransport(httpx.AsyncBaseTransport):
             _hold(response, visit, _AsyncBody)
             return response
         except BaseException as error:
-            _report(visit, error)
-            visit.end()
+            _end_on(error, visit)
             raise
 
     async def _fetch(self, cause: httpx.Request, url: str, visit: Visit) -> _page.Page:
