@@ -30,6 +30,15 @@ AC_CHECK_HEADER([unistr.h], [AC_SUBST([UNISTRING_LIBS], [-lunistring])],
 	[AC_MSG_ERROR([unistr.h is missing (Debian: libunistring-dev)])])
 CORE_LIBS="$CORE_LIBS $UNISTRING_LIBS" # it has no pkg-config file
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
+AC_ARG_WITH([suffix-list],
+	[AS_HELP_STRING([--with-suffix-list=FILE],
+		[build this Public Suffix List into the library (default: read libpsl's file)])],
+	[], [with_suffix_list=no])
+AS_CASE([$with_suffix_list], [no], [],
+	[*[[!-+./_~[:alnum:]]]* | [[!/]]*],
+	[AC_MSG_ERROR([--with-suffix-list needs an absolute path, without spaces or quotes])],
+	[AS_IF([test -f "$with_suffix_list"], [], [AC_MSG_ERROR([$with_suffix_list is not a file])])
+	AC_SUBST([SUFFIX_LIST_CPPFLAGS], ["-DBUILT_IN_SUFFIX_LIST='\"$with_suffix_list\"'"])])
 
 # domlockctl.
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])

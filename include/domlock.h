@@ -142,6 +142,10 @@ struct domlock_options {
 	uint64_t priority;       /* of this member's requests: enum domlock_priority */
 	int64_t slot_timeout_ns; /* how long to wait for a member slot, or DOMLOCK_FOREVER */
 	uint64_t format;         /* of a table that this call creates: 1 or 2; default 2 */
+
+	/* Paths. These too apply only if this call creates the table. */
+	const char *suffix_list; /* default $DOMLOCK_SUFFIX_LIST, else the system's */
+	const char *saved_state; /* from domlock_save(); the fields that are set override it */
 };
 
 /*

@@ -164,12 +164,14 @@ core_sources = \
 	src/sys/futex.h \
 	src/sys/hash.h \
 	src/sys/thread.h \
-	src/sys/timens.c
+	src/sys/timens.c \
+	src/sys/whole_file.c \
+	src/sys/whole_file.h
 
 # All but the clock, so that tests can link one that they control.
 noinst_LTLIBRARIES += src/libcore.la
 src_libcore_la_SOURCES = $(core_sources)
-src_libcore_la_CPPFLAGS = $(core_cppflags)
+src_libcore_la_CPPFLAGS = $(core_cppflags) $(SUFFIX_LIST_CPPFLAGS)
 src_libcore_la_CFLAGS = $(core_cflags)
 src_libcore_la_LIBADD = $(CORE_LIBS)
 

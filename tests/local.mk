@@ -27,3 +27,4 @@ include tests/proof/local.mk
 include tests/fuzz/local.mk
 include tests/install/local.mk
 include tests/compat/local.mk
+include tests/packages/local.mk

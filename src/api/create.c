@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "api/create.h"
 
+#include "keys/suffix_source.h"
 #include "permit/rules.h"
 #include "table/plan.h"
 
@@ -36,7 +37,7 @@ static int gather(const struct domlock_options *options, struct contents *out)
 	size_t size;
 	int error;
 
-	if (!(error = sites_read_system_list(&out->suffixes, &size)) &&
+	if (!(error = suffix_source_read(options->suffix_list, &out->suffixes, &size)) &&
 	    !(error = sites_new(out->suffixes, size, options->flags & DOMLOCK_EXACT_HOST,
 	                        RULES_CACHE_KEYS, &sites)))
 		error = ruleset_parse(sites, options->rules, options->rules_length,

@@ -11,6 +11,7 @@ keys_sources = \
 	src/keys/shard.h \
 	src/keys/sites.c \
 	src/keys/sites.h \
-	src/keys/sites_system_list.c \
+	src/keys/suffix_source.c \
+	src/keys/suffix_source.h \
 	src/keys/suffixes.c \
 	src/keys/suffixes.h

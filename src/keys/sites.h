@@ -7,9 +7,6 @@
 
 struct sites;
 
-/* Reads the system's Public Suffix List, for a new table to keep; free() it. -ENOPKG: none. */
-int sites_read_system_list(void **list, size_t *size);
-
 /*
  * `list` is untrusted, and must outlive the result; it is not read until a
  * target needs it. `expected_keys` sizes the cache in front of it.

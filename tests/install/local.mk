@@ -13,5 +13,7 @@ EXTRA_DIST += $(install_tests) \
 EXTRA_DIST += \
 	examples/deploy/compose.yaml \
 	examples/deploy/crawler.service \
+	examples/deploy/domlock-save.service \
+	examples/deploy/domlock-save.timer \
 	examples/deploy/domlock.rules \
 	examples/deploy/domlock.service

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "text/system_sites.h"
 
+#include "keys/suffix_source.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,7 +11,7 @@ struct sites *system_sites(bool exact_host)
 	static struct sites *made[2];
 	static void *list;
 	static size_t size;
-	int error = list ? 0 : sites_read_system_list(&list, &size);
+	int error = list ? 0 : suffix_source_read(NULL, &list, &size);
 
 	if (!error && !made[exact_host])
 		error = sites_new(list, size, exact_host, 0, &made[exact_host]);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "keys/suffix_source.h"
 #include "keys/suffixes.h"
 #include "support/runner.h"
 #include "text/system_sites.h"
@@ -273,7 +274,7 @@ TEST(a_damaged_list_is_an_error)
 	void *list;
 	size_t size;
 
-	ck_assert_int_eq(sites_read_system_list(&list, &size), 0);
+	ck_assert_int_eq(suffix_source_read(NULL, &list, &size), 0);
 	ck_assert_int_eq(try_list(list, size), 0);
 	for (size_t at = 0; at < size; at += 1 + at / 8) {
 		ck_assert_int_eq(try_list(list, at), -EUCLEAN);
@@ -306,7 +307,7 @@ TEST(a_forged_list_gives_keys_within_the_host_or_an_error)
 	void *list;
 	size_t size;
 
-	ck_assert_int_eq(sites_read_system_list(&list, &size), 0);
+	ck_assert_int_eq(suffix_source_read(NULL, &list, &size), 0);
 	for (int round = 0; round < 100; round++) {
 		struct sites *sites;
 		struct site site;

@@ -66,6 +66,8 @@ static const struct flag create_flags[] = {
 	{"rules", 0, "FILE", read_text, &rule_file, "its rules (default: the built-in limits)"},
 	{"exact-host", 0, NULL, read_switch, &wants_exact_host,
          "key by host name, not by registrable domain"},
+	{"suffix-list", 0, "FILE", read_text, &options.suffix_list,
+         "its Public Suffix List (default: the system's)"},
 	{"format", 0, "FORMAT", read_format, &options.format,
          "2 (default), or 1 to share it with release 1.0"},
 	{"mode", 0, "MODE", read_mode, &options.mode, "its permissions, in octal (default: 600)"},

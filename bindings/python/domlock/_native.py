@@ -70,6 +70,8 @@ class Options(Structure):
         ("priority", c_uint64),
         ("slot_timeout_ns", c_int64),
         ("format", c_uint64),
+        ("suffix_list", c_char_p),
+        ("saved_state", c_char_p),
     ]
 
 

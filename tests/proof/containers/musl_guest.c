@@ -60,7 +60,6 @@ bool uc_is_property_quotation_mark(ucs4_t uc)
 		abort(); \
 	}
 
-UNSERVED(psl_builtin_filename)
 UNSERVED(psl_dist_filename)
 UNSERVED(psl_is_public_suffix2)
 UNSERVED(psl_load_fp)

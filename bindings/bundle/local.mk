@@ -1,0 +1,1 @@
+# The library with its dependencies inside, for the wheel and the jar that work alone.

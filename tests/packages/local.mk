@@ -1,0 +1,1 @@
+# The packages, installed where no other domlock is.
