@@ -29,6 +29,7 @@ include src/times/local.mk
 include src/answer/local.mk
 include src/keys/local.mk
 include src/rules/local.mk
+include src/saved/local.mk
 include src/local.mk
 include tools/local.mk
 include examples/local.mk

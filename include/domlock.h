@@ -4,8 +4,8 @@
  *
  * Know this first:
  *
- *  - A table lives in shared memory. It does not outlive a reboot, and every
- *    process that can write to it is trusted.
+ *  - A table lives in shared memory. It does not outlive a reboot unless it is
+ *    saved, and every process that can write to it is trusted.
  *  - A handle does not survive fork(). The child gets -ECHILD from every call,
  *    closes the handle and opens its own.
  *  - Each member runs one thread, with all signals blocked. If main() ends in
@@ -127,7 +127,7 @@ struct domlock_options {
 	const char *label; /* the member's, for people; default: the program's name */
 
 	/* These apply only if this call creates the table. */
-	const char *rules; /* a rule file's contents; default: the built-in limits */
+	const char *rules; /* a rule file's contents; default: the file $DOMLOCK_RULES, if any */
 	size_t rules_length;
 	const char *rules_origin; /* the file's name, for messages */
 	uint32_t mode;            /* default 0600 */
@@ -155,7 +155,8 @@ struct domlock_options {
  * 250 ms when the only slots left are changing hands, and for slot_timeout_ns
  * when all are taken. System errors such as -EMFILE pass through.
  *
- *   -ENOSPC       no member slot is free, or the tmpfs has no room for the table
+ *   -ENOSPC       no member slot is free, the tmpfs has no room for the table, or the
+ *                 table has none for its rules or its saved state
  *   -ETIMEDOUT    no member slot came free within slot_timeout_ns
  *   -EPROTO       not a table, or one of an unknown format
  *   -EACCES       no permission, or the table is another user's
@@ -165,6 +166,7 @@ struct domlock_options {
  *   -ENOSYS       the kernel or a sandbox refuses robust futexes or MADV_WIPEONFORK
  *   -EOPNOTSUPP   a sandbox refuses O_TMPFILE
  *   -ENOPKG       there is no Public Suffix List to make a table with
+ *   -EBADMSG      saved_state is not a whole saved state, or is of a later version
  */
 int domlock_open(const char *table, const struct domlock_options *options, domlock **out);
 
@@ -181,6 +183,19 @@ enum domlock_remove_flags {
  * Blocks only behind another remover.
  */
 int domlock_remove(const char *table, uint64_t flags);
+
+enum domlock_save_flags {
+	DOMLOCK_SAME_TABLE = 1 << 17, /* -EEXIST rather than replace what another table saved */
+};
+
+/*
+ * Writes to a file all that should outlast the table: its sizes, rules, pauses, quotas
+ * used, what was learnt, and permanent values. domlock_options.saved_state makes a table
+ * from it, which then counts as the same one. The file is replaced atomically, is synced,
+ * and has the table's permissions. Read-only. It blocks on the disk, but holds up no member.
+ * System errors such as -ENOSPC pass through, and leave the old file.
+ */
+int domlock_save(domlock *dl, const char *path, uint64_t flags);
 
 /* ---- Targets and keys ---- */
 

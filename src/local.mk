@@ -1,9 +1,10 @@
-# Includes point one way: api, then wait and value, then permit, then table, then rules and answer,
-# then keys and times, then text and format, then sys.
+# Includes point one way: api, then saved, then wait and value, then permit, then table, then rules
+# and answer, then keys and times, then text and format, then sys.
 core_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src $(CORE_CFLAGS)
 core_cflags = $(AM_CFLAGS) -fno-semantic-interposition -fno-plt
 core_sources = \
 	$(answer_sources) $(rules_sources) $(keys_sources) $(times_sources) $(text_sources) \
+	$(saved_sources) \
 	src/open.c \
 	src/api/acquire.c \
 	src/api/batch.c \
@@ -21,6 +22,7 @@ core_sources = \
 	src/api/remove.c \
 	src/api/report.c \
 	src/api/rules.c \
+	src/api/save.c \
 	src/api/sized.c \
 	src/api/target.c \
 	src/api/values.c \
@@ -151,6 +153,7 @@ core_sources = \
 	src/table/table.h \
 	src/format/ruleset.h \
 	src/format/ruleset_hash.h \
+	src/format/saved.h \
 	src/format/suffix_list.h \
 	src/format/table.h \
 	src/sys/clock.h \

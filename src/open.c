@@ -57,13 +57,16 @@ static int find_or_create(struct file *file, const struct domlock_options *optio
 
 static int map_table(struct table *table, const struct domlock_options *options)
 {
-	for (int opens = 0; opens < OPENS_MAX; opens++) {
-		int error = options->flags & DOMLOCK_NO_TABLE
-		                    ? create_table(&table->file, options)
-		                    : find_or_create(&table->file, options);
+	int64_t namespace_offset_ns;
+	int error = clock_offset(&namespace_offset_ns);
 
-		if (!error)
-			error = table_attach(table);
+	if (error)
+		return error;
+	for (int opens = 0; opens < OPENS_MAX; opens++) {
+		error = options->flags & DOMLOCK_NO_TABLE ? create_table(&table->file, options)
+		                                          : find_or_create(&table->file, options);
+		if (!error && !(error = table_attach(table)))
+			error = table_set_clock(table, namespace_offset_ns);
 		if (!error && !(options->flags & (DOMLOCK_READ_ONLY | DOMLOCK_NO_TABLE)))
 			error = slot_take(table, options->flags & DOMLOCK_OPERATOR,
 			                  options->slot_timeout_ns);
@@ -118,7 +121,7 @@ static int handle_open(domlock *dl, const char *name, const struct domlock_optio
 		                 "MADV_WIPEONFORK is refused here; use Linux 4.14 or later, "
 		                 "outside any sandbox that lacks it, such as gVisor");
 
-	if ((error = clock_offset(&table->clock_offset)) || (error = map_table(table, options)) ||
+	if ((error = map_table(table, options)) ||
 	    (error = sites_new(table_item(table, SECTION_SUFFIXES, 0),
 	                       constants->sections[SECTION_SUFFIXES].count,
 	                       constants->features & FEATURE_EXACT_HOST, constants->max_keys,

@@ -56,6 +56,7 @@ tools_domlockctl_SOURCES = \
 	tools/commands/revoke.c \
 	tools/commands/rules.c \
 	tools/commands/run.c \
+	tools/commands/save.c \
 	tools/commands/shard.c \
 	tools/commands/status.c \
 	tools/commands/value.c \

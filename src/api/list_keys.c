@@ -9,10 +9,7 @@
 #include "permit/line.h"
 #include "permit/pacing.h"
 
-enum {
-	HOLDERS_MOST = WORD_LINE + BITS(PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
-	PLACES_MOST = 1 + BITS(CONTROL_DETAIL_BITS - PERMIT_BLOCKS_BITS) * ENTRY_WORDS,
-};
+enum { PLACES_MOST = 1 + BITS(CONTROL_DETAIL_BITS - PERMIT_BLOCKS_BITS) * ENTRY_WORDS };
 
 struct listed_place {
 	struct domlock_place_info info; /* first, so that a pointer to it leads here */
@@ -30,12 +27,12 @@ struct key_report {
 	struct domlock_key_info info;
 	struct domlock_incident incident;
 	char name[DOMLOCK_RAW_MAX + 1];
-	const struct domlock_holder_info *holder_order[HOLDERS_MOST];
+	const struct domlock_holder_info *holder_order[PERMIT_WORDS_MAX];
 	const struct domlock_place_info *place_order[PLACES_MOST];
 	struct {
 		struct domlock_holder_info info;
 		struct domlock_member_info member;
-	} holders[HOLDERS_MOST];
+	} holders[PERMIT_WORDS_MAX];
 	struct listed_place places[PLACES_MOST];
 };
 
@@ -62,7 +59,7 @@ static int report_holder(const shm_word *word, uint64_t value, struct key_report
 	struct holder holder;
 	int result = lease_judge(table, word, value, &report->now, &holder);
 
-	if (result || holder.ending != DOMLOCK_RELEASED || *count == HOLDERS_MOST)
+	if (result || holder.ending != DOMLOCK_RELEASED || *count == PERMIT_WORDS_MAX)
 		return result < 0 ? result : 0;
 
 	struct domlock_member_info *member = &report->holders[*count].member;

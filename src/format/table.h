@@ -10,7 +10,8 @@
  *
  * Widths are fixed, indices stand for pointers, and zero means empty. Reserved
  * fields are zero and ignored. Times are the host's CLOCK_MONOTONIC in
- * nanoseconds. Anything read from here may be damaged: check it before use.
+ * nanoseconds, plus clock_lead_ns. Anything read from here may be damaged: check it
+ * before use.
  *
  * Ordering. Every load and every read-modify-write is sequentially consistent.
  * The one weaker access is shm_put(), a release store, made only by whoever
@@ -54,8 +55,8 @@ static inline bool shm_swap(shm_word *word, uint64_t expected, uint64_t desired)
 
 /*
  * Format 2 is format 1 and more: ties and accounts, the keys of scopes, the blocks that
- * have a role, the tags from TAG_SUM, a pause of all sites, and rule sets of version 2.
- * What a key does not use costs it nothing.
+ * have a role, the tags from TAG_SUM, a pause of all sites, a clock's lead, and rule sets
+ * of version 2. What a key does not use costs it nothing.
  */
 enum shm_format { FORMAT_FIRST = 1, FORMAT_EXTENDED = 2, FORMAT_LATEST = FORMAT_EXTENDED };
 
@@ -102,7 +103,10 @@ struct shm_constants {
 	/* Release 1.0 ignores these two. */
 	uint32_t spare_members; /* the last slots, which are kept for operators */
 	uint32_t spare_places;  /* the last places, which are kept for members with few */
-	uint32_t reserved[9];
+	uint32_t reserved1;
+	int64_t clock_lead_ns; /* over the host's clock; 0 in format 1, and unless it was restored
+	                        */
+	uint32_t reserved2[6];
 	struct shm_extent sections[SECTIONS_MAX];
 	uint64_t checksum; /* XXH3 of all before it */
 };

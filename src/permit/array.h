@@ -10,6 +10,8 @@
 
 enum array { ARRAY_PERMITS, ARRAY_LINE };
 
+enum { PERMIT_WORDS_MAX = WORD_LINE + BITS(PERMIT_BLOCKS_BITS) * ENTRY_WORDS };
+
 struct array_iter {
 	const struct table *table;
 	const struct entry_ref *ref;

@@ -5,7 +5,6 @@
 
 enum {
 	INCIDENT_BITS = 22,
-	STATUS_BITS = 10,
 
 	PID_BITS = 22,
 	GENERATION_BITS = 12,
@@ -13,6 +12,17 @@ enum {
 	CULPRIT_BITS = ACCOUNT_BITS + GENERATION_BITS + PID_BITS,
 };
 static_assert(ACCOUNTS_MAX < 1 << ACCOUNT_BITS, "a culprit can have any account, or none");
+
+struct incident incident_of_word(uint64_t value)
+{
+	return (struct incident){lesson_time(value, INCIDENT_BITS),
+	                         lesson_fields(value, INCIDENT_BITS) & INCIDENT_STATUS_MOST};
+}
+
+uint64_t word_of_incident(struct incident incident)
+{
+	return word_of_lesson(incident.time, INCIDENT_BITS, incident.status);
+}
 
 /* The low bits of an incident's time, by which a culprit is known to be that incident's. */
 static uint64_t culprit_of(uint64_t incident, uint64_t fields)
@@ -26,7 +36,7 @@ void incident_write(const struct table *table, const struct entry_ref *ref, shm_
 {
 	uint64_t seen = atomic_load(&annex[ANNEX_INCIDENT]);
 	uint64_t seen_culprit = atomic_load(&annex[ANNEX_CULPRIT]);
-	uint64_t incident = word_of_lesson(now, INCIDENT_BITS, status), fields = account;
+	uint64_t incident = word_of_incident((struct incident){now, status}), fields = account;
 	uint64_t generation = account < accounts_count(table)
 	                              ? atomic_load(&account_at(table, account)->generation)
 	                              : 0;
@@ -64,7 +74,7 @@ bool incident_read(const struct table *table, const shm_word *annex, struct doml
 		return false;
 	*out = (struct domlock_incident){
 		.unix_ns = clock_read(CLOCK_REALTIME) - (table_now(table) - time),
-		.status = incident & BITS(STATUS_BITS),
+		.status = incident_of_word(incident).status,
 	};
 	if (culprit == culprit_of(incident, culprit & BITS(CULPRIT_BITS)))
 		name_culprit(table, culprit & BITS(CULPRIT_BITS), out);

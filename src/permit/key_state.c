@@ -47,8 +47,11 @@ static int look_at_holder(struct table *table, shm_word *word, uint64_t *value,
 	return 0;
 }
 
-static int64_t rest_after_hold(uint64_t value, const struct settings *settings)
+int64_t permit_rest_ns(uint64_t value, const struct settings *settings)
 {
+	if (word_tag(value) != TAG_HOLD)
+		return settings->gap_ns;
+
 	int64_t rest_ns =
 		(word_hold_ns(value) + FACTOR_ONE - 1) / FACTOR_ONE * settings->gap_factor;
 
@@ -64,9 +67,8 @@ static bool count_permit(const struct table *table, shm_word *word, uint64_t val
 		return false;
 	}
 	if (word_tag(value) != TAG_VACANT) {
-		bool has_hold = word_tag(value) == TAG_HOLD;
-		int64_t returned = has_hold ? word_hold_end(value) : word_time(value);
-		int64_t rest_ns = has_hold ? rest_after_hold(value, settings) : settings->gap_ns;
+		int64_t returned = word_return_time(value),
+			rest_ns = permit_rest_ns(value, settings);
 
 		state->last_return = later(state->last_return, returned);
 		if (rest_ns && returned + rest_ns > table_now_once(table, &state->now)) {

@@ -53,6 +53,9 @@ static inline int key_state_read_all(struct table *table, const struct entry_ref
 	return key_state_read(table, ref, &never_under_the_limit, state);
 }
 
+/* How long a permit rests after word_return_time(). */
+int64_t permit_rest_ns(uint64_t value, const struct settings *settings);
+
 /* A host's delay is only cached: a broad crawl learns more of them than a table holds. */
 static inline bool delay_keeps_key(const struct entry_ref *ref, const struct key_state *state)
 {

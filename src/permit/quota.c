@@ -95,10 +95,20 @@ static struct tally window_tally(const struct reading *reading, uint64_t late, u
 	return tally;
 }
 
-/* When a charge in this slice stops counting. */
-static int64_t slice_expiry(const struct window *window, int64_t slice)
+static int64_t slice_of_span(int64_t span_ns)
 {
-	return (slice + WINDOW_MARKS) * window->slice_ns;
+	return (span_ns + WINDOW_SLICES - 1) / WINDOW_SLICES;
+}
+
+/* When a charge in this slice stops counting. */
+static int64_t slice_expiry(int64_t slice_ns, int64_t slice)
+{
+	return (slice + WINDOW_MARKS) * slice_ns;
+}
+
+static uint64_t word_of_mark(int64_t slice, uint64_t sum)
+{
+	return word_make(TAG_SUM, (uint64_t)slice << SUM_BITS | (sum & BITS(SUM_BITS)));
 }
 
 static bool window_find(const struct table *table, const struct entry_ref *ref, int64_t span_ns,
@@ -113,7 +123,7 @@ static bool window_find(const struct table *table, const struct entry_ref *ref, 
 	}
 	/* Each window has its own first sum, so a late swap fails in a reused block. */
 	out->first_sum = word_make(TAG_SUM, name.hash);
-	out->slice_ns = (span_ns + WINDOW_SLICES - 1) / WINDOW_SLICES;
+	out->slice_ns = slice_of_span(span_ns);
 	return true;
 }
 
@@ -144,7 +154,8 @@ void quota_read(const struct table *table, const struct entry_ref *ref, const st
 		if (tally.binding_age > WINDOW_SLICES)
 			continue;
 
-		int64_t free_at = slice_expiry(window, reading.slice - (int64_t)tally.binding_age);
+		int64_t free_at =
+			slice_expiry(window->slice_ns, reading.slice - (int64_t)tally.binding_age);
 
 		if (free_at > out->free_at) {
 			out->free_at = free_at;
@@ -183,14 +194,13 @@ static int window_charge(const struct table *table, const struct entry_ref *ref,
 		if (mark_age(&reading, mark) != late) {
 			/* First, so that no key is recycled with a mark that counts. */
 			int result = annex_raise(table, ref, ANNEX_KEPT_UNTIL,
-			                         slice_expiry(window, slice));
+			                         slice_expiry(window->slice_ns, slice));
 
 			if (result)
 				return result;
 			/* Dying after this leaves a mark for the next charge to use. */
 			shm_swap(window_word(window, number), mark,
-			         word_make(TAG_SUM, (uint64_t)slice << SUM_BITS |
-			                                    (reading.sum & BITS(SUM_BITS))));
+			         word_of_mark(slice, reading.sum));
 			continue;
 		}
 
@@ -228,4 +238,68 @@ int quota_overdraw(const struct table *table, const struct entry_ref *ref,
 {
 	return window_charge(table, ref, window, table_now(table) / window->slice_ns, cost,
 	                     UINT64_MAX);
+}
+
+int64_t window_block_span(const struct entry_ref *block)
+{
+	uint64_t number = atomic_load(&block->entry->name[BLOCK_NUMBER]);
+	bool is_first =
+		atomic_load(&block->entry->name[BLOCK_ROLE]) == ROLE_WINDOW && !(number & 1);
+
+	return is_first && number >> 1 <= RATE_SPAN_MOST ? (int64_t)(number >> 1) : 0;
+}
+
+int window_export(const struct table *table, const struct entry_ref *ref, int64_t span_ns,
+                  struct window_mark out[static WINDOW_MARKS])
+{
+	struct reading reading;
+	struct window window;
+	int count = 0;
+
+	if (!window_find(table, ref, span_ns, &window))
+		return 0;
+	window_read(table, &window, &reading);
+
+	int64_t now = table_now(table);
+
+	for (int i = WINDOW_FIRST_MARK; i < WINDOW_FIRST_MARK + WINDOW_MARKS; i++) {
+		uint64_t age = mark_age(&reading, reading.words[i]);
+		uint64_t charged = charged_since(&reading, reading.words[i]);
+
+		if (age <= WINDOW_SLICES && charged) {
+			int64_t slice_end = (reading.slice - (int64_t)age + 1) * window.slice_ns;
+
+			out[count++] = (struct window_mark){earlier(slice_end - 1, now), charged};
+		}
+	}
+	return count;
+}
+
+int64_t window_mark_expiry(int64_t span_ns, const struct window_mark *mark)
+{
+	return slice_expiry(slice_of_span(span_ns), mark->time / slice_of_span(span_ns));
+}
+
+int window_import(const struct table *table, const struct entry_ref *ref, int64_t span_ns,
+                  const struct window_mark *marks, int count)
+{
+	uint64_t most[WINDOW_FIRST_MARK + WINDOW_MARKS] = {0};
+	struct window window;
+	int result = window_find(table, ref, span_ns, &window) ? 0 : block_missing(table, ref);
+
+	for (int i = 0; i < count && !result; i++) {
+		int64_t slice = marks[i].time / window.slice_ns;
+		uint64_t charged = (uint64_t)earlier((int64_t)marks[i].charged_since, SLICE_MOST);
+		int number = mark_of(slice);
+
+		/* Two share a slice if the clock has been moved, and the lower mark stands. */
+		if (charged > most[number]) {
+			most[number] = charged;
+			shm_put(window_word(&window, number),
+			        word_of_mark(slice, window.first_sum - charged));
+		}
+		result = annex_raise(table, ref, ANNEX_KEPT_UNTIL,
+		                     slice_expiry(window.slice_ns, slice));
+	}
+	return result;
 }

@@ -50,4 +50,25 @@ int quota_take(const struct table *table, const struct entry_ref *ref, const str
 int quota_overdraw(const struct table *table, const struct entry_ref *ref,
                    const struct window *window, uint32_t cost);
 
+/* ---- For saving and restoring ---- */
+
+struct window_mark {
+	int64_t time; /* in its slice, and no earlier than that slice's charges */
+	uint64_t charged_since;
+};
+
+/* The span of the window whose first block this is, or else 0. It may be torn. */
+int64_t window_block_span(const struct entry_ref *block);
+
+/* Gives how many marks count now. They are the key's if entry_has_same_name(). */
+int window_export(const struct table *table, const struct entry_ref *ref, int64_t span_ns,
+                  struct window_mark out[static WINDOW_MARKS]);
+
+/* When it stops counting. */
+int64_t window_mark_expiry(int64_t span_ns, const struct window_mark *mark);
+
+/* Sets a window that has its blocks, in a table with no members. Every mark must count now. */
+int window_import(const struct table *table, const struct entry_ref *ref, int64_t span_ns,
+                  const struct window_mark *marks, int count);
+
 #endif

@@ -59,6 +59,12 @@ static inline int64_t word_hold_ns(uint64_t value)
 	return level_ns(value & BITS(LEVEL_BITS));
 }
 
+/* When the permit of a word that is not held came back; 0 if that is not on record. */
+static inline int64_t word_return_time(uint64_t value)
+{
+	return word_tag(value) == TAG_HOLD ? word_hold_end(value) : word_time(value);
+}
+
 /* Both are rounded up. */
 static inline uint64_t word_of_delay(int64_t delay_ns, int64_t until)
 {

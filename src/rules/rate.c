@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define SPAN_LEAST (DURATION_SECOND / 1000)
-#define SPAN_MOST (366 * DURATION_DAY)
 
 static bool is_not_slash(char c)
 {
@@ -39,7 +38,7 @@ static int parse_span(struct span text, int64_t *out_ns)
 {
 	int error = duration_of_unit(text, out_ns) ? 0 : duration_parse(text, out_ns);
 
-	if (!error && (*out_ns < SPAN_LEAST || *out_ns > SPAN_MOST))
+	if (!error && (*out_ns < SPAN_LEAST || *out_ns > RATE_SPAN_MOST))
 		return error_set(-EINVAL, "a window lasts from 1ms to 366 days, not " QUOTED,
 		                 QUOTE(text));
 	return error;
@@ -108,7 +107,7 @@ bool rate_is_valid(const struct rate *rate)
 	int i = 0;
 
 	for (; i < rate_windows(rate); shorter_ns = rate->spans_ns[i++])
-		if (rate->spans_ns[i] <= shorter_ns || rate->spans_ns[i] > SPAN_MOST ||
+		if (rate->spans_ns[i] <= shorter_ns || rate->spans_ns[i] > RATE_SPAN_MOST ||
 		    !rate->counts[i] || rate->counts[i] > DOMLOCK_COST_MAX)
 			return false;
 	for (; i < DOMLOCK_WINDOWS_MAX; i++)

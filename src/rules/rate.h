@@ -6,6 +6,7 @@
 #include "format/ruleset.h"
 #include "times/duration.h"
 
+#define RATE_SPAN_MOST (366 * DURATION_DAY)
 #define RATE_TEXT_SIZE (DOMLOCK_WINDOWS_MAX * (sizeof("1000000000/") + DURATION_TEXT_SIZE))
 
 /* How many windows it has. */

@@ -116,6 +116,8 @@ const char *domlock_strerror(int code)
 		return "the kernel or a sandbox refuses robust futexes or MADV_WIPEONFORK";
 	case -ENOPKG:
 		return "the Public Suffix List is not installed";
+	case -EBADMSG:
+		return "not a whole saved state, or one of a later version";
 	default:
 		return code < 0 && code > -4096 ? strerror(-code) : "unknown error";
 	}

@@ -5,10 +5,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { ACTION_SIZE = 80 };
@@ -67,5 +68,80 @@ int whole_file_read(const char *what, const char *path, size_t most, struct whol
 		free(out->bytes);
 		*out = (struct whole_file){0};
 	}
+	return error;
+}
+
+/* Only root can give a file away, and only a member of a group can give it to that group. */
+static int take_permissions(int fd, const struct stat *like)
+{
+	mode_t mode = like->st_mode & DEFFILEMODE;
+
+	/* Our own group must not get what was meant for that one. */
+	if (fchown(fd, like->st_uid, like->st_gid) < 0 && fchown(fd, (uid_t)-1, like->st_gid) < 0)
+		mode = (mode & ~(mode_t)S_IRWXG) | (mode & S_IRWXO) << 3;
+	return fchmod(fd, mode);
+}
+
+static int write_all(int fd, const struct whole_file *contents)
+{
+	for (size_t done = 0; done < contents->size;) {
+		ssize_t written = write(fd, contents->bytes + done, contents->size - done);
+
+		if (written < 0 && errno != EINTR)
+			return -1;
+		done += written > 0 ? (size_t)written : 0;
+	}
+	return 0;
+}
+
+/* Makes `temporary`, and then renames it. Dying before that leaves it behind, and the old file. */
+static int write_and_rename(char *temporary, const char *path, const struct whole_file *contents,
+                            const struct stat *like)
+{
+	int fd = mkostemp(temporary, O_CLOEXEC), error = 0;
+
+	if (fd < 0)
+		return error_from_errno("write", path);
+	if (write_all(fd, contents) < 0 || take_permissions(fd, like) < 0 || fsync(fd) < 0 ||
+	    rename(temporary, path) < 0) {
+		error = error_from_errno("write", path);
+		unlink(temporary);
+	}
+	close(fd);
+	return error;
+}
+
+static int sync_directory(const char *directory)
+{
+	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int error = fd < 0 || fsync(fd) < 0 ? error_from_errno("sync", directory) : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return error;
+}
+
+int whole_file_replace(const char *path, const struct whole_file *contents, const struct stat *like)
+{
+	struct rlimit limit;
+	struct stat old;
+	char *temporary;
+
+	/* Renaming would destroy a device or a link, such as /dev/stdout. */
+	if (!*path || (lstat(path, &old) == 0 && !S_ISREG(old.st_mode)))
+		return error_set(-EINVAL,
+		                 "'%.300s' is not a regular file; name one by its own path", path);
+	/* Going past this limit raises SIGXFSZ. */
+	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < contents->size)
+		return error_set(-EFBIG, "%.300s would pass the limit on file size; see ulimit -f",
+		                 path);
+	if (asprintf(&temporary, "%s.XXXXXX", path) < 0)
+		return error_plain(-ENOMEM);
+
+	int error = write_and_rename(temporary, path, contents, like);
+
+	if (!error)
+		error = sync_directory(dirname(temporary));
+	free(temporary);
 	return error;
 }

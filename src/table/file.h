@@ -40,8 +40,8 @@ bool file_is_locked(const struct file *file, off_t start,
 struct blueprint {
 	size_t size;
 	mode_t mode;
-	gid_t group; /* -1 for the default */
-	void (*fill)(void *base, const void *context);
+	gid_t group;                                  /* -1 for the default */
+	int (*fill)(void *base, const void *context); /* if it fails, no file is made */
 	const void *context;
 };
 

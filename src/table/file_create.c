@@ -31,8 +31,10 @@ static int fill_and_link(int fd, const char *path, const struct blueprint *bluep
 
 	if (base == MAP_FAILED)
 		return error_from_errno("map", path);
-	blueprint->fill(base, blueprint->context);
+	error = blueprint->fill(base, blueprint->context);
 	munmap(base, blueprint->size);
+	if (error)
+		return error;
 
 	if (fchown(fd, (uid_t)-1, blueprint->group) < 0)
 		return error_from_errno("set the group of", path);
@@ -143,7 +145,13 @@ int file_map_private(struct file *file, const struct blueprint *blueprint)
 	if (base == MAP_FAILED)
 		return error_plain(-ENOMEM);
 	madvise(base, blueprint->size, MADV_DONTFORK);
-	blueprint->fill(base, blueprint->context);
+
+	int error = blueprint->fill(base, blueprint->context);
+
+	if (error) {
+		munmap(base, blueprint->size);
+		return error;
+	}
 	file->base = base;
 	file->size = blueprint->size;
 	return 0;

@@ -5,13 +5,11 @@
 
 #include "sys/hash.h"
 
-enum { DIGEST_WORD = NAME_PREFIX / 8 };
-
 /* Names come from the web, so the hash is seeded. */
 static uint64_t hash(const struct table *table, const struct name *name, const void *bytes)
 {
 	if (!name_is_whole(name))
-		return name->words[DIGEST_WORD];
+		return name->words[NAME_DIGEST_WORD];
 	return XXH3_64bits_withSeed(bytes, name_length(name), table->constants.seed + name->shape);
 }
 
@@ -21,8 +19,13 @@ HOT void name_make(const struct table *table, uint32_t kind, const void *bytes, 
 	*out = (struct name){.shape = (uint64_t)kind << IDENTITY_KIND_SHIFT | length};
 	memcpy(out->words, bytes, name_known_length(out));
 	if (!name_is_whole(out))
-		digest(table->constants.digest_key, bytes, length, &out->words[DIGEST_WORD]);
+		digest(table->constants.digest_key, bytes, length, &out->words[NAME_DIGEST_WORD]);
 	out->hash = hash(table, out, bytes);
+}
+
+void name_rehash(const struct table *table, struct name *name)
+{
+	name->hash = hash(table, name, name->words);
 }
 
 void name_read(const struct table *table, const struct shm_entry *entry, struct name *out)
@@ -30,5 +33,5 @@ void name_read(const struct table *table, const struct shm_entry *entry, struct 
 	out->shape = atomic_load(&entry->identity) & BITS(IDENTITY_BIRTH_SHIFT);
 	for (int i = 0; i < NAME_WORDS; i++)
 		out->words[i] = atomic_load(&entry->name[i]);
-	out->hash = hash(table, out, out->words);
+	name_rehash(table, out);
 }

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { NAME_DIGEST_WORD = NAME_PREFIX / 8, NAME_DIGEST_WORDS = NAME_WORDS - NAME_DIGEST_WORD };
+
 struct name {
 	uint64_t words[NAME_WORDS]; /* padded with zeros */
 	uint64_t hash;
@@ -15,6 +17,9 @@ struct name {
 
 void name_make(const struct table *table, uint32_t kind, const void *bytes, size_t length,
                struct name *out);
+
+/* For a name that has only its words and its shape. */
+void name_rehash(const struct table *table, struct name *name);
 
 /* An entry's name. It may be torn, unless the entry is seen unchanged afterwards. */
 void name_read(const struct table *table, const struct shm_entry *entry, struct name *out);

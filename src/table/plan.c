@@ -72,6 +72,11 @@ static uint64_t checksum(const struct shm_constants *constants)
 	return checksum_of(constants, offsetof(struct shm_constants, checksum));
 }
 
+void plan_seal(struct shm_constants *constants)
+{
+	constants->checksum = checksum(constants);
+}
+
 int plan_make(const struct domlock_options *options, const void *suffixes, size_t suffixes_size,
               struct shm_constants *out)
 {
@@ -133,7 +138,7 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		end = round_up(end + (uint64_t)counts[i] * stride, ALIGNMENT);
 	}
 	out->size = round_up(end, PAGE);
-	out->checksum = checksum(out);
+	plan_seal(out);
 	if (out->size > PTRDIFF_MAX)
 		return error_set(-EINVAL, "such a table would not fit in this process's memory");
 	return 0;

@@ -11,6 +11,9 @@
 int plan_make(const struct domlock_options *options, const void *suffixes, size_t suffixes_size,
               struct shm_constants *out);
 
+/* For constants that have been changed since. */
+void plan_seal(struct shm_constants *constants);
+
 /* Whether untrusted constants describe a table that is safe to index. */
 bool plan_is_sound(const struct shm_constants *constants);
 

@@ -112,11 +112,22 @@ int table_attach(struct table *table)
 	return 0;
 }
 
+int table_set_clock(struct table *table, int64_t namespace_offset_ns)
+{
+	int64_t lead_ns = table->constants.clock_lead_ns, most = (int64_t)BITS(TIME_BITS);
+
+	table->clock_offset = namespace_offset_ns;
+	if (lead_ns < -table_now(table) || lead_ns > most - table_now(table))
+		return table_damaged(table, "its clock");
+	table->clock_offset -= lead_ns;
+	return 0;
+}
+
 int format_refuse(const char *what)
 {
 	return error_set(-EINVAL,
 	                 "a table of format 1 cannot hold %.200s; create it without --format 1 (to "
-	                 "replace one, keep its rules with domlockctl rules dump and remove it)",
+	                 "replace one: domlockctl save, then remove, then create --from)",
 	                 what);
 }
 

@@ -53,6 +53,9 @@ struct table {
 /* Checks the header of the mapped file and fills in the view. */
 int table_attach(struct table *table);
 
+/* Next, before any time is read. The offset is from clock_offset(). */
+int table_set_clock(struct table *table, int64_t namespace_offset_ns);
+
 /* Says that a table of format 1 cannot hold `what`, and how to get one that can. */
 int format_refuse(const char *what);
 

@@ -63,7 +63,9 @@ static int create(char **operands)
 }
 
 static const struct flag create_flags[] = {
-	{"rules", 0, "FILE", read_text, &rule_file, "its rules (default: the built-in limits)"},
+	{"from", 0, "FILE", read_text, &options.saved_state,
+         "restore what 'save' wrote; other options override it"},
+	{"rules", 0, "FILE", read_text, &rule_file, "its rules (default: $DOMLOCK_RULES, if set)"},
 	{"exact-host", 0, NULL, read_switch, &wants_exact_host,
          "key by host name, not by registrable domain"},
 	{"suffix-list", 0, "FILE", read_text, &options.suffix_list,
@@ -115,7 +117,7 @@ static const struct flag remove_flags[] = {
 const struct command remove_command = {
 	.name = "remove",
 	.summary = "Delete a table",
-	.details = "Its rules, pauses and values go with it.",
+	.details = "Its rules, pauses and values go with it; 'save' keeps them.",
 	.flags = remove_flags,
 	.run = remove_table,
 };

@@ -84,7 +84,7 @@ _domlockctl() {
 		_domlockctl_argument "$argument"
 	elif [[ $cur == -* ]]; then
 		_domlockctl_offer "${!options[@]}"
-	elif [[ ${topic[*]} == "rules load" ]]; then
+	elif [[ ${topic[*]} == "rules load" || ${topic[*]} == save ]]; then
 		_domlockctl_files
 	else
 		_domlockctl_offer "${commands[@]}"
