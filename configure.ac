@@ -39,6 +39,8 @@ AS_CASE([$with_suffix_list], [no], [],
 	[AC_MSG_ERROR([--with-suffix-list needs an absolute path, without spaces or quotes])],
 	[AS_IF([test -f "$with_suffix_list"], [], [AC_MSG_ERROR([$with_suffix_list is not a file])])
 	AC_SUBST([SUFFIX_LIST_CPPFLAGS], ["-DBUILT_IN_SUFFIX_LIST='\"$with_suffix_list\"'"])])
+AC_SUBST([BUNDLE_SUFFIX_LIST], [/usr/share/publicsuffix/public_suffix_list.dafsa])
+AS_IF([test "$with_suffix_list" != no], [BUNDLE_SUFFIX_LIST=$with_suffix_list])
 
 # domlockctl.
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
