@@ -45,6 +45,7 @@
     <elf-symbol name='domlock_rules_remove' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_set' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_rules_warnings' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='domlock_save' version='DOMLOCK_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_shard' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_shutdown' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='domlock_strerror' version='DOMLOCK_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -914,6 +915,14 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='save.c' language='LANG_C11'>
+    <function-decl name='domlock_save' mangled-name='domlock_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='domlock_save@@DOMLOCK_1.1'>
+      <parameter type-id='82710b5a' name='dl'/>
+      <parameter type-id='80f4b756' name='path'/>
+      <parameter type-id='9c313c2d' name='flags'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='target.c' language='LANG_C11'>
     <pointer-type-def type-id='50de630c' size-in-bits='64' id='cbe6e46a'/>
     <pointer-type-def type-id='cbe6e46a' size-in-bits='64' id='3c7950c0'/>
@@ -1003,7 +1012,7 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='open.c' language='LANG_C11'>
-    <class-decl name='domlock_options' size-in-bits='832' is-struct='yes' visibility='default' id='fc849b81'>
+    <class-decl name='domlock_options' size-in-bits='960' is-struct='yes' visibility='default' id='fc849b81'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1054,6 +1063,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='768'>
         <var-decl name='format' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='suffix_list' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='saved_state' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>

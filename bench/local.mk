@@ -62,7 +62,7 @@ bench_tests = tests/bench/test_driver.py tests/bench/test_limited_sites.py \
 	tests/bench/test_probes.py
 TESTS += $(bench_tests)
 EXTRA_DIST += bench/adapters.py bench/duel.py bench/limited_sites.py bench/quotas.py \
-	bench/probes/Probe.java $(wildcard $(srcdir)/bench/driver/*.py) $(bench_tests)
+	bench/saving.py bench/probes/Probe.java $(wildcard $(srcdir)/bench/driver/*.py) $(bench_tests)
 CLEANFILES += bench/results.json
 
 clean-local: clean-bench

@@ -11,6 +11,7 @@ family_pages = \
 	docs/man/domlock_renew.3 \
 	docs/man/domlock_report.3 \
 	docs/man/domlock_rules_load.3 \
+	docs/man/domlock_save.3 \
 	docs/man/domlock_submit.3 \
 	docs/man/domlock_value_set.3 \
 	docs/man/domlock_watch.3

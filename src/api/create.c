@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_MODE = 0600, MODE_BITS = 0777, RULES_CACHE_KEYS = 1024 };
+enum { USUAL_MODE = 0600, RULES_CACHE_KEYS = 1024 };
 
 struct contents {
 	struct domlock_options options; /* the caller's, and then the saved table's */

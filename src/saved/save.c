@@ -56,7 +56,7 @@ static int take_up(struct saver *saver, const struct entry_ref *key)
 	name_read(saver->table, key->entry, name);
 	if (!entry_has_same_name(key))
 		return RETRY;
-	if (!shape_is_key(name->shape) || !name_length(name))
+	if (!shape_is_key(name->shape) || !name_length(name) || name_length(name) > DOMLOCK_RAW_MAX)
 		return table_damaged(saver->table, "a key's name");
 	saver->numbers[KEY_KIND] = shape_key_kind(name->shape);
 	saver->numbers[KEY_LENGTH] = name_length(name);
@@ -252,7 +252,7 @@ static int save_fixed_parts(struct saver *saver, const struct stat *status)
 	const struct shm_extent *sections = constants->sections;
 	const uint64_t numbers[TABLE_NUMBERS] = {
 		[TABLE_FEATURES] = constants->features,
-		[TABLE_MODE] = status->st_mode & ACCESSPERMS,
+		[TABLE_MODE] = status->st_mode & MODE_BITS,
 		[TABLE_GROUP] = status->st_gid,
 		[TABLE_KEYS] = constants->max_keys,
 		[TABLE_MEMBERS] = sections[SECTION_MEMBERS].count - constants->spare_members,

@@ -44,11 +44,9 @@ static bool has_sound_numbers(const struct saved_state *state)
 		if (state->table[i] > UINT32_MAX)
 			return false;
 	return !(state->table[TABLE_FEATURES] & ~(uint64_t)FEATURES_KNOWN) &&
-	       state->table[TABLE_MODE] <= ACCESSPERMS && state->clock[CLOCK_NOW] &&
+	       state->table[TABLE_MODE] <= MODE_BITS && state->clock[CLOCK_NOW] &&
 	       state->clock[CLOCK_NOW] <= BITS(TIME_BITS) &&
-	       state->clock[CLOCK_UNIX_NS] <= INT64_MAX &&
-	       state->clock[CLOCK_LAST_TOKEN] <= INT64_MAX &&
-	       state->clock[CLOCK_LAST_VERSION] <= INT64_MAX;
+	       state->clock[CLOCK_UNIX_NS] <= INT64_MAX;
 }
 
 static int survey(struct saved_state *state)
@@ -69,6 +67,16 @@ static int survey(struct saved_state *state)
 	               : 0;
 }
 
+static int read_file(const char *path, struct whole_file *out)
+{
+	int error = whole_file_read("the saved state", path, PTRDIFF_MAX, out);
+
+	/* With a cure of its own, since the same codes can be about the table. */
+	if (error == -ENOENT || error == -ENOTDIR || error == -ELOOP || error == -ENAMETOOLONG)
+		return error_set(error, "%s; check its path", domlock_explain(error));
+	return error;
+}
+
 int saved_state_read(const char *path, struct saved_state **out)
 {
 	struct saved_state *state = calloc(1, sizeof(*state));
@@ -77,7 +85,7 @@ int saved_state_read(const char *path, struct saved_state **out)
 	*out = NULL;
 	if (!state)
 		return error_plain(-ENOMEM);
-	if ((error = whole_file_read("the saved state", path, PTRDIFF_MAX, &state->file)) ||
+	if ((error = read_file(path, &state->file)) ||
 	    (error = item_reader_open(&state->first_item, path, state->file.bytes,
 	                              state->file.size)) ||
 	    (error = survey(state)))

@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ACTION_SIZE = 80 };
+enum { ACTION_SIZE = 80, READ_AND_WRITE = 0666 };
 
 static int cannot_read(const char *what, const char *path)
 {
@@ -74,7 +74,7 @@ int whole_file_read(const char *what, const char *path, size_t most, struct whol
 /* Only root can give a file away, and only a member of a group can give it to that group. */
 static int take_permissions(int fd, const struct stat *like)
 {
-	mode_t mode = like->st_mode & DEFFILEMODE;
+	mode_t mode = like->st_mode & READ_AND_WRITE;
 
 	/* Our own group must not get what was meant for that one. */
 	if (fchown(fd, like->st_uid, like->st_gid) < 0 && fchown(fd, (uid_t)-1, like->st_gid) < 0)

@@ -37,6 +37,8 @@ void file_unlock(const struct file *file, off_t byte);
 bool file_is_locked(const struct file *file, off_t start,
                     off_t length); /* by others, or in doubt */
 
+enum { MODE_BITS = 0777 };
+
 struct blueprint {
 	size_t size;
 	mode_t mode;

@@ -14,6 +14,7 @@ cli_tests = \
 	tests/cli/test_report.py \
 	tests/cli/test_report_curl.py \
 	tests/cli/test_run.py \
+	tests/cli/test_saving.py \
 	tests/cli/test_scopes.py \
 	tests/cli/test_seeing.py \
 	tests/cli/test_slots.py \
@@ -22,7 +23,8 @@ cli_tests = \
 	tests/cli/test_usage.py \
 	tests/cli/test_warnings.py
 TESTS += $(cli_tests)
-EXTRA_DIST += $(cli_tests) tests/cli/conftest.py tests/cli/driver.py tests/cli/family.py
+EXTRA_DIST += $(cli_tests) tests/cli/conftest.py tests/cli/driver.py tests/cli/family.py \
+	tests/cli/saved-1.state
 
 check_PROGRAMS += tests/cli/member tests/cli/refuse
 tests_cli_member_LDADD = libdomlock.la

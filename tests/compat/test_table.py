@@ -266,6 +266,31 @@ def test_the_release_in_the_slot_of_one_that_died_waiting_for_a_lease_is_owed_no
         new.tries("example.com")
 
 
+@pytest.mark.parametrize("format", ["1", "2"])
+def test_the_releases_table_is_saved_while_in_use_and_restores_whole(
+        format, used, old, new, table, tmp_path):
+    def kept(ctl):
+        status = ctl.status("--sort", "key")
+        keys = [key for key in status["keys"] if not key["holders"]]
+        for key in keys:
+            if key["truncated"]:
+                del key["limit"]  # the latest grant's, which is only for show
+        room = {name: room["max"] for name, room in status["room"].items()}
+        return [keys, room, ctl.json("value", "list"), *rules_in_force(ctl)]
+
+    was = kept(old)
+    new("save", tmp_path / "state")
+    reader = old if format == "1" else new
+    for ctl in new, reader:
+        ctl.environment["DOMLOCK_TABLE"] = str(table.with_name("restored"))
+    new("create", "--from", tmp_path / "state", "--format", format)
+    assert reader.status()["table"]["format"] == int(format)
+    assert len(was[0]) == 6
+    assert_kept(was, kept(reader))
+    reader.tries("--raw", LONG_KEY, status=REFUSED)
+    reader("check")
+
+
 def test_the_releases_rule_dump_loads_whole(old, new):
     old("create", "--keys", "100", "--rules", "-", input=RULES.encode())
     dump, was = old("rules", "dump"), rules_in_force(old)

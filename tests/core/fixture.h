@@ -105,6 +105,9 @@ void finish(domlock *dl);
 /* In tests linked with fake_clock.c, time stands still in every process but for this. */
 void clock_advance(int64_t ns);
 
+/* There too: the monotonic clock starts again, and the wall clock moves by `wall_ns`. */
+void clock_reboot(int64_t uptime_ns, int64_t wall_ns);
+
 /* There too, this thread makes the call before each read of the clock. NULL stops that. */
 void clock_on_read(void (*call)(void *context), void *context);
 

@@ -24,6 +24,7 @@ core_tests = \
 	tests/core/test_recycling \
 	tests/core/test_regrouping \
 	tests/core/test_room \
+	tests/core/test_saving \
 	tests/core/test_scopes \
 	tests/core/test_shuttle \
 	tests/core/test_table \
@@ -67,6 +68,8 @@ tests_core_test_regrouping_CPPFLAGS = $(test_cppflags)
 tests_core_test_regrouping_LDADD = $(fake_clock_libs)
 tests_core_test_room_CPPFLAGS = $(test_cppflags)
 tests_core_test_room_LDADD = $(fake_clock_libs)
+tests_core_test_saving_CPPFLAGS = $(test_cppflags)
+tests_core_test_saving_LDADD = $(fake_clock_libs)
 tests_core_test_scopes_CPPFLAGS = $(test_cppflags)
 tests_core_test_scopes_LDADD = $(fake_clock_libs)
 tests_core_test_shuttle_CPPFLAGS = $(test_cppflags)

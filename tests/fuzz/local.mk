@@ -5,6 +5,7 @@ fuzz_targets += answer
 fuzz_targets += duration
 fuzz_targets += retry_after
 fuzz_targets += rules
+fuzz_targets += saved
 fuzz_targets += table
 fuzz_targets += target
 
@@ -54,6 +55,7 @@ seeded_tests = \
 	tests/fuzz/seeded_duration \
 	tests/fuzz/seeded_retry_after \
 	tests/fuzz/seeded_rules \
+	tests/fuzz/seeded_saved \
 	tests/fuzz/seeded_table \
 	tests/fuzz/seeded_target
 check_PROGRAMS += $(seeded_tests)
@@ -73,6 +75,9 @@ tests_fuzz_seeded_retry_after_LDADD = $(text_test_libs)
 tests_fuzz_seeded_rules_SOURCES = tests/fuzz/seeded.c tests/fuzz/rules.c
 tests_fuzz_seeded_rules_CPPFLAGS = $(seeded_cppflags)
 tests_fuzz_seeded_rules_LDADD = $(text_test_libs)
+tests_fuzz_seeded_saved_SOURCES = tests/fuzz/seeded.c tests/fuzz/saved.c $(libdomlock_la_SOURCES)
+tests_fuzz_seeded_saved_CPPFLAGS = $(seeded_cppflags) -DROUNDS=2000
+tests_fuzz_seeded_saved_LDADD = src/libcore.la $(test_libs)
 tests_fuzz_seeded_table_SOURCES = tests/fuzz/seeded_table.c tests/fuzz/table.c \
 	$(fuzz_table_parts) $(libdomlock_la_SOURCES)
 tests_fuzz_seeded_table_CPPFLAGS = $(test_cppflags)

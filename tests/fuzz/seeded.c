@@ -8,7 +8,11 @@
 #include <limits.h>
 #include <string.h>
 
-enum { ROUNDS = 20000, WORDS_MAX = 256, WORD_MAX = 128, PIECES_MAX = 12 };
+#ifndef ROUNDS
+#define ROUNDS 20000
+#endif
+
+enum { WORDS_MAX = 256, WORD_MAX = 256, PIECES_MAX = 12 };
 
 static struct word {
 	char bytes[WORD_MAX];

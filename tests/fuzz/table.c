@@ -9,7 +9,9 @@
 #include "fuzz/visitors.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #define HOUR (INT64_C(3600) * 1000000000)
 
@@ -301,10 +303,36 @@ static void take_step(const uint8_t step[STEP_SIZE])
 	}
 }
 
+/* A file that a damaged table saves must not be one that stops a boot. */
+static void save_and_restore(void)
+{
+	char path[PATH_MAX];
+	/* Only a forged header can have these sizes wrong. */
+	const struct domlock_options options = {.size = sizeof(options),
+	                                        .flags = DOMLOCK_NO_TABLE,
+	                                        .max_rules = 100,
+	                                        .max_values = 100,
+	                                        .saved_state = path};
+	domlock *copy;
+
+	snprintf(path, sizeof(path), "%s.state", run.path);
+	if (judge(domlock_save(run.dl, path, 0)) != 0)
+		return;
+
+	int code = domlock_open(NULL, &options, &copy);
+
+	unlink(path);
+	if (code)
+		fprintf(stderr, "%d: %s\n", code, domlock_explain(code));
+	HOLDS(code == 0);
+	domlock_close(copy);
+}
+
 /* So that any damage is met, whichever calls the input has. */
 static void try_everything(void)
 {
 	inspect(0, DOMLOCK_IDLE_TOO | DOMLOCK_SCOPES_TOO);
+	save_and_restore();
 	for (unsigned key = 0; key < SPECIMEN_TARGETS; key++) {
 		acquire(key, 0);
 		charge(key, 0);

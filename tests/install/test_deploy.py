@@ -25,6 +25,7 @@ def deploy(source, build, table, tmp_path, monkeypatch):
     def read(name):
         text = (source / "examples/deploy" / name).read_text()
         text = text.replace("/etc/domlock.rules", "domlock.rules")
+        text = text.replace("/var/lib/domlock/state", "state")
         text = text.replace("--group domlock", f"--group {os.getgid()}")
         return re.sub(r"-- curl .*", "-- true", text)
 
@@ -44,7 +45,8 @@ def rules():
 
 def test_systemd_accepts_the_units(source, build, tmp_path):
     need("systemd-analyze")
-    units = [tmp_path / "domlock.service", tmp_path / "crawler.service"]
+    units = [tmp_path / name for name in [
+        "domlock.service", "domlock-save.service", "domlock-save.timer", "crawler.service"]]
     for unit in units:
         text = (source / "examples/deploy" / unit.name).read_text()
         unit.write_text(text.replace("=domlockctl", f"={build}/tools/domlockctl"))
@@ -68,6 +70,36 @@ def test_restart_and_reload_keep_the_table_and_load_new_rules(setting, deploy, t
     execute(deploy("domlock.service"), setting)
     assert "example.net" in rules()
     assert run("domlockctl", "value", "get", "witness").strip() == "kept"
+
+
+@pytest.mark.parametrize("unit, setting", [("domlock.service", "ExecStop"),
+                                           ("domlock-save.service", "ExecStart")])
+def test_a_boot_restores_what_was_saved_under_the_rule_file(unit, setting, deploy, table, tmp_path):
+    execute(deploy("domlock.service"), "ExecStart")
+    run("domlockctl", "pause", "example.com", "7d")
+    execute(deploy(unit), setting)
+    table.unlink()
+    (tmp_path / "domlock.rules").write_text("example.net limit=7\n")
+
+    execute(deploy("domlock.service"), "ExecStart")
+
+    assert "paused" in run("domlockctl", "status", "example.com")
+    assert "example.net" in rules()
+    assert stat.S_IMODE(table.stat().st_mode) == 0o660
+    execute(deploy(unit), setting)
+
+    # A job makes a table in place of one that was deleted.
+    table.unlink()
+    run("domlockctl", "run", "example.org", "--", "true")
+    with pytest.raises(AssertionError, match="another table"):
+        execute(deploy(unit), setting)
+
+
+def test_a_boot_fails_rather_than_start_without_a_damaged_state(deploy, table, tmp_path):
+    (tmp_path / "state").write_text("domlock state\n")
+    with pytest.raises(AssertionError, match="truncated"):
+        execute(deploy("domlock.service"), "ExecStart")
+    assert not table.exists()
 
 
 def test_crawler_fails_without_the_table_and_makes_none(deploy, table):

@@ -103,6 +103,30 @@ def test_format_1_refuses_what_it_has_no_room_for(table):
         assert old.status(scopes=True) == [] and old.needs(SITE) == [old.describe(SITE)]
 
 
+def test_a_saved_table_is_restored(table, tmp_path):
+    state = tmp_path / "state"
+    with domlock.open(max_keys=16) as first:
+        first.pause("example.com", 3600)
+        first.save(state)
+    domlock.remove()
+    with domlock.open(max_keys=16) as other, pytest.raises(domlock.Conflict, match="another table"):
+        other.save(state, same_table=True)
+    domlock.remove()
+    with domlock.open(saved_state=state) as restored:
+        assert restored.peek("example.com").reason == domlock.Reason.PAUSED
+        restored.save(str(state), same_table=True)
+
+
+@pytest.mark.parametrize("option, error, cause", [
+    ("saved_state", domlock.Invalid, "not a saved state"),
+    ("suffix_list", domlock.Error, "not a whole Public Suffix List"),
+])
+def test_a_wrong_file_makes_no_table(option, error, cause, table):
+    with pytest.raises(error, match=cause):
+        domlock.open(**{option: __file__})
+    assert not table.exists()
+
+
 def test_a_full_table_says_so(table):
     with domlock.open(max_members=1, max_keys=16), pytest.raises(domlock.Full):
         domlock.open()

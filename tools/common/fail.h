@@ -11,7 +11,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum exit_status {
-	EXIT_MISSING = 2, /* no such table, rule, value or member */
+	EXIT_MISSING = 2, /* no such table, rule, value, member or saved state */
 	EXIT_USAGE = 64,
 	EXIT_TRY_AGAIN = 75,
 	EXIT_RUN_FAILED = 125,

@@ -4,8 +4,9 @@
 from __future__ import annotations
 
 import operator
+import os
 from collections.abc import Iterable
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, Union
 
 from . import _native
 from ._errors import invalid
@@ -14,6 +15,7 @@ T = TypeVar("T")
 
 _INT64_MAX = 2**63 - 1
 
+Path = Union[str, "os.PathLike[str]"]
 Priority = Literal["low", "normal", "high"]
 
 _PRIORITIES: dict[Priority | None, int] = {
@@ -39,6 +41,10 @@ def to_string(text: str, what: str) -> bytes:
     if b"\0" in data:
         raise invalid(f"{what} has a NUL in it: {text!r}")
     return data
+
+
+def to_path(path: Path, what: str) -> bytes:
+    return to_string(os.fspath(path), what)
 
 
 def to_tuple(items: Iterable[T], what: str) -> tuple[T, ...]:

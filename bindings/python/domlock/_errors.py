@@ -105,6 +105,7 @@ _BY_ERRNO: dict[int, type[Error]] = {
     errno.EIDRM: Removed,
     errno.ENOSPC: Full,
     errno.EINVAL: Invalid,
+    errno.EBADMSG: Invalid,
     errno.EFBIG: Invalid,
     errno.EMSGSIZE: Invalid,
     errno.ENAMETOOLONG: Invalid,

@@ -36,6 +36,7 @@ EXACT_HOST = 1 << 4
 SET_GROUP = 1 << 5
 NO_TABLE = 1 << 6
 FORCE = 1 << 16
+SAME_TABLE = 1 << 17
 
 TOKEN = 1 << 0
 BY_TICKET = 1 << 1
@@ -244,6 +245,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_retry_after": (c_int64, c_char_p, c_int64, c_int64),
     "domlock_parse_duration": (c_int, c_char_p, POINTER(c_int64)),
     "domlock_open": (c_int, c_char_p, POINTER(Options), POINTER(_handle)),
+    "domlock_save": (c_int, _handle, c_char_p, c_uint64),
     "domlock_close": (None, _handle),
     "domlock_remove": (c_int, c_char_p, c_uint64),
     "domlock_describe": (c_int, _handle, _target, POINTER(Description)),

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from . import _native
 from ._convert import (
-    Priority, to_bytes, to_ns, to_priority, to_string, to_text, to_timeout, to_unsigned,
+    Path, Priority, to_bytes, to_ns, to_path, to_priority, to_string, to_text, to_timeout,
+    to_unsigned,
 )
 from ._errors import check, failure
 from ._member import Membership
@@ -50,7 +51,8 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
          exclusive: bool = False, read_only: bool = False, any_owner: bool = False,
          rules: str | bytes | None = None, exact_host: bool | None = None, mode: int = 0,
          group: int | None = None, max_keys: int = 0, max_members: int = 0, max_leases: int = 0,
-         max_places: int = 0, max_rules: int = 0, max_values: int = 0, format: int = 0) -> Table:
+         max_places: int = 0, max_rules: int = 0, max_values: int = 0, format: int = 0,
+         suffix_list: Path | None = None, saved_state: Path | None = None) -> Table:
     """Joins a table by name or path (default: $DOMLOCK_TABLE, else "default").
 
     `priority` is for the requests that name none; the default is "normal". If every member slot is
@@ -58,8 +60,9 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
 
     A missing table is created, unless `existing` or `read_only`. The arguments from `rules` on
     apply only then, and 0 stands for the library's default. `format=1` makes a table that release
-    1.0 can share, which has no scopes, quotas or permits for several keys. It warns if the table
-    was there already, and its rules or `exact_host` are not those given.
+    1.0 can share, which has no scopes, quotas or permits for several keys. `saved_state` is a file
+    from Table.save(), which the other arguments override. It warns if the table was there already,
+    and its rules or `exact_host` are not those given.
     """
     name, slot_timeout_ns = locate(table), to_timeout(slot_timeout, "slot_timeout")
     flags = read_only * _native.READ_ONLY | any_owner * _native.ANY_OWNER
@@ -72,6 +75,8 @@ def open(table: str | os.PathLike[str] | None = None, *, label: str | None = Non
     if rules is not None:
         options.rules = text = to_bytes(rules)
         options.rules_length = len(text)
+    for field, path in dict(suffix_list=suffix_list, saved_state=saved_state).items():
+        setattr(options, field, None if path is None else to_path(path, field))
     for field, number in dict(
             mode=mode, group=group or 0, max_keys=max_keys, max_members=max_members,
             max_leases=max_leases, max_places=max_places, max_rules=max_rules,
@@ -96,7 +101,7 @@ def remove(table: str | os.PathLike[str] | None = None, *, force: bool = False,
 
 
 def shard(target: Target, nodes: Iterable[str]) -> str:
-    """The node that owns the target's key. With no table, it knows of no rule groups."""
+    """The node that owns the target's key. Its only rule groups are those of $DOMLOCK_RULES."""
     return _no_table.shard(target, nodes)
 
 

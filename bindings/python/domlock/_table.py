@@ -14,7 +14,7 @@ from typing import Any
 from . import _claim, _errors, _native, _status
 from ._acquiring import Acquiring
 from ._answer import Headers, make_answer
-from ._convert import to_bytes, to_ns, to_string, to_text, to_tuple, to_unsigned
+from ._convert import Path, to_bytes, to_ns, to_path, to_string, to_text, to_tuple, to_unsigned
 from ._errors import Reason, check
 from ._member import Membership, process
 from ._permit import Permit
@@ -90,6 +90,13 @@ class Table(Acquiring):
 
     def __repr__(self) -> str:
         return f"<domlock.Table {to_text(self._name or b'')!r}{' (closed)' * self._closed}>"
+
+    def save(self, path: Path, *, same_table: bool = False) -> None:
+        """Writes all that should outlast the table to a file, for open(saved_state=path).
+
+        With `same_table`, it raises Conflict rather than replace what another table saved.
+        """
+        self._call("domlock_save", to_path(path, "path"), same_table * _native.SAME_TABLE)
 
     def peek(self, target: Target) -> Readiness:
         """Could a try succeed now? Changes nothing."""
