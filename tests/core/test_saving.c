@@ -547,6 +547,38 @@ TEST(a_saver_that_stops_holds_up_no_member)
 }
 END_TEST
 
+static void save_for_ever(int line, void *argument)
+{
+	domlock *dl = child_open("saver");
+
+	(void)argument;
+	for (;;) {
+		REQUIRE(domlock_save(dl, state_path(), 0) == 0);
+		line_send(line, 0);
+	}
+}
+
+TEST(the_file_is_whole_while_it_is_replaced_and_after_its_saver_is_killed)
+{
+	domlock *dl = OPEN(), *copy;
+
+	assert_ok(domlock_pause(dl, SITE(HOST), DAY));
+	for (int round = 0; round < 20; round++) {
+		struct child child = child_start(save_for_ever, NULL);
+
+		line_receive(child.line);
+		for (int look = 0; look < 10; look++) {
+			if (look == 1 + round % 9)
+				child_kill(&child);
+			assert_ok(RESTORE(&copy, .flags = DOMLOCK_NO_TABLE));
+			ck_assert_int_eq(wait_for(copy, SITE(HOST)), DAY);
+			domlock_close(copy);
+		}
+	}
+	finish(dl);
+}
+END_TEST
+
 TEST(a_file_that_is_cut_or_changed_anywhere_is_refused)
 {
 	static char bytes[1 << 20];

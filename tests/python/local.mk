@@ -3,6 +3,7 @@ python_tests = \
 	tests/python/test_all_of.py \
 	tests/python/test_asyncio.py \
 	tests/python/test_bench.py \
+	tests/python/test_bench_saving.py \
 	tests/python/test_docs.py \
 	tests/python/test_header.py \
 	tests/python/test_interrupts.py \
