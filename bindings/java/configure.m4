@@ -60,7 +60,7 @@ AS_IF([test "$have_java" = yes], [
 		[AC_MSG_NOTICE([leaving out the Java binding's tests, which need JUnit (Debian: junit5)])])
 ])
 
-AC_CONFIG_FILES([bindings/java/manifest.txt])
+AC_CONFIG_FILES([bindings/java/manifest.txt bindings/java/pom.xml])
 AC_SUBST([JDK])
 AC_SUBST([JAVA_ARCH])
 AM_CONDITIONAL([JAVA_BINDING], [test "$have_java" = yes])

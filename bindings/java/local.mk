@@ -3,6 +3,23 @@ java_out = bindings/java/out
 domlock_jar = bindings/java/domlock.jar
 run_javac = $(JDK)/bin/javac --release 17 -encoding UTF-8 -g -Xlint:all -Werror
 
+# Each jar is packed from a folder of its own, so that several can be made at once.
+jar_stage = $(java_out)/$(@F:.jar=)
+start_jar = rm -rf $(jar_stage) && $(MKDIR_P) $(jar_stage)/META-INF && \
+	cp $(srcdir)/LICENSE $(jar_stage)/META-INF
+finish_jar = $(JDK)/bin/jar --create --file $@ $(1) -C $(jar_stage) .
+
+# $(call start_binary_jar,JNI_LIBRARY)
+binary_jar_parts = $(java_out)/stamp LICENSE bindings/java/manifest.txt bindings/java/pom.xml
+start_binary_jar = $(start_jar) && cp -R $(java_out)/classes/. $(jar_stage) && \
+	cp $(1) $(jar_stage)/domlock/Linux-$(JAVA_ARCH).so && \
+	$(MKDIR_P) $(jar_stage)/META-INF/maven/domlock/domlock && \
+	cp bindings/java/pom.xml $(jar_stage)/META-INF/maven/domlock/domlock
+finish_binary_jar = $(call finish_jar,--manifest bindings/java/manifest.txt)
+
+# With -z now, a libdomlock that lacks a call fails the load and not the first such call.
+jni_link_flags = -shared -o $@ -Wl,-z,now,-z,noexecstack
+
 EXTRA_DIST += $(java_sources) bench/BindingBench.java
 CLEANFILES += $(domlock_jar)
 
@@ -25,19 +42,17 @@ bindings_java_jni_so_SOURCES = \
 bindings_java_jni_so_CPPFLAGS = $(AM_CPPFLAGS) -I$(java_out) \
 	-isystem $(JDK)/include -isystem $(JDK)/include/linux
 bindings_java_jni_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
-# With -z now, a libdomlock that lacks a call fails the load and not the first such call.
-bindings_java_jni_so_LINK = $(CC) $(CFLAGS) -L.libs $(LDFLAGS) -shared -o $@ \
-	-Wl,-z,now,-z,noexecstack,--enable-new-dtags,-rpath,$(libdir)
+bindings_java_jni_so_LINK = $(CC) $(CFLAGS) -L.libs $(LDFLAGS) $(jni_link_flags) \
+	-Wl,--enable-new-dtags,-rpath,$(libdir)
 bindings_java_jni_so_LDADD = -ldomlock
 bindings_java_jni_so_DEPENDENCIES = libdomlock.la
 $(bindings_java_jni_so_OBJECTS): $(java_out)/stamp
 
-$(domlock_jar): $(java_out)/stamp bindings/java/jni.so bindings/java/manifest.txt
-	$(AM_V_GEN)rm -f $(java_out)/classes/domlock/*.so && \
-	cp bindings/java/jni.so $(java_out)/classes/domlock/Linux-$(JAVA_ARCH).so && \
-	$(JDK)/bin/jar --create --file $@ --manifest bindings/java/manifest.txt \
-		-C $(java_out)/classes .
+$(domlock_jar): $(binary_jar_parts) bindings/java/jni.so
+	$(AM_V_GEN)$(call start_binary_jar,bindings/java/jni.so) && $(finish_binary_jar)
 endif
+
+include bindings/java/maven.mk
 
 PHONY += clean-java
 clean-local: clean-java

@@ -59,6 +59,27 @@ class TableTest extends Fixture {
     }
 
     @Test
+    void aNewTableTakesTheSuffixListThatIsNamed() throws Exception {
+        Path list = directory.resolve("list");
+        assertContains(list.toString(), assertKind(DomlockException.Kind.OTHER,
+                () -> DomainCoordinator.open(options("new").suffixList(list))).getMessage());
+        // The library refuses a list that is tiny, or lacks the last four.
+        Files.writeString(list, "//\n".repeat(100) + """
+                // ===BEGIN ICANN DOMAINS===
+                example.org
+                com.au
+                ne.jp
+                org.za
+                co.uk
+                // ===END ICANN DOMAINS===
+                """);
+        try (var made = DomainCoordinator.open(options("new").suffixList(list))) {
+            assertEquals("b.example.org",
+                    made.describe(Target.site("a.b.example.org")).key().name());
+        }
+    }
+
+    @Test
     void formatOneRefusesWhatItHasNoRoomFor() throws Exception {
         try (var old = DomainCoordinator.open(options("old").format(1))) {
             DomainLock lock = old.lock(LockRequest.of(Target.raw("held")).withToken());

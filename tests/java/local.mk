@@ -5,7 +5,10 @@ java_tests = \
 	tests/java/test_languages.py \
 	tests/java/test_polite_client.py \
 	tests/java/test_programs.py
-EXTRA_DIST += $(java_test_sources) $(java_tests) tests/java/jvm.sh tests/java/with-library.sh
+maven_tests = tests/java/test_maven.py tests/java/test_standalone.py
+EXTRA_DIST += $(java_test_sources) $(java_tests) $(maven_tests) \
+	tests/java/jvm.sh tests/java/with-library.sh
+PHONY += check-maven
 
 if JAVA_BINDING_TESTS
 TESTS += $(java_tests)
@@ -24,4 +27,12 @@ tests/java/out/stamp: $(java_test_sources) $(java_programs) $(domlock_jar)
 	$(run_javac) -Xlint:-path -cp $(domlock_jar):$(JUNIT_CLASSPATH) -d tests/java/out \
 		$(java_test_sources) $(java_programs) && \
 	touch $@
+
+# Needs Debian's Maven with its plugins, and Gradle.
+check-maven: $(maven_files) $(standalone_jar) tests/java/out/stamp
+	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(abs_srcdir)/tests/install' \
+		$(PYTHON) -m pytest -v -p no:cacheprovider $(maven_tests:%=$(srcdir)/%)
+else
+check-maven:
+	@echo '$@ needs the Java binding and JUnit (Debian: default-jdk-headless junit5)' >&2; exit 1
 endif

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.net.*;
 import java.net.http.*;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.*;
 import java.time.Duration;
 import java.util.*;
 import java.util.concurrent.*;
@@ -107,6 +108,12 @@ def examples(source):
 def test_the_unpacked_library_is_deleted(jvm, tmp_path):
     assert jvm(f"-Djava.io.tmpdir={tmp_path}", "Holder", "example.com", "held").stdout == "held\n"
     assert list(tmp_path.iterdir()) == []
+
+
+def test_two_class_loaders_share_one_limit_and_one_libdomlock(jvm, build):
+    jar = build / "bindings/java/domlock.jar"
+    library = (build / ".libs/libdomlock.so").resolve()
+    assert jvm("Loaders", jar, jar).stdout.splitlines() == ["granted", "refused", str(library)]
 
 
 def test_a_missing_libdomlock_says_how_to_install_it(jvm, build):

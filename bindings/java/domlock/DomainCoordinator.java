@@ -51,7 +51,7 @@ public final class DomainCoordinator implements AutoCloseable {
     /**
      * Joins a table.
      *
-     * @throws UnsatisfiedLinkError if libdomlock is not installed
+     * @throws UnsatisfiedLinkError if libdomlock cannot be loaded
      */
     public static DomainCoordinator open(TableOptions options) {
         Handle handle = options.open();
@@ -71,6 +71,16 @@ public final class DomainCoordinator implements AutoCloseable {
     public void close() {
         handle.close();
         poller.stop();
+    }
+
+    /**
+     * Writes all that should outlast the table to a file, for {@link TableOptions#savedState}. The
+     * file is replaced atomically, and a failure leaves the old one. A read-only coordinator may
+     * save. It waits for the disk in native code, so an interrupt does not end it and it pins a
+     * virtual thread, but it holds up no member.
+     */
+    public void save(Path file) {
+        handle.run(dl -> Native.save(dl, Text.path(file)));
     }
 
     // ---- Locks ----

@@ -7,13 +7,13 @@ public final class DomlockException extends RuntimeException {
 
     /** The failures that a program may want to tell apart. More may be added. */
     public enum Kind {
-        /** The table does not exist, and was not to be created. */
+        /** A file or folder is missing, or the table is and was not to be created. */
         NOT_FOUND,
         /** No permission, or the table is another user's. */
         DENIED,
-        /** The file is not a table, or is one of an unknown format. */
+        /** The file is not a table or a whole saved state, or is of an unknown format. */
         NOT_A_TABLE,
-        /** There is no room in the table, or for it. */
+        /** There is no room in the table, for it, or on the disk that it is saved to. */
         NO_ROOM,
         /** The table was removed or replaced: close the coordinator and open another. */
         REMOVED,

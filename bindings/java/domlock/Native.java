@@ -57,7 +57,10 @@ final class Native {
 
     static native long open(byte[] table, int flags, byte[] label, int priority, long slotTimeout,
             byte[] rules, int format, int mode, int group, int maxKeys, int maxMembers,
-            int maxLeases, int maxPlaces, int maxRules, int maxValues);
+            int maxLeases, int maxPlaces, int maxRules, int maxValues, byte[] suffixList,
+            byte[] savedState);
+
+    static native void save(long dl, byte[] path);
 
     static native void shutdown(long dl);
 

@@ -3,17 +3,22 @@ package domlock;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Loads the JNI library that the jar carries. libdomlock itself comes from the system, so that
- * every process of a host uses one version of it.
+ * Loads the JNI library that the jar carries. The dynamic linker then finds libdomlock: on the
+ * system for domlock.jar, and beside the JNI library for the standalone jar.
+ *
+ * <p>Each class loader unpacks a JNI library of its own, since the JVM lets only one load a given
+ * file. libdomlock can never be unloaded, so it is not loaded by name from here: the linker reuses
+ * the one that the process has, and redeploying an application does not add a copy each time.
  */
 final class NativeLoader {
     private static final String PLATFORM =
             System.getProperty("os.name") + "-" + System.getProperty("os.arch");
+    private static final String JNI = PLATFORM + ".so";
+    private static final String LIBDOMLOCK = "libdomlock.so.0";
 
     private static volatile boolean loaded;
 
@@ -30,43 +35,57 @@ final class NativeLoader {
         if (loaded) {
             return;
         }
-        Path file = unpack();
-        try {
-            System.load(file.toString());
-            loaded = true;
-        } catch (UnsatisfiedLinkError e) {
-            throw failure(cure(String.valueOf(e.getMessage())), e);
-        } finally {
-            file.toFile().delete();
+        if (NativeLoader.class.getResource(JNI) == null) {
+            throw new UnsatisfiedLinkError("this domlock.jar was not built for " + PLATFORM
+                    + "; build it here from domlock's source (see docs/install.md)");
         }
-    }
-
-    private static Path unpack() {
-        try (InputStream in = NativeLoader.class.getResourceAsStream(PLATFORM + ".so")) {
-            if (in == null) {
-                throw new UnsatisfiedLinkError("this domlock.jar was not built for " + PLATFORM
-                        + "; build it here from domlock's source (see docs/install.md)");
-            }
-            // Written in place, so that the file keeps the private mode it was made with.
-            Path file = Files.createTempFile("domlock-jni", ".so").toAbsolutePath();
-            try (OutputStream out = Files.newOutputStream(file)) {
-                in.transferTo(out);
-            } catch (IOException e) {
-                Files.delete(file);
-                throw e;
-            }
-            return file;
+        try {
+            // Only this user can enter it, so nobody else can put a library there.
+            loadFrom(Files.createTempDirectory("domlock-jni").toAbsolutePath());
+            loaded = true;
         } catch (IOException e) {
             throw failure("cannot unpack domlock's JNI library; set java.io.tmpdir to a "
                     + "writable directory", e);
         }
     }
 
-    private static String cure(String linkerMessage) {
-        if (linkerMessage.contains("libdomlock.so")) {
+    private static void loadFrom(Path directory) throws IOException {
+        Path jni = directory.resolve(JNI);
+        Path libdomlock = directory.resolve(LIBDOMLOCK);
+        boolean standalone = false;
+        try {
+            unpack(JNI, jni);
+            standalone = unpack(PLATFORM + "/" + LIBDOMLOCK, libdomlock);
+            System.load(jni.toString());
+        } catch (UnsatisfiedLinkError e) {
+            throw failure(cure(String.valueOf(e.getMessage()), standalone), e);
+        } finally {
+            jni.toFile().delete();
+            libdomlock.toFile().delete();
+            directory.toFile().delete();
+        }
+    }
+
+    /** Returns whether the jar has it. */
+    private static boolean unpack(String resource, Path file) throws IOException {
+        try (InputStream in = NativeLoader.class.getResourceAsStream(resource)) {
+            if (in != null) {
+                Files.copy(in, file);
+            }
+            return in != null;
+        }
+    }
+
+    private static String cure(String linkerMessage, boolean standalone) {
+        // The linker names the symbol version that it misses, and the jar's own copy has them all.
+        if (standalone && linkerMessage.contains("DOMLOCK_")) {
+            return "this JVM has already loaded an older libdomlock, and can have only one; "
+                    + "upgrade that, or load this jar first";
+        }
+        if (!standalone && linkerMessage.contains("libdomlock.so")) {
             return "libdomlock is missing or too old; configure domlock's source, then make && "
                     + "sudo make install && sudo ldconfig (see docs/install.md), or name its "
-                    + "directory in LD_LIBRARY_PATH";
+                    + "directory in LD_LIBRARY_PATH, or use the standalone jar";
         }
         return "cannot load domlock's JNI library; java.io.tmpdir must not be mounted noexec, "
                 + "and the jar must have been built for this system's C library";

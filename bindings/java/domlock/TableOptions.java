@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 package domlock;
 
+import java.nio.file.Path;
 import java.time.Duration;
 
 /**
@@ -11,6 +12,8 @@ public final class TableOptions {
     private byte[] table;
     private byte[] label;
     private byte[] rules;
+    private byte[] suffixList;
+    private byte[] savedState;
     private int flags;
     private int priority = Native.PRIORITY_DEFAULT;
     private long slotTimeoutNanos;
@@ -75,9 +78,27 @@ public final class TableOptions {
         return flag(Native.NO_TABLE);
     }
 
-    /** Gives the contents of a rule file, in place of the built-in limits. */
+    /** Gives the contents of a rule file; the default is the file {@code $DOMLOCK_RULES}. */
     public TableOptions rules(String text) {
         rules = Text.encode(text);
+        return this;
+    }
+
+    /**
+     * Makes the table from a file that {@link DomainCoordinator#save} wrote. The options that are
+     * set override the file's, and the others come from it.
+     */
+    public TableOptions savedState(Path file) {
+        savedState = Text.path(file);
+        return this;
+    }
+
+    /**
+     * Names the Public Suffix List; the default is {@code $DOMLOCK_SUFFIX_LIST}, or else the
+     * system's or the standalone jar's.
+     */
+    public TableOptions suffixList(Path file) {
+        suffixList = Text.path(file);
         return this;
     }
 
@@ -147,7 +168,7 @@ public final class TableOptions {
         NativeLoader.load();
         var handle = new Handle(Native.open(table, flags, label, priority, slotTimeoutNanos, rules,
                 format, mode, group, maxKeys, maxMembers, maxLeases, maxPlaces, maxRules,
-                maxValues));
+                maxValues, suffixList, savedState));
         if (rules != null) {
             handle.warnOfRules(rules, Text.cString("rules", "origin"));
         }

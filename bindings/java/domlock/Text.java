@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 package domlock;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLDecoder;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
 import java.util.Arrays;
 
 /** Strings to and from UTF-8, refusing what would not arrive as it was written. */
@@ -30,6 +34,16 @@ final class Text {
         }
         byte[] bytes = encode(text);
         return Arrays.copyOf(bytes, bytes.length + 1);
+    }
+
+    /** Returns a file's absolute name as the kernel has it, with a closing NUL. */
+    static byte[] path(Path file) {
+        if (file.getFileSystem() != FileSystems.getDefault()) {
+            throw new IllegalArgumentException(file.toUri() + " is not in the default file system");
+        }
+        // The name need not be UTF-8, and only its URI gives the bytes. There, '+' is no space.
+        String escaped = file.toUri().getRawPath().replace("+", "%2B");
+        return (URLDecoder.decode(escaped, ISO_8859_1) + '\0').getBytes(ISO_8859_1);
     }
 
     static String decode(byte[] bytes) {

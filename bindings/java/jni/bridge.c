@@ -55,6 +55,7 @@ static const char *failure_kind(int code)
 	case EPERM:
 		return "DENIED";
 	case EPROTO:
+	case EBADMSG:
 		return "NOT_A_TABLE";
 	case ENOSPC:
 	case ETIMEDOUT: /* for a member slot; a request's timeout is a refusal, not a failure */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Opening and closing, and the calls that change pacing, rules and values. */
+/* Opening, saving and closing, and the calls that change pacing, rules and values. */
 #include "bridge.h"
 
 #include <assert.h>
@@ -34,11 +34,13 @@ SAME(IF_VERSION);
 NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array, jint priority,
        jlong slot_timeout_ns, jbyteArray rules_array, jint format, jint mode, jint group,
        jint max_keys, jint max_members, jint max_leases, jint max_places, jint max_rules,
-       jint max_values)
+       jint max_values, jbyteArray suffix_list_array, jbyteArray saved_state_array)
 {
 	BORROW(table, table_array);
 	BORROW(label, label_array);
 	BORROW(rules, rules_array);
+	BORROW(suffix_list, suffix_list_array);
+	BORROW(saved_state, saved_state_array);
 	struct domlock_options options = {
 		.size = sizeof(options),
 		.flags = (uint64_t)flags,
@@ -56,12 +58,22 @@ NATIVE(jlong, open, jbyteArray table_array, jint flags, jbyteArray label_array, 
 		.priority = (uint64_t)priority,
 		.slot_timeout_ns = slot_timeout_ns,
 		.format = (uint64_t)format,
+		.suffix_list = suffix_list.data,
+		.saved_state = saved_state.data,
 	};
 	domlock *dl = NULL;
 
 	if (!thrown(env))
 		check(env, domlock_open(table.data, &options, &dl));
 	return (jlong)(intptr_t)dl;
+}
+
+NATIVE(void, save, jlong dl, jbyteArray array)
+{
+	BORROW(path, array);
+
+	if (!thrown(env))
+		check(env, domlock_save(handle(dl), path.data, 0));
 }
 
 NATIVE(void, shutdown, jlong dl)
