@@ -1,5 +1,5 @@
 EXTRA_DIST += bootstrap .ci/cross .ci/lint .ci/run .clang-format .clang-tidy .flake8 \
-	tests/support/summary.sh
+	.ci/emulate .ci/guest-init .ci/guest-summary .ci/sysroot.sh tests/support/summary.sh
 
 lint_checks = lint-format lint-includes \
 	lint-shell lint-python lint-types lint-man lint-warnings lint-tidy
@@ -11,11 +11,16 @@ $(lint_checks): lint-%:
 
 every-program: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
+CROSS_TESTS = $(text_tests) $(core_tests) tests/proof/chaos/test_chaos
+ARM64_SECONDS = 1800
+
 cross_builds = cross-arm64 cross-i386
-PHONY += cross $(cross_builds) clean-cross
+PHONY += cross $(cross_builds) check-arm64 clean-cross
 cross: $(cross_builds)
 $(cross_builds): cross-%:
 	+$(AM_V_GEN)$(srcdir)/.ci/cross $* .
+check-arm64: cross-arm64
+	$(AM_V_GEN)$(srcdir)/.ci/emulate . $(ARM64_SECONDS) $(CROSS_TESTS)
 
 clean-local: clean-lint clean-cross
 clean-cross:

@@ -2,6 +2,7 @@ install_tests = \
 	tests/install/test_abi.py \
 	tests/install/test_bootstrap.py \
 	tests/install/test_deploy.py \
+	tests/install/test_guest_summary.py \
 	tests/install/test_header.py \
 	tests/install/test_install.py \
 	tests/install/test_manual.py \
