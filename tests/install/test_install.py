@@ -18,6 +18,9 @@ OUTER_BUILD = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CFLAGS", "LDFLAGS", "DESTDIR
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in OUTER_BUILD}
 ENVIRONMENT["CONFIG_SHELL"] = "/bin/sh"  # libtool starts sooner there than in bash
 
+SYSTEM_LIST = Path("/usr/share/publicsuffix/public_suffix_list.dat")
+OWN_SUFFIX = "own.example"  # a public suffix only in the list that the tarball's build is given
+
 
 @dataclass
 class Installed:
@@ -48,6 +51,11 @@ def clone(source, scratch):
     return scratch / "domlock"
 
 
+def write_own_list(path):
+    start = b"// ===BEGIN ICANN DOMAINS===\n"
+    path.write_bytes(SYSTEM_LIST.read_bytes().replace(start, start + f"{OWN_SUFFIX}\n".encode()))
+
+
 def readmes_commands(source, options):
     """The README's way to install, less what needs root."""
     (text,) = [b.text for b in manual.blocks(source / "README.md") if "make install" in b.text]
@@ -70,6 +78,9 @@ def installed(request, source, build, tmp_path_factory):
         run("sh", "-ec", commands, cwd=tree, env={**ENVIRONMENT, "MAKEFLAGS": "-j2"})
         return Installed(tree, tree / "build", prefix)
     tree = unpack_tarball(build, scratch)
+    if SYSTEM_LIST.exists():
+        write_own_list(tree / "own-list.dat")
+        options.append(f"--with-suffix-list={tree}/own-list.dat")
     run("./configure", *options, cwd=tree, env=ENVIRONMENT)  # in place, as is usual for one
     result = Installed(tree, tree, prefix)
     result.make("install")
@@ -80,12 +91,19 @@ def files(directory):
     return {path.relative_to(directory) for path in directory.rglob("*") if not path.is_dir()}
 
 
-@pytest.mark.parametrize("linkage", ["shared", "static"])
-def test_readme_example_builds_with_pkg_config_and_runs(linkage, installed, table, tmp_path):
+@pytest.fixture
+def environment(installed, table, tmp_path):
+    """For building the README's example, which it writes as example.c."""
     blocks = manual.blocks(installed.tree / "README.md")
     (tmp_path / "example.c").write_text(next(b.text for b in blocks if b.language == "c"))
+    return {**ENVIRONMENT, "DOMLOCK_TABLE": str(table),
+            "PKG_CONFIG_PATH": str(installed.prefix / "lib/pkgconfig")}
+
+
+@pytest.mark.parametrize("linkage", ["shared", "static"])
+def test_readme_example_builds_with_pkg_config_and_runs(
+        linkage, installed, environment, table, tmp_path):
     libraries = installed.prefix / "lib"
-    environment = {**os.environ, "PKG_CONFIG_PATH": str(libraries / "pkgconfig")}
     static = ["--static"] if linkage == "static" else []
     flags = run("pkg-config", *static, "--cflags", "--libs", "domlock", env=environment).split()
 
@@ -93,6 +111,59 @@ def test_readme_example_builds_with_pkg_config_and_runs(linkage, installed, tabl
     run("./example", cwd=tmp_path, env={**environment, "LD_LIBRARY_PATH": str(libraries)})
 
     assert ("libdomlock.so" in run("readelf", "-d", tmp_path / "example")) == (not static)
+    assert table.is_file()
+
+
+@pytest.mark.parametrize("tool, project", [("cmake", "CMakeLists.txt"), ("meson", "meson.build")])
+@pytest.mark.parametrize("installed", ["tarball"], indirect=True)
+def test_manuals_project_builds_and_runs(tool, project, installed, environment, table, tmp_path):
+    need(tool)
+    blocks = list(manual.blocks(installed.tree / "docs/install.md"))
+    (text,) = [b.text for b in blocks if b.marks.get("file") == project]
+    (commands,) = [b.text for b in blocks if b.text.startswith(f"{tool} ")]
+    (tmp_path / project).write_text(text)
+
+    run("sh", "-ec", commands, cwd=tmp_path, env=environment)
+
+    assert run("build/example", cwd=tmp_path, env=environment) == "fetch it here\n"
+    assert f"=> {installed.prefix}/lib/libdomlock.so" in run("ldd", tmp_path / "build/example")
+    assert table.is_file()
+
+
+@pytest.fixture
+def no_system_list():
+    """The start of a command that is to run with the system's suffix list out of sight."""
+    need("unshare", "mount")
+    if not SYSTEM_LIST.exists():
+        pytest.skip(f"{SYSTEM_LIST} is missing")
+    start = ("env", "-u", "DOMLOCK_SUFFIX_LIST", "unshare", "--map-root-user", "--mount",
+             "sh", "-c", f'mount -t tmpfs none {SYSTEM_LIST.parent} && exec "$@"', "sh")
+    if attempt(*start, "true")[0] != 0:
+        pytest.skip("mount namespaces are refused here")
+    return start
+
+
+@pytest.mark.parametrize("installed", ["tarball"], indirect=True)
+def test_built_in_suffix_list_needs_no_file(installed, no_system_list, table):
+    command = (*no_system_list, installed.prefix / "bin/domlockctl")
+    own_list = installed.tree / "own-list.dat"
+    own_list.unlink()
+    try:
+        run(*command, "create", "--keys", "100")
+    finally:
+        write_own_list(own_list)  # configure runs again in another test
+    assert run(*command, "key", f"www.site.{OWN_SUFFIX}") == f"site.{OWN_SUFFIX}\n"
+
+
+def test_other_builds_need_a_file_and_say_how_to_name_one(build, no_system_list, table, tmp_path):
+    if "BUILT_IN_SUFFIX_LIST" in (build / "Makefile").read_text():
+        pytest.skip("this build has a list of its own")
+    create = (build / "tools/domlockctl", "create", "--keys", "100")
+    status, output = attempt(*no_system_list, *create)
+    assert status != 0 and "DOMLOCK_SUFFIX_LIST" in output and not table.exists()
+
+    write_own_list(tmp_path / "list")
+    run(*no_system_list, "env", f"DOMLOCK_SUFFIX_LIST={tmp_path}/list", *create)
     assert table.is_file()
 
 
