@@ -55,8 +55,9 @@ def measure(keys: int, rounds: int, table: Path, disk: Path) -> str:
     with domlock.open(table, max_keys=keys) as member:
         for site in sites:
             member.pause(site, WEEK)
-    size, save, write, restore, create = map(
-        statistics.median, zip(*(one_round(keys, table, disk) for _ in range(rounds))))
+    columns: list[tuple[float, ...]] = list(
+        zip(*(one_round(keys, table, disk) for _ in range(rounds))))
+    size, save, write, restore, create = (statistics.median(column) for column in columns)
     with domlock.open(table, read_only=True) as reader:
         if any(reader.peek(site).reason != domlock.Reason.PAUSED for site in sites):
             sys.exit("saving.py: a pause was lost")

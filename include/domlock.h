@@ -193,7 +193,8 @@ enum domlock_save_flags {
  * used, what was learnt, and permanent values. domlock_options.saved_state makes a table
  * from it, which then counts as the same one. The file is replaced atomically, is synced,
  * and has the table's permissions. Read-only. It blocks on the disk, but holds up no member.
- * System errors such as -ENOSPC pass through, and leave the old file.
+ * System errors such as -ENOSPC pass through. They leave the old file, or the new one if only
+ * the directory's sync failed.
  */
 int domlock_save(domlock *dl, const char *path, uint64_t flags);
 

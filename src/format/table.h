@@ -104,9 +104,9 @@ struct shm_constants {
 	uint32_t spare_members; /* the last slots, which are kept for operators */
 	uint32_t spare_places;  /* the last places, which are kept for members with few */
 	uint32_t reserved1;
-	int64_t clock_lead_ns; /* over the host's clock; 0 in format 1, and unless it was restored
-	                        */
-	uint32_t reserved2[6];
+	int64_t clock_lead_ns; /* over the host's clock; 0 in format 1, or if never restored */
+	int64_t created_ns;    /* created_unix_ns by the table's clock; 0 from release 1.0 */
+	uint32_t reserved2[4];
 	struct shm_extent sections[SECTIONS_MAX];
 	uint64_t checksum; /* XXH3 of all before it */
 };

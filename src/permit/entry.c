@@ -90,7 +90,9 @@ static int judge_key(struct limiter *limiter, const struct entry_ref *ref, int64
 	if (line.words.result < 0)
 		return line.words.result;
 	result = judge_times(limiter, ref, &state);
-	return result == VERDICT_IDLE ? judge_lessons(table, ref, &state, out_used_at) : result;
+	if (result == VERDICT_IDLE)
+		result = judge_lessons(table, ref, &state, out_used_at);
+	return result == VERDICT_LAST_RESORT && limiter->is_restoring ? VERDICT_IN_USE : result;
 }
 
 struct insertion {
@@ -127,7 +129,8 @@ int entry_find_or_insert(struct limiter *limiter, const struct name *name,
                          const struct spared *spared, struct entry_ref *out)
 {
 	struct table *table = &limiter->table;
-	const struct recycler recycler = {judge, &(struct insertion){limiter, spared}};
+	const struct recycler recycler = {judge, &(struct insertion){limiter, spared},
+	                                  limiter->is_restoring};
 
 	if (index_find(&table->keys, name, out))
 		return 0;

@@ -22,6 +22,7 @@ struct limiter {
 	struct held_keys held_keys;
 	struct lease_memo lease_memo;
 	pthread_mutex_t lease_memo_mutex; /* held only to copy it */
+	bool is_restoring; /* so that its inserts give up as little as they can, and no allowance */
 };
 
 #endif

@@ -4,7 +4,7 @@
  * that, such as this morning's grant. So a restored table has its own clock, which goes on from
  * the saved one's. The slices of its quotas then stay where they were, too.
  *
- * Keys go in by the ordinary insert, so in a crowded table lessons give way as they always do.
+ * Keys go in by the ordinary insert, so in a table that is all but full some lessons give way.
  * Any number in the file may be anything: each is brought into range before it is used.
  */
 #include "saved/restore.h"
@@ -43,8 +43,7 @@ int restore_plan(const struct saved_state *state, struct shm_constants *constant
 	if (error)
 		return error;
 
-	/* A wall clock that is behind the file's was set back: then no time is taken to have gone.
-	 */
+	/* A wall clock that is behind the file's was set back: then no time counts as gone. */
 	int64_t wall_ns = clock_read(CLOCK_REALTIME) - (int64_t)state->clock[CLOCK_UNIX_NS];
 	/* In this order, a stop between the two makes the file seem younger, which is strict. */
 	int64_t host_now = clock_read(CLOCK_MONOTONIC) - out->namespace_offset_ns;
@@ -59,6 +58,7 @@ int restore_plan(const struct saved_state *state, struct shm_constants *constant
 		now = host_now;
 	out->shift_ns = now - saved_now;
 	constants->clock_lead_ns = now - host_now;
+	constants->created_ns = now;
 	constants->digest_key[0] = state->table[TABLE_DIGEST_KEY];
 	constants->digest_key[1] = state->table[TABLE_DIGEST_KEY + 1];
 	plan_seal(constants);
@@ -128,10 +128,24 @@ static int put_in_annex(struct restorer *restorer, enum entry_hint hint, enum an
 	return 0;
 }
 
+/* Also all that format 1 can keep of a lesson, so it never shortens a pause. */
+static int pause_until(struct restorer *restorer, int64_t until)
+{
+	struct entry_ref ref;
+
+	if (until <= restorer->now)
+		return 0;
+
+	int error = get_key(restorer, &ref);
+
+	if (!error && until > word_time(atomic_load(&ref.entry->words[WORD_PAUSED])))
+		shm_put(&ref.entry->words[WORD_PAUSED], word_of_time(until, DOMLOCK_RELEASED));
+	return error;
+}
+
 static int restore_pause(struct restorer *restorer)
 {
-	return put_word(restorer, WORD_PAUSED,
-	                word_of_time(deadline(restorer, 0), DOMLOCK_RELEASED));
+	return pause_until(restorer, deadline(restorer, 0));
 }
 
 static int restore_delay(struct restorer *restorer)
@@ -157,6 +171,8 @@ static int restore_pace(struct restorer *restorer)
 		.successes = (uint32_t)number(restorer, 3, PACE_SUCCESSES_MOST),
 	};
 
+	if (!is_extended(restorer))
+		return pause_until(restorer, pace.resumed_at);
 	return put_in_annex(restorer, HINT_HAS_LESSONS, ANNEX_PACE, word_of_pace(pace));
 }
 
@@ -165,6 +181,8 @@ static int restore_outage(struct restorer *restorer)
 	const struct outage outage = {deadline(restorer, 0),
 	                              (uint32_t)number(restorer, 1, OUTAGE_FAILURES_MOST)};
 
+	if (!is_extended(restorer))
+		return outage.failures >= OUTAGE_FAILURES ? pause_until(restorer, outage.until) : 0;
 	return put_in_annex(restorer, HINT_HAS_LESSONS, ANNEX_OUTAGE, word_of_outage(outage));
 }
 
@@ -177,6 +195,10 @@ static int restore_allowance(struct restorer *restorer)
 		.doubted = (uint32_t)number(restorer, 3, ALLOWANCE_DOUBTED_MOST),
 	};
 
+	if (!is_extended(restorer))
+		return allowance.left || allowance.has_probe
+		               ? 0
+		               : pause_until(restorer, allowance.until);
 	return put_in_annex(restorer, HINT_HAS_LESSONS, ANNEX_ALLOWANCE,
 	                    word_of_allowance(allowance));
 }
@@ -262,16 +284,16 @@ static int restore_window(struct restorer *restorer)
 
 static const struct {
 	int (*restore)(struct restorer *restorer);
-	bool ends;      /* its first number is a time after which it means nothing */
-	bool is_learnt; /* a table of format 1, which learns nothing, does without it */
+	bool ends;        /* its first number is a time after which it means nothing */
+	bool is_optional; /* a table of format 1 does without it */
 } key_items[ITEM_TYPES] = {
-	[ITEM_PAUSE] = {restore_pause, .ends = true},
+	[ITEM_PAUSE] = {restore_pause},
 	[ITEM_DELAY] = {restore_delay, .ends = true},
-	[ITEM_HOST_DELAYS] = {restore_host_delays, .ends = true, .is_learnt = true},
-	[ITEM_PACE] = {restore_pace, .is_learnt = true},
-	[ITEM_OUTAGE] = {restore_outage, .is_learnt = true},
-	[ITEM_ALLOWANCE] = {restore_allowance, .is_learnt = true},
-	[ITEM_INCIDENT] = {restore_incident, .is_learnt = true},
+	[ITEM_HOST_DELAYS] = {restore_host_delays, .ends = true, .is_optional = true},
+	[ITEM_PACE] = {restore_pace},
+	[ITEM_OUTAGE] = {restore_outage},
+	[ITEM_ALLOWANCE] = {restore_allowance},
+	[ITEM_INCIDENT] = {restore_incident, .is_optional = true},
 	[ITEM_GRANT] = {restore_grant},
 	[ITEM_RESTS] = {restore_rests},
 	[ITEM_WINDOW] = {restore_window},
@@ -305,7 +327,7 @@ static int restore_key_item(struct restorer *restorer)
 		return 0;
 	if (!is_extended(restorer) && kind_is_scope(shape_key_kind(restorer->name.shape)))
 		return type == ITEM_PAUSE ? format_refuse("the pause of a scope") : 0;
-	if (!is_extended(restorer) && key_items[type].is_learnt)
+	if (!is_extended(restorer) && key_items[type].is_optional)
 		return 0;
 
 	int error = key_items[type].restore(restorer);
@@ -377,6 +399,7 @@ int restore_table(struct saved_state *state, const struct resumption *resumption
 {
 	struct restorer restorer = {.limiter.table.file = *file,
 	                            .limiter.rules_mutex = PTHREAD_MUTEX_INITIALIZER,
+	                            .limiter.is_restoring = true,
 	                            .reader = state->first_item,
 	                            .shift_ns = resumption->shift_ns};
 	struct table *table = &restorer.limiter.table;

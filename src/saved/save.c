@@ -286,6 +286,21 @@ static int save_fixed_parts(struct saver *saver, const struct stat *status)
 	return 0;
 }
 
+/*
+ * The wall clock, as it would be if it had never been set back in the table's life. If it is put
+ * forward again before the restore, the difference then does not count as time gone.
+ */
+static int64_t strict_wall_time(const struct shm_constants *constants, int64_t now)
+{
+	int64_t wall_ns = clock_read(CLOCK_REALTIME), unbroken_ns;
+
+	if (constants->created_ns <= 0 ||
+	    __builtin_add_overflow(constants->created_unix_ns, now - constants->created_ns,
+	                           &unbroken_ns))
+		return wall_ns;
+	return later(wall_ns, unbroken_ns);
+}
+
 /* Last, so that no time, token or version in the file is later than these. */
 static void save_header(struct saver *saver)
 {
@@ -301,7 +316,8 @@ static void save_header(struct saver *saver)
 	clock[CLOCK_LAST_VERSION] = atomic_load(&table->header->last_version);
 	/* In this order, a stop between the two makes the file seem younger, which is strict. */
 	clock[CLOCK_NOW] = (uint64_t)table_now(table);
-	clock[CLOCK_UNIX_NS] = (uint64_t)clock_read(CLOCK_REALTIME);
+	clock[CLOCK_UNIX_NS] =
+		(uint64_t)strict_wall_time(&table->constants, (int64_t)clock[CLOCK_NOW]);
 	item_write(&saver->writer,
 	           &(struct item){.type = ITEM_CLOCK, .numbers = clock, .count = CLOCK_NUMBERS});
 }

@@ -43,8 +43,7 @@ static bool has_sound_numbers(const struct saved_state *state)
 	for (int i = TABLE_GROUP; i <= TABLE_VALUES; i++)
 		if (state->table[i] > UINT32_MAX)
 			return false;
-	return !(state->table[TABLE_FEATURES] & ~(uint64_t)FEATURES_KNOWN) &&
-	       state->table[TABLE_MODE] <= MODE_BITS && state->clock[CLOCK_NOW] &&
+	return state->table[TABLE_MODE] <= MODE_BITS && state->clock[CLOCK_NOW] &&
 	       state->clock[CLOCK_NOW] <= BITS(TIME_BITS) &&
 	       state->clock[CLOCK_UNIX_NS] <= INT64_MAX;
 }
@@ -62,6 +61,11 @@ static int survey(struct saved_state *state)
 	}
 	if (result)
 		return result;
+	if (state->table[TABLE_FEATURES] & ~(uint64_t)FEATURES_KNOWN)
+		return error_set(-EBADMSG,
+		                 "%.300s is of a table with features that this library lacks; "
+		                 "upgrade domlock",
+		                 reader.path);
 	return ~seen & BITS(ITEM_FIRST_REPEATED) || !has_sound_numbers(state)
 	               ? item_refuse(&reader, "its header")
 	               : 0;
@@ -69,8 +73,14 @@ static int survey(struct saved_state *state)
 
 static int read_file(const char *path, struct whole_file *out)
 {
-	int error = whole_file_read("the saved state", path, PTRDIFF_MAX, out);
+	const size_t length = strlen(SAVED_MAGIC);
+	int error = whole_file_read_start("the saved state", path, length, out);
 
+	/* A file that was named by mistake may be huge, and its start is enough to refuse it. */
+	if (!error && out->size == length && memcmp(out->bytes, SAVED_MAGIC, length) == 0) {
+		free(out->bytes);
+		error = whole_file_read("the saved state", path, PTRDIFF_MAX, out);
+	}
 	/* With a cure of its own, since the same codes can be about the table. */
 	if (error == -ENOENT || error == -ENOTDIR || error == -ELOOP || error == -ENAMETOOLONG)
 		return error_set(error, "%s; check its path", domlock_explain(error));

@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -24,7 +26,8 @@ static int cannot_read(const char *what, const char *path)
 	return error_from_errno(action, path);
 }
 
-static int read_all(int fd, const char *what, const char *path, size_t most, struct whole_file *out)
+static int read_all(int fd, const char *what, const char *path, size_t most, bool may_cut,
+                    struct whole_file *out)
 {
 	struct stat status;
 
@@ -32,11 +35,11 @@ static int read_all(int fd, const char *what, const char *path, size_t most, str
 		return cannot_read(what, path);
 	if (!S_ISREG(status.st_mode))
 		return error_set(-EINVAL, "%s %.300s is not a regular file", what, path);
-	if ((uint64_t)status.st_size > most)
+	if ((uint64_t)status.st_size > most && !may_cut)
 		return error_set(-EINVAL, "%s %.300s is over the limit of %zu bytes", what, path,
 		                 most);
 
-	size_t size = (size_t)status.st_size;
+	size_t size = (uint64_t)status.st_size > most ? most : (size_t)status.st_size;
 
 	if (!(out->bytes = malloc(size ? size : 1)))
 		return error_plain(-ENOMEM);
@@ -53,7 +56,8 @@ static int read_all(int fd, const char *what, const char *path, size_t most, str
 	return 0;
 }
 
-int whole_file_read(const char *what, const char *path, size_t most, struct whole_file *out)
+static int open_and_read(const char *what, const char *path, size_t most, bool may_cut,
+                         struct whole_file *out)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
@@ -61,7 +65,7 @@ int whole_file_read(const char *what, const char *path, size_t most, struct whol
 	if (fd < 0)
 		return cannot_read(what, path);
 
-	int error = read_all(fd, what, path, most, out);
+	int error = read_all(fd, what, path, most, may_cut, out);
 
 	close(fd);
 	if (error) {
@@ -69,6 +73,16 @@ int whole_file_read(const char *what, const char *path, size_t most, struct whol
 		*out = (struct whole_file){0};
 	}
 	return error;
+}
+
+int whole_file_read(const char *what, const char *path, size_t most, struct whole_file *out)
+{
+	return open_and_read(what, path, most, false, out);
+}
+
+int whole_file_read_start(const char *what, const char *path, size_t length, struct whole_file *out)
+{
+	return open_and_read(what, path, length, true, out);
 }
 
 /* Only root can give a file away, and only a member of a group can give it to that group. */
@@ -111,14 +125,14 @@ static int write_and_rename(char *temporary, const char *path, const struct whol
 	return error;
 }
 
-static int sync_directory(const char *directory)
+static int open_directory_of(const char *path)
 {
-	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int error = fd < 0 || fsync(fd) < 0 ? error_from_errno("sync", directory) : 0;
+	char *copy = strdup(path);
+	int fd = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	int result = fd < 0 ? error_from_errno("write", path) : fd;
 
-	if (fd >= 0)
-		close(fd);
-	return error;
+	free(copy);
+	return result;
 }
 
 int whole_file_replace(const char *path, const struct whole_file *contents, const struct stat *like)
@@ -138,10 +152,14 @@ int whole_file_replace(const char *path, const struct whole_file *contents, cons
 	if (asprintf(&temporary, "%s.XXXXXX", path) < 0)
 		return error_plain(-ENOMEM);
 
-	int error = write_and_rename(temporary, path, contents, like);
+	/* First, so that a directory that could not be synced keeps the old file. */
+	int directory = open_directory_of(path);
+	int error = directory < 0 ? directory : write_and_rename(temporary, path, contents, like);
 
-	if (!error)
-		error = sync_directory(dirname(temporary));
+	if (!error && fsync(directory) < 0)
+		error = error_from_errno("sync the directory of", path);
+	if (directory >= 0)
+		close(directory);
 	free(temporary);
 	return error;
 }

@@ -17,6 +17,10 @@ struct whole_file {
  */
 int whole_file_read(const char *what, const char *path, size_t most, struct whole_file *out);
 
+/* The same for only the first `length` bytes, of a file of any size. */
+int whole_file_read_start(const char *what, const char *path, size_t length,
+                          struct whole_file *out);
+
 /*
  * A crash at any point leaves the old contents or the new, and the new are on the disk when it
  * returns 0. The file gets the permissions of `like`, as far as the caller may give them.

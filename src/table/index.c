@@ -154,7 +154,8 @@ static int choose_victim(struct table *table, const struct index *index, const s
 		if (best == VERDICT_IDLE &&
 		    (probe.number >= CHOICES || control_state(victim->ref.control) == ENTRY_EMPTY))
 			break;
-		if (best == VERDICT_CACHED && probe.number >= CHOICES_TO_SPARE_CACHED)
+		if (best == VERDICT_CACHED && probe.number >= CHOICES_TO_SPARE_CACHED &&
+		    !recycler->is_thorough)
 			break;
 
 		struct victim next = {.ref = entry_read(probe_entry(&probe)),

@@ -37,6 +37,7 @@ struct grounds {
 struct recycler {
 	int (*judge)(const struct entry_ref *ref, struct grounds *out, void *context);
 	void *context;
+	bool is_thorough; /* takes a cached entry only if no probe at all finds an idle one */
 };
 
 /* -ENOSPC, with no cause recorded: every entry that the name could have is in use. */

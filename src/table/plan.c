@@ -138,6 +138,14 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		end = round_up(end + (uint64_t)counts[i] * stride, ALIGNMENT);
 	}
 	out->size = round_up(end, PAGE);
+	if (!(options->flags & DOMLOCK_NO_TABLE)) {
+		int64_t offset_ns;
+		int error = clock_offset(&offset_ns);
+
+		if (error)
+			return error;
+		out->created_ns = clock_read(CLOCK_MONOTONIC) - offset_ns;
+	}
 	plan_seal(out);
 	if (out->size > PTRDIFF_MAX)
 		return error_set(-EINVAL, "such a table would not fit in this process's memory");

@@ -60,7 +60,7 @@ static int try_to_set(struct table *table, const char *text, const struct name *
 	struct entry_ref ref;
 	struct record_ref old;
 	int result =
-		index_insert(table, &table->names, name, &(struct recycler){judge, NULL}, &ref);
+		index_insert(table, &table->names, name, &(struct recycler){.judge = judge}, &ref);
 
 	if (result)
 		return result == -ENOSPC ? table_lacks(table, ROOM_VALUES) : result;

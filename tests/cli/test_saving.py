@@ -115,6 +115,12 @@ def test_a_bad_file_is_refused_with_its_cause_and_leaves_no_table(
     assert not list(table.parent.iterdir())
 
 
+def test_a_foreign_file_is_refused_by_its_start_however_large(bare, state):
+    state.touch()
+    os.truncate(state, 1 << 40)
+    assert "not a saved state" in bare.fails(1, "create", "--from", state)
+
+
 def test_a_file_that_is_missing_or_is_none_is_refused(bare, state, table):
     said = bare.fails(MISSING, "create", "--from", state)
     assert said.endswith(f"saved state {state}: No such file or directory; check its path")
@@ -189,6 +195,16 @@ def test_a_save_that_fails_leaves_the_old_file_and_nothing_else(ctl, state):
     said = ctl.fails(1, "save", state,
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
     assert "ulimit -f" in said
+    assert state.read_text() == "old" and list(state.parent.iterdir()) == [state]
+
+
+def test_a_directory_that_could_not_be_synced_keeps_the_old_file(ctl, state):
+    state.write_text("old")
+    state.parent.chmod(0o300)
+    as_others = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    ended = subprocess.run([*as_others, ctl.program, "save", state], capture_output=True, text=True)
+    state.parent.chmod(0o700)
+    assert ended.returncode != 0 and "Permission denied" in ended.stderr
     assert state.read_text() == "old" and list(state.parent.iterdir()) == [state]
 
 
@@ -300,9 +316,9 @@ def test_the_suffix_list_is_the_options_or_else_the_variables(bare, suffix_list,
 def test_a_saved_table_keeps_its_list_unless_the_option_names_another(
         bare, saved, suffix_list, monkeypatch):
     monkeypatch.setenv("DOMLOCK_SUFFIX_LIST", str(suffix_list))
-    for options, key in ([], "town.example\n"), (["--suffix-list", suffix_list], "b.town.example\n"):
+    for options, key in ([], "town.example"), (["--suffix-list", suffix_list], "b.town.example"):
         bare("create", "--from", saved, *options)
-        assert bare("key", "a.b.town.example") == key
+        assert bare("key", "a.b.town.example") == f"{key}\n"
         assert bare.key("example.com")["pause_left_seconds"] > 0
         bare("remove")
 

@@ -25,6 +25,7 @@ TEST(fields_stay_where_they_are)
 	assert_at(shm_constants, spare_members, 76);
 	assert_at(shm_constants, spare_places, 80);
 	assert_at(shm_constants, clock_lead_ns, 88);
+	assert_at(shm_constants, created_ns, 96);
 	assert_at(shm_constants, sections, 120);
 	assert_at(shm_header, rules_generation, 512);
 	assert_at(shm_header, has_had_groups, 520);

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Saving and restoring, on a clock that the test moves and reboots. */
 #include "api/handle.h"
+#include "format/saved.h"
+#include "sys/digest.h"
+#include "sys/whole_file.h"
 
 #include "core/answers.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -109,6 +113,22 @@ TEST(a_clock_that_was_set_back_counts_as_no_time_gone)
 	dl = reboot(dl, -1000 * SECOND);
 	assert_refused(dl, DOMLOCK_PAUSED, HOUR);
 	ck_assert_int_eq(wait_for(dl, RAW("api")), quota_ns);
+	finish(dl);
+}
+END_TEST
+
+TEST(a_clock_that_was_behind_only_at_the_save_ends_nothing_sooner)
+{
+	domlock *dl = OPEN();
+
+	assert_ok(domlock_pause(dl, SITE(HOST), HOUR));
+	/* First a new table, and then a restored one. */
+	for (int boot = 1; boot <= 2; boot++) {
+		clock_advance(MINUTE);
+		clock_reboot(clock_read(CLOCK_MONOTONIC), -2 * HOUR);
+		dl = reboot(dl, 2 * HOUR + MINUTE);
+		assert_refused(dl, DOMLOCK_PAUSED, HOUR - 2 * MINUTE * boot);
+	}
 	finish(dl);
 }
 END_TEST
@@ -408,6 +428,42 @@ TEST(a_table_that_was_filled_to_the_brim_restores_whole)
 }
 END_TEST
 
+static int count_lessons(const struct domlock_key_info *key, void *count)
+{
+	*(int *)count += key->learnt_interval_ns || key->allowance;
+	return 0;
+}
+
+/* Teaches that many sites the same in a table for 2,000, and then loses none in five reboots. */
+static void assert_lessons_last(int sites, unsigned status, const char *headers)
+{
+	domlock *dl = OPEN(.max_keys = 2000);
+	int before = 0, after = 0;
+
+	for (int i = 0; i < sites; i++)
+		fetch(dl, numbered("site%d.example", i), status, headers);
+	assert_ok(domlock_list_keys(dl, NULL, DOMLOCK_IDLE_TOO, count_lessons, &before));
+	for (int boot = 0; boot < 5; boot++)
+		dl = reboot(dl, MS);
+	assert_ok(domlock_list_keys(dl, NULL, DOMLOCK_IDLE_TOO, count_lessons, &after));
+	ck_assert_int_gt(before, sites * 9 / 10);
+	ck_assert_int_eq(after, before);
+	finish(dl);
+}
+
+/* In so full a table one insert in a billion finds no room, and one in 200 none nearby. */
+TEST(a_crowded_table_keeps_its_lessons)
+{
+	assert_lessons_last(1450, 429, "");
+}
+END_TEST
+
+TEST(a_full_table_keeps_every_announced_quota)
+{
+	assert_lessons_last(2000, 200, "RateLimit-Remaining: 2\nRateLimit-Reset: 900");
+}
+END_TEST
+
 TEST(in_a_smaller_table_lessons_give_way_and_pauses_and_quotas_do_not)
 {
 	domlock *dl = OPEN(.max_keys = 5000, .rules = "raw:* rate=1/1d");
@@ -450,6 +506,28 @@ TEST(format_1_restores_as_format_2_unless_it_is_asked_for)
 	assert_refused(dl, DOMLOCK_PAUSED, 23 * HOUR - MINUTE);
 	ck_assert_int_eq(wait_for(dl, SITE("slow.example")), DAY - UPTIME - MINUTE + 1);
 	ck_assert_int_eq(key_state(dl, "strict.example").learnt_interval_ns, 0);
+	finish(dl);
+}
+END_TEST
+
+TEST(format_1_keeps_a_wait_that_was_learnt_as_a_pause)
+{
+	const char *const sites[] = {"spent.example", "strict.example", "dead.example", HOST};
+	domlock *dl = OPEN();
+	int64_t waits_ns[4];
+
+	for (int i = 0; i < 3; i++)
+		fetch(dl, sites[2], 502, "");
+	fetch(dl, sites[0], 200, "RateLimit-Remaining: 0\nRateLimit-Reset: 900");
+	fetch(dl, sites[1], 429, "");
+	fetch(dl, sites[3], 200, "RateLimit-Remaining: 0\nRateLimit-Reset: 900");
+	assert_ok(domlock_pause(dl, SITE(sites[3]), DAY));
+	for (int i = 0; i < 4; i++)
+		ck_assert_int_gt(waits_ns[i] = wait_for(dl, SITE(sites[i])), 0);
+	save_and_remove(dl);
+	assert_ok(RESTORE(&dl, .format = 1));
+	for (int i = 0; i < 4; i++)
+		ck_assert_int_eq(wait_for(dl, SITE(sites[i])), waits_ns[i]);
 	finish(dl);
 }
 END_TEST
@@ -604,6 +682,28 @@ TEST(a_file_that_is_cut_or_changed_anywhere_is_refused)
 	ck_assert_int_eq(access(test_table(), F_OK), -1);
 	assert_ok(RESTORE(&dl));
 	finish(dl);
+}
+END_TEST
+
+TEST(a_file_of_a_table_with_a_later_feature_asks_for_an_upgrade)
+{
+	struct whole_file file;
+	struct stat like;
+	domlock *dl = OPEN();
+
+	save_and_remove(dl);
+	assert_ok(whole_file_read("", state_path(), SIZE_MAX, &file));
+	/* After the version, and the first item's type and count. */
+	file.bytes[strlen(SAVED_MAGIC) + 3 + TABLE_FEATURES] = 0x40;
+
+	size_t length = file.size - SAVED_CHECKSUM_SIZE;
+	uint64_t checksum = htole64(checksum_of(file.bytes, length));
+
+	memcpy(file.bytes + length, &checksum, sizeof(checksum));
+	ck_assert_int_eq(stat(state_path(), &like), 0);
+	assert_ok(whole_file_replace(state_path(), &file, &like));
+	assert_cause(RESTORE(&dl), -EBADMSG, "upgrade domlock");
+	free(file.bytes);
 }
 END_TEST
 

@@ -39,6 +39,11 @@ def execute(unit, setting):
         run(*shlex.split(command))
 
 
+def start(deploy):
+    for setting in "ExecStart", "ExecStartPost":
+        execute(deploy("domlock.service"), setting)
+
+
 def rules():
     return run("domlockctl", "rules", "dump")
 
@@ -56,7 +61,7 @@ def test_systemd_accepts_the_units(source, build, tmp_path):
 
 
 def test_unit_makes_a_table_that_its_group_can_use(deploy, table):
-    execute(deploy("domlock.service"), "ExecStart")
+    start(deploy)
     assert stat.S_IMODE(table.stat().st_mode) == 0o660
     assert "*.edu" in rules()
     execute(deploy("crawler.service"), "ExecStart")
@@ -64,7 +69,7 @@ def test_unit_makes_a_table_that_its_group_can_use(deploy, table):
 
 @pytest.mark.parametrize("setting", ["ExecStart", "ExecReload"])
 def test_restart_and_reload_keep_the_table_and_load_new_rules(setting, deploy, table, tmp_path):
-    execute(deploy("domlock.service"), "ExecStart")
+    start(deploy)
     run("domlockctl", "value", "set", "witness", "kept")
     (tmp_path / "domlock.rules").write_text("example.net limit=7\n")
     execute(deploy("domlock.service"), setting)
@@ -75,13 +80,13 @@ def test_restart_and_reload_keep_the_table_and_load_new_rules(setting, deploy, t
 @pytest.mark.parametrize("unit, setting", [("domlock.service", "ExecStop"),
                                            ("domlock-save.service", "ExecStart")])
 def test_a_boot_restores_what_was_saved_under_the_rule_file(unit, setting, deploy, table, tmp_path):
-    execute(deploy("domlock.service"), "ExecStart")
+    start(deploy)
     run("domlockctl", "pause", "example.com", "7d")
     execute(deploy(unit), setting)
     table.unlink()
     (tmp_path / "domlock.rules").write_text("example.net limit=7\n")
 
-    execute(deploy("domlock.service"), "ExecStart")
+    start(deploy)
 
     assert "paused" in run("domlockctl", "status", "example.com")
     assert "example.net" in rules()
@@ -95,10 +100,18 @@ def test_a_boot_restores_what_was_saved_under_the_rule_file(unit, setting, deplo
         execute(deploy(unit), setting)
 
 
+def test_a_restart_fails_rather_than_accept_a_table_that_a_job_made(deploy, table):
+    start(deploy)
+    table.unlink()
+    run("domlockctl", "run", "example.org", "--", "true")
+    with pytest.raises(AssertionError, match="another table"):
+        start(deploy)
+
+
 def test_a_boot_fails_rather_than_start_without_a_damaged_state(deploy, table, tmp_path):
     (tmp_path / "state").write_text("domlock state\n")
     with pytest.raises(AssertionError, match="truncated"):
-        execute(deploy("domlock.service"), "ExecStart")
+        start(deploy)
     assert not table.exists()
 
 
