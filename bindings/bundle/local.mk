@@ -74,3 +74,5 @@ $(bundle_texts):
 bindings/bundle/licenses/NOTICE: bindings/bundle/notice.sh $(bundle_copyrights)
 	$(AM_V_GEN)$(SHELL) $(srcdir)/bindings/bundle/notice.sh $(VERSION) $(BUNDLE_SUFFIX_LIST) \
 		>$@.new && mv $@.new $@
+
+include bindings/bundle/wheel/local.mk

@@ -23,7 +23,7 @@ In libdomlock.so.0, and in domlockctl and domlockctl-top where those are include
 
 END
 part libpsl-dev "MIT and BSD-3-Clause" libpsl
-part libidn2-dev "LGPL-3.0-or-later, with data under the Unicode licence" "GNU Libidn2"
+part libidn2-dev "LGPL-3.0-or-later and Unicode-DFS-2015" "GNU Libidn2"
 part libunistring-dev LGPL-3.0-or-later "GNU libunistring"
 part liburcu-dev "LGPL-2.1-only, LGPL-2.1-or-later and MIT" "Userspace RCU (headers only)"
 part libxxhash-dev BSD-2-Clause "xxHash (header only)"
@@ -53,7 +53,8 @@ Replacing a part
     make bindings/bundle/libdomlock.so.0 bindings/bundle/domlockctl bindings/bundle/domlockctl-top
 
   A plain \`make\` instead links them all to shared libraries. To use either libdomlock, put it
-  in place of this one, or set DOMLOCK_LIBRARY to its path.
+  in place of this one. Python also takes its path in DOMLOCK_LIBRARY, and the plain
+  domlock.jar uses the system's.
 
   New tables get the list that was built in from $(basename "$2"), whose SHA-256 is
   ${digest%% *}.

@@ -1,5 +1,7 @@
 python_sources = \
+	bindings/python/LICENSE \
 	bindings/python/pyproject.toml \
+	bindings/python/setup.cfg \
 	bindings/python/domlock/py.typed \
 	bindings/python/domlock/__init__.py \
 	bindings/python/domlock/_acquiring.py \
@@ -10,6 +12,7 @@ python_sources = \
 	bindings/python/domlock/_convert.py \
 	bindings/python/domlock/_crawl_delay.py \
 	bindings/python/domlock/_errors.py \
+	bindings/python/domlock/_library.py \
 	bindings/python/domlock/_manners.py \
 	bindings/python/domlock/_member.py \
 	bindings/python/domlock/_native.py \
@@ -57,17 +60,18 @@ python_sources = \
 	bindings/python/domlock/scrapy/_twisted.py
 EXTRA_DIST += $(python_sources)
 
+# Puts the package in $$copy until the shell ends, because setuptools writes among the sources.
+copy_python = copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
+	(cd $(srcdir)/bindings/python && \
+		cp --parents --no-preserve=mode $(python_sources:bindings/python/%=%) "$$copy")
+
 if ENABLE_PYTHON
 python_wheel = bindings/python/domlock-$(VERSION)-py3-none-any.whl
 all-local: $(python_wheel)
 CLEANFILES += $(python_wheel)
 
-# From a copy, because setuptools writes among the sources.
 $(python_wheel): $(python_sources)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/domlock-*.whl && \
-	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
-	cp -R $(srcdir)/bindings/python/pyproject.toml $(srcdir)/bindings/python/domlock \
-		$(srcdir)/LICENSE "$$copy" && chmod -R u+w "$$copy" && \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $(@D)/domlock-*.whl && $(copy_python) && \
 	$(PYTHON) -m pip wheel --quiet --no-index --no-deps --no-build-isolation --no-cache-dir \
 		--wheel-dir $(@D) "$$copy" && test -f $@
 endif

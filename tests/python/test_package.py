@@ -52,7 +52,7 @@ def test_a_local_git_url_installs(source, tmp_path, assert_installs):
     git = ["git", "-C", repository, "-c", "user.name=Test", "-c", "user.email=test@localhost",
            "-c", "commit.gpgsign=false"]
     run("git", "init", "--quiet", repository)
-    run(*git, "--work-tree", source, "add", "--force", "bindings/python")
+    run(*git, "--work-tree", source, "add", "--force", "bindings/python", "LICENSE")
     run(*git, "commit", "--quiet", "--message", "The binding")
     assert_installs(f"git+file://{repository}#subdirectory=bindings/python")
 

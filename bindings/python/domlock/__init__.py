@@ -27,6 +27,8 @@ from ._table import Table
 from ._targets import Address, Group, Host, Raw, Target, Total
 from ._terms import request_options
 
+__version__ = "1.1.0"
+
 __all__ = [
     "Address", "Closed", "Conflict", "Description", "Disallowed", "Ending", "Error", "Full",
     "Group", "Headers", "Holder", "Host", "Incident", "Invalid", "KeyStatus", "LabelCounts",

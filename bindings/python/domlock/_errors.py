@@ -8,7 +8,7 @@ import errno
 import functools
 from typing import TYPE_CHECKING, Any
 
-from . import _native
+from . import _library, _native
 
 if TYPE_CHECKING:
     from ._targets import Target
@@ -126,7 +126,7 @@ def failure(code: int) -> Error:
     """The exception for the code that this thread's latest call returned."""
     if code == -errno.ECANCELED:
         return closed()
-    explanation = _native.library().domlock_explain(code).decode(errors="replace")
+    explanation = _library.load().domlock_explain(code).decode(errors="replace")
     return _BY_ERRNO.get(-code, Error)(-code, explanation)
 
 

@@ -18,7 +18,7 @@ import os
 import threading
 import time
 
-from . import _errors, _native
+from . import _errors, _library, _native
 
 # Python runs signal handlers only between calls, so its main thread waits in slices this long.
 _SLICE_NS = 50_000_000
@@ -59,8 +59,8 @@ class Membership:
     """This process's place in a table."""
 
     def __init__(self, table: bytes | None, options: _native.Options) -> None:
-        self.lib = _native.library()
-        quick = _native.quick_calls()
+        self.lib = _library.load()
+        quick = _library.quick_calls()
         self.quick_try, self.quick_release = quick.domlock_acquire_any, quick.domlock_release
         self.quick_report = quick.domlock_report
         self.quick_needs_addresses = quick.domlock_needs_addresses

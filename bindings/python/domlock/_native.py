@@ -3,16 +3,11 @@
 
 from __future__ import annotations
 
-import ctypes
-import functools
-import os
 from ctypes import (
     CFUNCTYPE, POINTER, Structure, c_char, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t,
     c_uint32, c_uint64, c_void_p,
 )
 from typing import Any
-
-SONAME = "libdomlock.so.0"
 
 FOREVER = -1
 NAME_MAX = 255
@@ -286,30 +281,3 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "domlock_list_labels": (c_int, _handle, Visitor, c_void_p),
     "domlock_list_values": (c_int, _handle, Visitor, c_void_p),
 }
-
-
-@functools.cache
-def library() -> ctypes.CDLL:
-    """Loads libdomlock on first use. Calls made through it release the GIL."""
-    try:
-        lib = ctypes.CDLL(os.environ.get("DOMLOCK_LIBRARY") or SONAME)
-        for name, (returns, *arguments) in PROTOTYPES.items():
-            function = getattr(lib, name)
-            function.restype = returns
-            function.argtypes = arguments
-    except (OSError, AttributeError) as cause:
-        raise ImportError(
-            f"cannot load the C library libdomlock ({cause}). Install it from domlock's source "
-            "tree: configure, then `make && sudo make install && sudo ldconfig` (see "
-            f"docs/install.md). Or set DOMLOCK_LIBRARY to the path of {SONAME}."
-        ) from None
-    return lib
-
-
-@functools.cache
-def quick_calls() -> ctypes.PyDLL:
-    """The library again, for calls that each request makes and that never block, such as a try.
-
-    They keep the GIL and convert nothing, so pass them only ctypes objects.
-    """
-    return ctypes.PyDLL(library()._name)

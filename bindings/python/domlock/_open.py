@@ -8,7 +8,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 
-from . import _native
+from . import _library, _native
 from ._convert import (
     Path, Priority, to_bytes, to_ns, to_path, to_priority, to_string, to_text, to_timeout,
     to_unsigned,
@@ -97,7 +97,7 @@ def remove(table: str | os.PathLike[str] | None = None, *, force: bool = False,
            any_owner: bool = False) -> None:
     """Deletes a table. One that has members is refused, unless `force`."""
     flags = force * _native.FORCE | any_owner * _native.ANY_OWNER
-    check(_native.library().domlock_remove(locate(table), flags))
+    check(_library.load().domlock_remove(locate(table), flags))
 
 
 def shard(target: Target, nodes: Iterable[str]) -> str:
@@ -108,7 +108,7 @@ def shard(target: Target, nodes: Iterable[str]) -> str:
 def retry_after(header: str | bytes | None, *, default: float = 60, cap: float = 3600) -> float:
     """The seconds that a Retry-After header asks for, or else `default`; at most `cap`."""
     value = None if header is None else to_bytes(header)
-    pause_ns: int = _native.library().domlock_retry_after(
+    pause_ns: int = _library.load().domlock_retry_after(
         None if value is None or b"\0" in value else value,
         to_ns(default, "default"), to_ns(cap, "cap"))
     return pause_ns / 1e9

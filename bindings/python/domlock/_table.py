@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from . import _claim, _errors, _native, _status
+from . import _claim, _errors, _library, _native, _status
 from ._acquiring import Acquiring
 from ._answer import Headers, make_answer
 from ._convert import Path, to_bytes, to_ns, to_path, to_string, to_text, to_tuple, to_unsigned
@@ -68,7 +68,7 @@ class Table(Acquiring):
             self._call(name, *arguments, text)
             return to_text(text.value or b"")
         finally:
-            _native.library().domlock_free(text)
+            _library.load().domlock_free(text)
 
     def close(self) -> None:
         """Gives back all permits, and ends other threads' and tasks' waits with Closed."""

@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from .. import _native
+from .. import _library
 from .._convert import to_cost
 from .._crawl_delay import DEFAULT_CAP, checked_cap
 from .._errors import Invalid, failure
@@ -34,7 +34,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _duration(text: str) -> float:
     ns = ctypes.c_int64()
-    if code := _native.library().domlock_parse_duration(os.fsencode(text), ns):
+    if code := _library.load().domlock_parse_duration(os.fsencode(text), ns):
         raise argparse.ArgumentTypeError(failure(code).strerror)
     return ns.value / 1e9
 

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: MIT
+"""Tags the wheel by what its binaries need. `make wheel` runs this in a copy of the package."""
+
+import os
+import re
+import subprocess
+from typing import Any
+
+from setuptools import Distribution, setup
+
+BINARIES = "domlock/libdomlock.so.0", "domlockctl", "domlockctl-top"
+PART_OF_GLIBC = re.compile(r"(lib(c|dl|m|pthread|rt)|ld-linux.*|ld64)\.so\.\d")
+
+
+def system_tag() -> str:
+    """manylinux promises that some version of glibc is enough (PEP 600). linux promises nothing."""
+    listing = subprocess.check_output(
+        ["readelf", "--wide", "--dynamic", "--version-info", *BINARIES],
+        env=dict(os.environ, LC_ALL="C"), text=True)
+    libraries = re.findall(r"\(NEEDED\).*\[(.*)\]", listing)
+    versions = re.findall(r"Name: GLIBC_(\S+)", listing)
+    if not (versions and all(version.startswith("2.") for version in versions)
+            and all(map(PART_OF_GLIBC.fullmatch, libraries))):
+        return "linux"
+    return f"manylinux_2_{max(int(version.split('.')[1]) for version in versions)}"
+
+
+class BinaryDistribution(Distribution):
+    def has_ext_modules(self) -> bool:
+        return True
+
+
+# Its module depends on the version of setuptools.
+commands: Any = Distribution()
+bdist_wheel: Any = commands.get_command_class("bdist_wheel")
+
+
+class Wheel(bdist_wheel):  # type: ignore[misc]
+    def get_tag(self) -> tuple[str, str, str]:
+        """ctypes loads the library, so any Python will do."""
+        _, _, platform = super().get_tag()
+        return "py3", "none", platform.replace("linux", system_tag(), 1)
+
+
+setup(distclass=BinaryDistribution, cmdclass={"bdist_wheel": Wheel})
