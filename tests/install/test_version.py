@@ -7,7 +7,9 @@ import pytest
 
 PLACES = {
     "NEWS": r"\Adomlock (\S+)",
-    "bindings/python/pyproject.toml": r'^version = "(.*)"',
+    "bindings/python/domlock/__init__.py": r'^__version__ = "(.*)"',
+    "debian/changelog": r"\Adomlock \((.*)\)",
+    "docs/java.md": r"(?:domlock[-:]|<version>)(\d[\d.]*\d)",
     "docs/man/domlock_explain.3": r"^\.Qq ([\d.]+) ",
     "docs/python.md": r"domlock-(\S+)-py3",
     "include/domlock.h": r'version, such as "(.*)"',
@@ -16,4 +18,4 @@ PLACES = {
 
 @pytest.mark.parametrize("place", PLACES)
 def test_it_states_this_version(place, source, version):
-    assert re.findall(PLACES[place], (source / place).read_text(), re.MULTILINE) == [version]
+    assert set(re.findall(PLACES[place], (source / place).read_text(), re.MULTILINE)) == {version}

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: MIT
+"""The Debian packages, as they are built and as dpkg installs them."""
+
+import manual
+import pytest
+from programs import run
+
+
+def test_lintian_has_no_error_or_warning(debs):
+    [changes] = debs.glob("*.changes")
+    run("lintian", "--allow-root", "--fail-on", "error,warning", changes)
+
+
+def test_packages_have_this_version(debs, version):
+    found = {run("dpkg-deb", "--field", deb, "Version").strip() for deb in debs.glob("*.deb")}
+    assert found == {version}
+
+
+@pytest.mark.parametrize("static", ["", "--static"], ids=["shared", "static"])
+def test_readmes_program_builds_and_runs(static, debian, source):
+    [example] = [block for block in manual.blocks(source / "README.md") if block.language == "c"]
+    (debian.path / "tmp/fetch.c").write_text(example.text)
+    debian.run(f"cd /tmp; cc {static} fetch.c $(pkg-config {static} --cflags --libs domlock)")
+    assert debian.run("/tmp/a.out") == "fetch it here\n"
+
+
+def test_zookeeper_library_links(debian):
+    (debian.path / "tmp/zk.c").write_text(
+        "#include <domlock-zk.h>\nint main(void) { domlock_zk_close(0); }\n"
+    )
+    debian.run("cd /tmp; cc zk.c $(pkg-config --cflags --libs domlock-zk); ./a.out")
+
+
+@pytest.mark.parametrize("command, complaint", [
+    ("top", "terminal"),
+    ("run --zookeeper '' example.com -- true", "ZooKeeper"),
+])
+def test_tool_finds_its_helpers(command, complaint, debian):
+    status, output = debian.attempt(f"domlockctl create; domlockctl {command}")
+    assert status != 0 and complaint in output, output
+
+
+def test_python_binding_uses_the_systems_library(debian):
+    maps = debian.run(
+        "python3 -c 'import domlock; domlock.open(); print(open(\"/proc/self/maps\").read())'"
+    )
+    [library] = {line.split()[-1] for line in maps.splitlines() if "libdomlock" in line}
+    assert library in debian.run("dpkg --listfiles libdomlock0").split()
