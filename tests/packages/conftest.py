@@ -42,7 +42,7 @@ def unpacked(work, build, version):
 def builder(work, unpacked):
     """Has the Build-Depends, and what it takes to install from a git URL."""
     return Root.bootstrap(
-        work / "builder", ["git", "python3-venv", "python3-wheel-whl"],
+        work / "builder", ["git", "publicsuffix", "python3-venv", "python3-wheel-whl"],
         '--customize-hook=APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" apt-get --yes build-dep '
         f'-o DPkg::Chroot-Directory="$1" --build-profiles nocheck {unpacked}',
     )

@@ -1,6 +1,7 @@
 # The packages, installed where no other domlock is.
 EXTRA_DIST += \
 	debian/changelog \
+	debian/clean \
 	debian/control \
 	debian/copyright \
 	debian/domlock-service.domlock-save.service \
