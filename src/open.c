@@ -42,13 +42,17 @@ static int check_options(const struct domlock_options *options)
 }
 
 /* -EAGAIN: the table went away as soon as it was made. */
-static int find_or_create(struct file *file, const struct domlock_options *options)
+static int find_or_create(struct file *file, const struct domlock_options *options,
+                          int64_t namespace_offset_ns)
 {
+	if (options->flags & DOMLOCK_NO_TABLE)
+		return create_table(file, options, namespace_offset_ns);
+
 	int error = options->flags & DOMLOCK_EXCLUSIVE ? -ENOENT : file_open(file, options->flags);
 
 	if (error != -ENOENT || options->flags & NEVER_CREATES)
 		return error;
-	error = create_table(file, options);
+	error = create_table(file, options, namespace_offset_ns);
 	if (error && (error != -EEXIST || options->flags & DOMLOCK_EXCLUSIVE))
 		return error;
 	error = file_open(file, options->flags);
@@ -63,8 +67,7 @@ static int map_table(struct table *table, const struct domlock_options *options)
 	if (error)
 		return error;
 	for (int opens = 0; opens < OPENS_MAX; opens++) {
-		error = options->flags & DOMLOCK_NO_TABLE ? create_table(&table->file, options)
-		                                          : find_or_create(&table->file, options);
+		error = find_or_create(&table->file, options, namespace_offset_ns);
 		if (!error && !(error = table_attach(table)))
 			error = table_set_clock(table, namespace_offset_ns);
 		if (!error && !(options->flags & (DOMLOCK_READ_ONLY | DOMLOCK_NO_TABLE)))

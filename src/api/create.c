@@ -14,6 +14,7 @@ enum { USUAL_MODE = 0600, RULES_CACHE_KEYS = 1024 };
 struct contents {
 	struct domlock_options options; /* the caller's, and then the saved table's */
 	const struct file *file;
+	int64_t namespace_offset_ns;
 	void *suffixes;
 	size_t suffixes_size;
 	struct ruleset *rules;
@@ -39,7 +40,10 @@ static int fill(void *base, const void *context)
 
 	mapped.base = base;
 	mapped.size = (size_t)constants->size;
-	return contents->saved ? restore_table(contents->saved, &contents->resumption, &mapped) : 0;
+	if (!contents->saved)
+		return 0;
+	return restore_table(contents->saved, &contents->resumption, &mapped,
+	                     contents->namespace_offset_ns);
 }
 
 static int parse_rules(struct contents *contents, const char *text, size_t length,
@@ -112,11 +116,11 @@ static int build(struct file *file, struct contents *contents)
 	int error;
 
 	if ((error = plan_make(options, contents->suffixes, contents->suffixes_size,
-	                       &contents->constants)) ||
-	    (error = rules_check_room(&contents->constants, contents->rules)) ||
-	    (contents->saved &&
-	     (error = restore_plan(contents->saved, &contents->constants, &contents->resumption))))
+	                       contents->namespace_offset_ns, &contents->constants)) ||
+	    (error = rules_check_room(&contents->constants, contents->rules)))
 		return error;
+	if (contents->saved)
+		restore_plan(contents->saved, &contents->constants, &contents->resumption);
 
 	const struct blueprint blueprint = {
 		.size = (size_t)contents->constants.size,
@@ -150,9 +154,11 @@ static int build_to_fit(struct file *file, struct contents *contents, bool may_g
 	return error;
 }
 
-int create_table(struct file *file, const struct domlock_options *options)
+int create_table(struct file *file, const struct domlock_options *options,
+                 int64_t namespace_offset_ns)
 {
-	struct contents contents = {.options = *options, .file = file};
+	struct contents contents = {
+		.options = *options, .file = file, .namespace_offset_ns = namespace_offset_ns};
 
 	if (options->mode & ~(uint32_t)MODE_BITS)
 		return error_set(-EINVAL, "a table's mode is at most 0777, not %#o", options->mode);

@@ -35,19 +35,13 @@ struct restorer {
 	struct name name; /* of its key */
 };
 
-int restore_plan(const struct saved_state *state, struct shm_constants *constants,
-                 struct resumption *out)
+void restore_plan(const struct saved_state *state, struct shm_constants *constants,
+                  struct resumption *out)
 {
-	int error = clock_offset(&out->namespace_offset_ns);
-
-	if (error)
-		return error;
+	int64_t wall_ns = constants->created_unix_ns - (int64_t)state->clock[CLOCK_UNIX_NS];
+	int64_t host_now = constants->created_ns;
 
 	/* A wall clock that is behind the file's was set back: then no time counts as gone. */
-	int64_t wall_ns = clock_read(CLOCK_REALTIME) - (int64_t)state->clock[CLOCK_UNIX_NS];
-	/* In this order, a stop between the two makes the file seem younger, which is strict. */
-	int64_t host_now = clock_read(CLOCK_MONOTONIC) - out->namespace_offset_ns;
-
 	out->elapsed_ns = earlier(later(wall_ns, 0), CLOCK_WORN);
 
 	int64_t saved_now = (int64_t)state->clock[CLOCK_NOW] + out->elapsed_ns;
@@ -62,7 +56,6 @@ int restore_plan(const struct saved_state *state, struct shm_constants *constant
 	constants->digest_key[0] = state->table[TABLE_DIGEST_KEY];
 	constants->digest_key[1] = state->table[TABLE_DIGEST_KEY + 1];
 	plan_seal(constants);
-	return 0;
 }
 
 /* ---- The numbers of the item at hand, counted from the first after its key's ---- */
@@ -395,7 +388,7 @@ static void resume_counter(shm_word *counter, uint64_t saved, int64_t elapsed_ns
 }
 
 int restore_table(struct saved_state *state, const struct resumption *resumption,
-                  const struct file *file)
+                  const struct file *file, int64_t namespace_offset_ns)
 {
 	struct restorer restorer = {.limiter.table.file = *file,
 	                            .limiter.rules_mutex = PTHREAD_MUTEX_INITIALIZER,
@@ -405,8 +398,7 @@ int restore_table(struct saved_state *state, const struct resumption *resumption
 	struct table *table = &restorer.limiter.table;
 	int error;
 
-	if ((error = table_attach(table)) ||
-	    (error = table_set_clock(table, resumption->namespace_offset_ns)))
+	if ((error = table_attach(table)) || (error = table_set_clock(table, namespace_offset_ns)))
 		return error;
 	table->me = &restorer.me;
 	table->self = 0;

@@ -10,18 +10,17 @@
 struct resumption {
 	int64_t elapsed_ns; /* since the save */
 	int64_t shift_ns;   /* from a saved time to the new table's */
-	int64_t namespace_offset_ns;
 };
 
 /* Gives the constants of a new table the saved one's digest key, and sets its clock. */
-int restore_plan(const struct saved_state *state, struct shm_constants *constants,
-                 struct resumption *out);
+void restore_plan(const struct saved_state *state, struct shm_constants *constants,
+                  struct resumption *out);
 
 /*
  * Fills a table that has its constants, suffixes and rules. `file` need only be mapped.
  * -EXFULL, with no cause recorded: the keys do not fit.
  */
 int restore_table(struct saved_state *state, const struct resumption *resumption,
-                  const struct file *file);
+                  const struct file *file, int64_t namespace_offset_ns);
 
 #endif

@@ -78,7 +78,7 @@ void plan_seal(struct shm_constants *constants)
 }
 
 int plan_make(const struct domlock_options *options, const void *suffixes, size_t suffixes_size,
-              struct shm_constants *out)
+              int64_t namespace_offset_ns, struct shm_constants *out)
 {
 	struct domlock_options room = *options;
 	uint64_t secrets[3];
@@ -138,14 +138,8 @@ int plan_make(const struct domlock_options *options, const void *suffixes, size_
 		end = round_up(end + (uint64_t)counts[i] * stride, ALIGNMENT);
 	}
 	out->size = round_up(end, PAGE);
-	if (!(options->flags & DOMLOCK_NO_TABLE)) {
-		int64_t offset_ns;
-		int error = clock_offset(&offset_ns);
-
-		if (error)
-			return error;
-		out->created_ns = clock_read(CLOCK_MONOTONIC) - offset_ns;
-	}
+	/* Second, so that a stop between the clocks makes a restore stricter. */
+	out->created_ns = clock_read(CLOCK_MONOTONIC) - namespace_offset_ns;
 	plan_seal(out);
 	if (out->size > PTRDIFF_MAX)
 		return error_set(-EINVAL, "such a table would not fit in this process's memory");

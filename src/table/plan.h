@@ -9,7 +9,7 @@
 
 /* The constants of a new table, with the caller's sizes or the defaults. */
 int plan_make(const struct domlock_options *options, const void *suffixes, size_t suffixes_size,
-              struct shm_constants *out);
+              int64_t namespace_offset_ns, struct shm_constants *out);
 
 /* For constants that have been changed since. */
 void plan_seal(struct shm_constants *constants);
