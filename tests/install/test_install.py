@@ -156,7 +156,7 @@ def test_built_in_suffix_list_needs_no_file(installed, no_system_list, table):
 
 
 def test_other_builds_need_a_file_and_say_how_to_name_one(build, no_system_list, table, tmp_path):
-    if "BUILT_IN_SUFFIX_LIST" in (build / "Makefile").read_text():
+    if "SUFFIX_LIST_CPPFLAGS = -D" in (build / "Makefile").read_text():
         pytest.skip("this build has a list of its own")
     create = (build / "tools/domlockctl", "create", "--keys", "100")
     status, output = attempt(*no_system_list, *create)

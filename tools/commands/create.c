@@ -64,7 +64,7 @@ static int create(char **operands)
 
 static const struct flag create_flags[] = {
 	{"from", 0, "FILE", read_text, &options.saved_state,
-         "restore what 'save' wrote; other options override it"},
+         "restore what 'save' wrote; options override it"},
 	{"rules", 0, "FILE", read_text, &rule_file, "its rules (default: $DOMLOCK_RULES, if set)"},
 	{"exact-host", 0, NULL, read_switch, &wants_exact_host,
          "key by host name, not by registrable domain"},
