@@ -280,16 +280,16 @@ static const struct {
 	bool ends;        /* its first number is a time after which it means nothing */
 	bool is_optional; /* a table of format 1 does without it */
 } key_items[ITEM_TYPES] = {
-	[ITEM_PAUSE] = {restore_pause},
-	[ITEM_DELAY] = {restore_delay, .ends = true},
-	[ITEM_HOST_DELAYS] = {restore_host_delays, .ends = true, .is_optional = true},
-	[ITEM_PACE] = {restore_pace},
-	[ITEM_OUTAGE] = {restore_outage},
-	[ITEM_ALLOWANCE] = {restore_allowance},
-	[ITEM_INCIDENT] = {restore_incident, .is_optional = true},
-	[ITEM_GRANT] = {restore_grant},
-	[ITEM_RESTS] = {restore_rests},
-	[ITEM_WINDOW] = {restore_window},
+	[ITEM_PAUSE] = {.restore = restore_pause},
+	[ITEM_DELAY] = {.restore = restore_delay, .ends = true},
+	[ITEM_HOST_DELAYS] = {.restore = restore_host_delays, .ends = true, .is_optional = true},
+	[ITEM_PACE] = {.restore = restore_pace},
+	[ITEM_OUTAGE] = {.restore = restore_outage},
+	[ITEM_ALLOWANCE] = {.restore = restore_allowance},
+	[ITEM_INCIDENT] = {.restore = restore_incident, .is_optional = true},
+	[ITEM_GRANT] = {.restore = restore_grant},
+	[ITEM_RESTS] = {.restore = restore_rests},
+	[ITEM_WINDOW] = {.restore = restore_window},
 };
 
 static bool read_name(struct restorer *restorer)
