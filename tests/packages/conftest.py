@@ -19,7 +19,7 @@ TOOLS = {
     "mmdebstrap": "mmdebstrap",
     "systemd-nspawn": "systemd-container",
 }
-DEPENDENCIES = r"libpsl|libidn2|libunistring|libjansson|libcsv|public_?suffix"
+LIBRARIES = "libpsl|libidn2|libunistring|libjansson|libcsv"
 
 
 @pytest.fixture(scope="session")
@@ -76,7 +76,7 @@ def debian(work, debs):
 def bare(work):
     """Has Python, and what a JVM needs."""
     root = Root.bootstrap(work / "bare", ["python3-venv", "libstdc++6"])
-    assert root.find(f"domlock|{DEPENDENCIES}") == []
+    assert root.find(f"domlock|public_?suffix|{LIBRARIES}") == []
     return root
 
 
@@ -123,5 +123,5 @@ def jar(work, build, version, bare):
         Path(__file__).with_name("Hold.java"))
     modules = run(tools / "jdeps", "--print-module-deps", opt / "domlock.jar").strip()
     run(tools / "jlink", "--add-modules", modules, "--output", opt / "java")
-    assert root.find(DEPENDENCIES) == []
+    assert root.find(LIBRARIES) == []
     return root

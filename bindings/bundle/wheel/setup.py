@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Tags the wheel by what its binaries need. `make wheel` runs this in a copy of the package."""
+"""Gives the wheel its tag and its licences. `make wheel` runs this in a copy of the package."""
 
+import glob
 import os
 import re
 import subprocess
@@ -36,6 +37,11 @@ bdist_wheel: Any = commands.get_command_class("bdist_wheel")
 
 
 class Wheel(bdist_wheel):  # type: ignore[misc]
+    def run(self) -> None:
+        # Not in setup.cfg, where an older setuptools silently lets pyproject.toml override it.
+        self.distribution.metadata.license_files = ["LICENSE", *sorted(glob.glob("bundled/*"))]
+        super().run()
+
     def get_tag(self) -> tuple[str, str, str]:
         """ctypes loads the library, so any Python will do."""
         _, _, platform = super().get_tag()
