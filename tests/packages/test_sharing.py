@@ -14,13 +14,15 @@ from polling import PATIENCE
 REFUSED = 75
 
 PYTHON = ["-c", Path(__file__).with_name("hold.py").read_text(), "{}"]
+# Two JVMs with one PID and one /tmp would want the same file of counters, and print a warning.
+JAVA = ["/opt/java/bin/java", "-XX:-UsePerfData"]
 TOOL = ["run", "--nonblock", "--quiet", "{}", "--", "sh", "-c", "echo held; cat"]
 # Each names the fixture for its system, and a command that behaves as hold.py does.
 MEMBERS = {
     "wheel": ("wheel", ["/venv/bin/python", *PYTHON]),
     "wheel-tool": ("wheel", ["/venv/bin/domlockctl", *TOOL]),
     "git": ("git", ["/venv/bin/python", *PYTHON]),
-    "jar": ("jar", ["/opt/java/bin/java", "-cp", "/opt/domlock.jar:/opt", "Hold", "{}"]),
+    "jar": ("jar", [*JAVA, "-cp", "/opt/domlock.jar:/opt", "Hold", "{}"]),
     "deb": ("debian", ["python3", *PYTHON]),
     "deb-tool": ("debian", ["domlockctl", *TOOL]),
 }
@@ -42,7 +44,9 @@ def hold(request, table):
             [*enter, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         ) as process:
             try:
-                held = process.stdout.readline() == "held\n"
+                said = process.stdout.readline()
+                assert said in ("held\n", ""), member
+                held = bool(said)
                 if not held:
                     assert process.wait(PATIENCE) == REFUSED, member
                 yield held
