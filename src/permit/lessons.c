@@ -95,13 +95,11 @@ void lessons_read(const struct table *table, const struct entry_ref *ref, int64_
 	out->interval_ns = level_ns(pace_level(pace, now));
 	out->rest_until = pace.resumed_at;
 	out->failures = outage.failures;
-	out->paused_until = out->one_at_a_time_until = out->probes_since = 0;
-	if (out->allowance.has_probe)
-		out->one_at_a_time_until = out->allowance.until;
-	else if (!out->allowance.left)
-		out->paused_until = out->allowance.until;
+	out->paused_until =
+		later(allowance_paused_until(out->allowance), outage_paused_until(outage));
+	out->one_at_a_time_until = out->allowance.has_probe ? out->allowance.until : 0;
+	out->probes_since = 0;
 	if (outage.failures >= OUTAGE_FAILURES) {
-		out->paused_until = later(out->paused_until, outage.until);
 		out->one_at_a_time_until = later(out->one_at_a_time_until, outage.until + MEMORY);
 		out->probes_since = outage.until;
 	}

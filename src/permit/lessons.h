@@ -52,6 +52,17 @@ uint64_t word_of_pace(struct pace pace);
 uint64_t word_of_outage(struct outage outage);
 uint64_t word_of_allowance(struct allowance allowance);
 
+/* Until when each pauses its key, which may be past, or 0. */
+static inline int64_t outage_paused_until(struct outage outage)
+{
+	return outage.failures >= OUTAGE_FAILURES ? outage.until : 0;
+}
+
+static inline int64_t allowance_paused_until(struct allowance allowance)
+{
+	return allowance.left || allowance.has_probe ? 0 : allowance.until;
+}
+
 /* The level of the interval at `now`, or 0 if it has faded away. */
 uint32_t pace_level(struct pace pace, int64_t now);
 

@@ -175,7 +175,7 @@ static int restore_outage(struct restorer *restorer)
 	                              (uint32_t)number(restorer, 1, OUTAGE_FAILURES_MOST)};
 
 	if (!is_extended(restorer))
-		return outage.failures >= OUTAGE_FAILURES ? pause_until(restorer, outage.until) : 0;
+		return pause_until(restorer, outage_paused_until(outage));
 	return put_in_annex(restorer, HINT_HAS_LESSONS, ANNEX_OUTAGE, word_of_outage(outage));
 }
 
@@ -189,9 +189,7 @@ static int restore_allowance(struct restorer *restorer)
 	};
 
 	if (!is_extended(restorer))
-		return allowance.left || allowance.has_probe
-		               ? 0
-		               : pause_until(restorer, allowance.until);
+		return pause_until(restorer, allowance_paused_until(allowance));
 	return put_in_annex(restorer, HINT_HAS_LESSONS, ANNEX_ALLOWANCE,
 	                    word_of_allowance(allowance));
 }
