@@ -1,6 +1,7 @@
 # The library's own tests. All but test_kernel run on a clock that they control.
 check_LTLIBRARIES += tests/core/libfixture.la tests/core/libfakeclock.la
-tests_core_libfixture_la_SOURCES = tests/core/answers.h tests/core/fixture.c tests/core/fixture.h
+tests_core_libfixture_la_SOURCES = tests/core/answers.h tests/core/saved.h \
+	tests/core/fixture.c tests/core/fixture.h
 tests_core_libfixture_la_CPPFLAGS = $(test_cppflags)
 tests_core_libfakeclock_la_SOURCES = tests/core/fake_clock.c
 tests_core_libfakeclock_la_CPPFLAGS = $(test_cppflags)
@@ -21,8 +22,10 @@ core_tests = \
 	tests/core/test_pacing \
 	tests/core/test_permits \
 	tests/core/test_quota \
+	tests/core/test_reboots \
 	tests/core/test_recycling \
 	tests/core/test_regrouping \
+	tests/core/test_restoring \
 	tests/core/test_room \
 	tests/core/test_saving \
 	tests/core/test_scopes \
@@ -62,10 +65,14 @@ tests_core_test_permits_CPPFLAGS = $(test_cppflags)
 tests_core_test_permits_LDADD = $(fake_clock_libs)
 tests_core_test_quota_CPPFLAGS = $(test_cppflags)
 tests_core_test_quota_LDADD = $(fake_clock_libs)
+tests_core_test_reboots_CPPFLAGS = $(test_cppflags)
+tests_core_test_reboots_LDADD = $(fake_clock_libs)
 tests_core_test_recycling_CPPFLAGS = $(test_cppflags)
 tests_core_test_recycling_LDADD = $(fake_clock_libs)
 tests_core_test_regrouping_CPPFLAGS = $(test_cppflags)
 tests_core_test_regrouping_LDADD = $(fake_clock_libs)
+tests_core_test_restoring_CPPFLAGS = $(test_cppflags)
+tests_core_test_restoring_LDADD = $(fake_clock_libs)
 tests_core_test_room_CPPFLAGS = $(test_cppflags)
 tests_core_test_room_LDADD = $(fake_clock_libs)
 tests_core_test_saving_CPPFLAGS = $(test_cppflags)
