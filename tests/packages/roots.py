@@ -47,5 +47,13 @@ class Root:
     def run(self, script):
         return run(*self.enter(), "sh", "-ec", script)
 
+    def loaded_library(self, python):
+        """The path of the libdomlock that this command for Python loads."""
+        maps = self.run(
+            f"{python} -c 'import domlock; domlock.open(); print(open(\"/proc/self/maps\").read())'"
+        )
+        [library] = {line.split()[-1] for line in maps.splitlines() if "libdomlock" in line}
+        return library
+
     def attempt(self, script):
         return attempt(*self.enter(), "sh", "-ec", script)

@@ -41,8 +41,4 @@ def test_tool_finds_its_helpers(command, complaint, debian):
 
 
 def test_python_binding_uses_the_systems_library(debian):
-    maps = debian.run(
-        "python3 -c 'import domlock; domlock.open(); print(open(\"/proc/self/maps\").read())'"
-    )
-    [library] = {line.split()[-1] for line in maps.splitlines() if "libdomlock" in line}
-    assert library in debian.run("dpkg --listfiles libdomlock0").split()
+    assert debian.loaded_library("python3") in debian.run("dpkg --listfiles libdomlock0").split()

@@ -6,23 +6,15 @@ import re
 
 import pytest
 
-ASK = "/venv/bin/python -c"
+PYTHON = "/venv/bin/python"
 
 
 def metadata(root, expression):
     """Evaluates an expression about `package`, the installed distribution."""
     return json.loads(root.run(
-        f"{ASK} 'import importlib.metadata, json, domlock; "
+        f"{PYTHON} -c 'import importlib.metadata, json, domlock; "
         f"package = importlib.metadata.distribution(\"domlock\"); print(json.dumps({expression}))'"
     ))
-
-
-def loaded_library(root, environment=""):
-    maps = root.run(
-        f"{environment} {ASK} 'import domlock; domlock.open(); "
-        "print(open(\"/proc/self/maps\").read())'")
-    [library] = {line.split()[-1] for line in maps.splitlines() if "libdomlock" in line}
-    return library
 
 
 def test_building_warns_of_nothing_deprecated(wheel_build):
@@ -36,7 +28,7 @@ def test_its_name_promises_any_python_and_no_newer_glibc_than_it_needs(wheel_bui
     needed = re.findall(r"\(GLIBC_2\.(\d+)", "".join(
         wheel.run(f"ldd -v {binary} | sed '/^\\t\\/lib.*:$/,$d'")
         for binary in ("/venv/bin/domlockctl", "/venv/libexec/domlock/domlockctl-top",
-                       loaded_library(wheel))))
+                       wheel.loaded_library(PYTHON))))
     assert int(name[1]) == max(map(int, needed))
 
 
@@ -56,10 +48,10 @@ def test_its_licence_is_an_expression(wheel):
 
 
 def test_its_library_is_used_unless_the_variable_names_another(wheel):
-    own = loaded_library(wheel)
+    own = wheel.loaded_library(PYTHON)
     assert own.endswith("/site-packages/domlock/libdomlock.so.0")
     wheel.run(f"cp {own} /tmp/libdomlock-other.so")
-    other = loaded_library(wheel, "DOMLOCK_LIBRARY=/tmp/libdomlock-other.so")
+    other = wheel.loaded_library(f"DOMLOCK_LIBRARY=/tmp/libdomlock-other.so {PYTHON}")
     assert other == "/tmp/libdomlock-other.so"
 
 
