@@ -75,7 +75,7 @@ public final class DomainCoordinator implements AutoCloseable {
 
     /**
      * Writes all that should outlast the table to a file, for {@link TableOptions#savedState}. The
-     * file is replaced atomically, and a failure leaves the old one. A read-only coordinator may
+     * file is replaced atomically, so it is always a whole one. A read-only coordinator may
      * save. It waits for the disk in native code, so an interrupt does not end it and it pins a
      * virtual thread, but it holds up no member.
      */
