@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Rules and targets that work, but probably not as was meant."""
 
+import os
+
 import pytest
 from driver import assert_is_text
 
@@ -49,6 +51,34 @@ def test_every_reader_of_a_rule_file_warns_of_the_first_twenty(bare, command):
     rules = "".join(f"word{number} limit=1\n" for number in range(25)).encode("utf-16")
     *shown, rest = warnings_of(bare, *command, "--rules", "-", input=rules)
     assert (len(shown), rest) == (20, "5 more rules are in doubt")
+
+
+@pytest.fixture
+def default_rules(tmp_path, monkeypatch):
+    path = tmp_path / "default.rules"
+    path.write_text("\nedu limit=1\n")
+    monkeypatch.setenv("DOMLOCK_RULES", str(path))
+    return path
+
+
+@pytest.mark.parametrize("command", ["create", "create --if-missing", "key a.com",
+                                     "rules set a.com limit=1", "value set a b"])
+def test_command_that_takes_the_variables_rules_warns_of_them(bare, default_rules, command):
+    [warning] = warnings_of(bare, *command.split())
+    assert warning.startswith(f"{default_rules}:2: ") and "*.edu" in warning
+
+
+def test_variables_rules_give_none_where_others_are_used(bare, default_rules, tmp_path):
+    assert warnings_of(bare, "create", "--rules", "-", input=b"* limit=1") == []
+    assert warnings_of(bare, "key", "a.com") == []
+    bare("save", tmp_path / "state")
+    bare("remove")
+    assert warnings_of(bare, "create", "--from", tmp_path / "state") == []
+
+    default_rules.unlink()
+    assert warnings_of(bare, "create", "--if-missing") == []
+    os.mkfifo(default_rules)
+    assert warnings_of(bare, "create", "--if-missing") == []
 
 
 def test_pause_of_a_public_suffix_says_what_it_misses(ctl):

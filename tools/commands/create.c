@@ -57,8 +57,11 @@ static int create(char **operands)
 		options.flags |= DOMLOCK_EXACT_HOST;
 	if (!may_exist)
 		options.flags |= DOMLOCK_EXCLUSIVE;
-	table_warn_of_rules(table_open(table_as_operator(options)), options.rules,
-	                    options.rules_length, options.rules_origin);
+
+	domlock *dl = table_open(table_as_operator(options));
+
+	table_warn_of_rules(dl, options.rules, options.rules_length, options.rules_origin);
+	table_warn_of_default_rules(dl, &options);
 	return EXIT_SUCCESS;
 }
 

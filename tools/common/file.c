@@ -57,6 +57,25 @@ const char *file_read(const char *path, size_t most, size_t *length)
 	return contents;
 }
 
+char *file_try_read(const char *path, size_t most, size_t *length)
+{
+	struct stat status;
+	FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+
+	if (!file)
+		return NULL;
+
+	char *contents = allocated(malloc(most));
+
+	*length = fread(contents, 1, most, file);
+	if (ferror(file)) {
+		free(contents);
+		contents = NULL;
+	}
+	fclose(file);
+	return contents;
+}
+
 void file_drain_input(void)
 {
 	static char block[1 << 16];

@@ -14,6 +14,9 @@ const char *file_read(const char *path, size_t most, size_t *length);
 /* The same, but of a longer file it reads the first `most` bytes. */
 const char *file_read_start(const char *path, size_t most, size_t *length);
 
+/* The first `most` bytes of a regular file, to free(); NULL if it is none or cannot be read. */
+char *file_try_read(const char *path, size_t most, size_t *length);
+
 /* Reads the rest of standard input, and drops it. */
 void file_drain_input(void);
 

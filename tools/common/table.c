@@ -100,6 +100,21 @@ void table_warn_of_rules(domlock *dl, const char *text, size_t length, const cha
 	domlock_free(warnings);
 }
 
+void table_warn_of_default_rules(domlock *dl, const struct domlock_options *options)
+{
+	const char *path = secure_getenv("DOMLOCK_RULES");
+	size_t length = 0;
+
+	if (!path || options->rules || options->saved_state)
+		return;
+
+	/* A bad file is no error here: `create --if-missing` may have found a table. */
+	char *text = file_try_read(path, DOMLOCK_RULES_MAX, &length);
+
+	table_warn_of_rules(dl, text, length, path);
+	free(text);
+}
+
 domlock *table_inspect(void)
 {
 	return table_open((struct domlock_options){.flags = DOMLOCK_READ_ONLY});
@@ -139,6 +154,7 @@ domlock *table_join_or_create(struct domlock_options options)
 	dl = table_open(table_as_operator(options));
 	must(domlock_get_stats(dl, &stats));
 	complain("there was no table, so %s was created", stats.path);
+	table_warn_of_default_rules(dl, &options);
 	return dl;
 }
 
@@ -156,6 +172,7 @@ domlock *table_for_keys(const char *rule_file, bool exact_host)
 		options.flags |= DOMLOCK_EXACT_HOST;
 	dl = table_open(options);
 	table_warn_of_rules(dl, options.rules, options.rules_length, options.rules_origin);
+	table_warn_of_default_rules(dl, &options);
 	return dl;
 }
 

@@ -50,4 +50,7 @@ void table_read_rules(struct domlock_options *options, const char *path);
 /* Prints a warning for each rule that probably does not mean what was typed. `text` may be NULL. */
 void table_warn_of_rules(domlock *dl, const char *text, size_t length, const char *origin);
 
+/* The same for the file $DOMLOCK_RULES, if a table made with `options` takes its rules from it. */
+void table_warn_of_default_rules(domlock *dl, const struct domlock_options *options);
+
 #endif
