@@ -3,10 +3,10 @@
 
 #include "proof/chaos/ledger.h"
 #include "proof/chaos/mixed.h"
+#include "proof/chaos/pace.h"
 #include "proof/chaos/seats.h"
 #include "support/child.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
@@ -152,12 +152,14 @@ bool obtain(struct hand *hand, const struct order *order, int64_t timeout_ns, st
 		complain("a grant lacks its target, its permit or its token");
 
 	const struct prior *prior = &priors[order->is_all ? 0 : result.index];
+	int64_t sure_until = request->ttl_ns ? start + request->ttl_ns : NO_EXPIRY;
 
 	held->permit = result.permit;
 	held->order =
 		order->is_all ? *order : (struct order){{order->wishes[result.index]}, 1, false};
-	seats_note_grant(held->seat, prior, result.token,
-	                 request->ttl_ns ? start + request->ttl_ns : NO_EXPIRY);
+	seats_note_grant(held->seat, prior, result.token, sure_until);
+	pace_note_grant(hand_stays(hand), &prior->needs,
+	                &(struct paced_grant){result.permit, prior->epoch, start, end, sure_until});
 	ledger_note(&hand->post->ledgers[hand->number], &prior->needs,
 	            &(struct spending){prior->epoch, start, end,
 	                               request->cost ? (int)request->cost : 1, true});
@@ -175,20 +177,17 @@ void judge_loss(int status, int64_t sure_until)
 
 void charge(struct hand *hand, const struct order *order)
 {
-	/* A program that was linked to this call would not start on release 1.0. */
-	__typeof__(domlock_charge) *call;
 	struct needs needs = needs_of(order, 0);
 	struct form form;
 
-	REQUIRE((*(void **)&call = dlsym(RTLD_DEFAULT, "domlock_charge")));
 	form_fill(&form, order);
 
 	struct spending spending = {.epoch = witness->epoch_loaded,
 	                            .start = time_now(),
 	                            .cost = 1 + (int)roll(&hand->dice, COST_MOST)};
 
-	if (expect_code(call(hand->dl, &form.request, (uint64_t)spending.cost), "domlock_charge",
-	                (const int[]){-ENOSPC, 0}))
+	if (EXPECT(NEW_CALL(domlock_charge)(hand->dl, &form.request, (uint64_t)spending.cost),
+	           -ENOSPC))
 		return;
 	spending.end = time_now();
 	ledger_note(&hand->post->ledgers[hand->number], &needs, &spending);

@@ -8,8 +8,6 @@
 
 #include <pthread.h>
 
-#define US (MS / 1000)
-
 struct hand {
 	domlock *dl;
 	struct post *post;
@@ -35,6 +33,11 @@ struct held {
 static inline bool one_in(struct hand *hand, uint32_t sides)
 {
 	return roll(&hand->dice, sides) == 0;
+}
+
+static inline struct stays *hand_stays(const struct hand *hand)
+{
+	return &hand->post->stays[hand->number];
 }
 
 /* Asks in any of the ways there are, and shows the witness what it gets. */

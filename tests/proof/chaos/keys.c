@@ -2,6 +2,7 @@
 #include "proof/chaos/keys.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define TARGET(text, kind) \
 	{ \
@@ -43,6 +44,19 @@ const struct domlock_target *key_target(int key)
 const char *key_name(int key)
 {
 	return targets[key].data;
+}
+
+bool key_is_known(uint32_t kind, const char *name, size_t name_length, size_t full_length)
+{
+	if (kind == DOMLOCK_GROUP)
+		return strcmp(name, GROUP_NAME) == 0;
+	if (kind == DOMLOCK_SITE && strstr(key_name(KEY_COLD_SITE), name))
+		return true;
+	for (int key = 0; key < KEYS; key++)
+		if (targets[key].kind == kind && targets[key].length == full_length &&
+		    memcmp(key_name(key), name, name_length) == 0)
+			return true;
+	return false;
 }
 
 static void need(struct needs *needs, int key)

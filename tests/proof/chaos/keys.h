@@ -24,8 +24,12 @@ enum {
 	KEY_UNLIMITED_ADDRESS,
 	KEY_TOTAL,
 	KEYS,
-	NO_KEY = KEYS,
+	NO_KEY = -1,
 };
+
+/* A grant is counted in a home: its key, or the group. */
+enum { THE_GROUP = KEYS, HOMES };
+#define GROUP_NAME "family"
 
 /* No request needs more keys than the smallest table has leases. */
 enum { NEEDS_MAX = 12 };
@@ -47,6 +51,9 @@ void keys_init(void);
 /* The target that names just this key, spelt as a rule spells it unless it is KEY_COLD_SITE. */
 const struct domlock_target *key_target(int key);
 const char *key_name(int key); /* for messages */
+
+/* Whether a listing or an event may show this. A long key shows only its start. */
+bool key_is_known(uint32_t kind, const char *name, size_t name_length, size_t full_length);
 
 /* For a host, this is its site by that name. `address` is a key or NO_KEY, and only a site takes
  * it. */

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/chaos/lessons.h"
 
-#include "support/child.h"
+#include "proof/chaos/mixed.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
@@ -24,15 +23,6 @@ static const struct reply {
 	{0, "", 3, false},
 };
 
-/* A program that was linked to these calls would not start on release 1.0. */
-static void *find_call(const char *name)
-{
-	void *call = dlsym(RTLD_DEFAULT, name);
-
-	REQUIRE(call);
-	return call;
-}
-
 /* The key that hears a report, or NO_KEY if that depends on the rules of the moment. */
 static int hearer_of(const struct held *held)
 {
@@ -51,11 +41,9 @@ void report_an_answer(struct hand *hand, const struct held *held)
 	                                      .headers = reply->headers,
 	                                      .headers_length = strlen(reply->headers)};
 	int64_t paused_until = time_now() + MAX_PAUSE;
-	__typeof__(domlock_report) *report;
 
-	*(void **)&report = find_call("domlock_report");
 	for (int i = 0; i < reply->times; i++) {
-		int status = report(hand->dl, held->permit, &answer);
+		int status = NEW_CALL(domlock_report)(hand->dl, held->permit, &answer);
 
 		if (status == -ENOSPC)
 			return;
@@ -79,8 +67,5 @@ void learn_a_hosts_delay(struct hand *hand)
 
 int forget_key(domlock *dl, int key)
 {
-	__typeof__(domlock_forget) *forget;
-
-	*(void **)&forget = find_call("domlock_forget");
-	return forget(dl, key_target(key));
+	return NEW_CALL(domlock_forget)(dl, key_target(key));
 }

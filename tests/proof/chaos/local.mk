@@ -5,6 +5,8 @@ tests_proof_chaos_libroles_la_SOURCES = \
 	tests/proof/chaos/ledger.c tests/proof/chaos/ledger.h \
 	tests/proof/chaos/lessons.c tests/proof/chaos/lessons.h \
 	tests/proof/chaos/mixed.c tests/proof/chaos/mixed.h \
+	tests/proof/chaos/operator.c tests/proof/chaos/operator.h \
+	tests/proof/chaos/pace.c tests/proof/chaos/pace.h \
 	tests/proof/chaos/plan.c tests/proof/chaos/plan.h \
 	tests/proof/chaos/roles.c tests/proof/chaos/roles.h \
 	tests/proof/chaos/seats.c tests/proof/chaos/seats.h \
@@ -30,7 +32,7 @@ tests_proof_chaos_test_chaos_LDADD = $(chaos_libs)
 tests_proof_chaos_test_chaos_LDFLAGS = -no-install
 # So that dlsym() finds the calls that release 1.0 lacks.
 if STATIC_ONLY
-tests_proof_chaos_test_chaos_LDFLAGS += -export-dynamic -Wl,-u,domlock_report
+tests_proof_chaos_test_chaos_LDFLAGS += -export-dynamic -Wl,-u,domlock_report,-u,domlock_save
 endif
 
 tests_proof_chaos_mixed_member_CPPFLAGS = $(test_cppflags)
@@ -39,6 +41,7 @@ tests_proof_chaos_mixed_member_LDFLAGS = -no-install
 
 # For each of the two storms.
 SOAK_KILLS = 50000
+soak_seed = $${CHAOS_SEED:-$$(date +%s)}
 PHONY += soak
 soak: tests/proof/chaos/test_chaos
-	CHAOS_KILLS=$(SOAK_KILLS) CHAOS_SEED=$${CHAOS_SEED:-$$(date +%s)} $<
+	CHAOS_KILLS=$(SOAK_KILLS) CHAOS_SEED=$(soak_seed) $<

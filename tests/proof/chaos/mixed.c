@@ -44,6 +44,14 @@ bool mixed_has_first_release(void)
 	return strcmp(domlock_version(), "1.0.0") == 0;
 }
 
+any_call *mixed_find_call(const char *name)
+{
+	any_call *call;
+
+	REQUIRE((*(void **)&call = dlsym(RTLD_DEFAULT, name)));
+	return call;
+}
+
 void mixed_run_role(int index, uint32_t stream)
 {
 	char orders[64];

@@ -17,6 +17,11 @@ bool mixed_is_on(void);
 /* Whether this process runs on release 1.0, which refuses any field that has been added since. */
 bool mixed_has_first_release(void);
 
+/* A call that release 1.0 lacks. A program that was linked to it would not start there. */
+#define NEW_CALL(name) ((__typeof__(name) *)mixed_find_call(#name))
+typedef void any_call(void);
+any_call *mixed_find_call(const char *name);
+
 /* run_role(), on the other library. The first executes mixed_member, which calls the second. */
 _Noreturn void mixed_run_role(int index, uint32_t stream);
 _Noreturn void mixed_resume(const char *orders);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "proof/chaos/plan.h"
 
-#include "support/child.h"
 #include "support/runner.h"
 #include "sys/hash.h"
 
@@ -11,17 +10,31 @@
 /* A setting lasts for several epochs, so that most grants have just one limit to obey. */
 enum { EPOCHS_PER_SETTING = 8 };
 
-/* A key's limit has the key's number. The last three are the first of one for each key. */
+/* A home's limit has the home's number. The last four are the first of one for each. */
 enum {
-	SETTING_GROUP = KEYS,
-	SETTING_COLD,
+	SETTING_COLD = HOMES,
 	SETTING_MEMBERSHIP,
 	SETTING_PRESENCE = SETTING_MEMBERSHIP + KEYS,
 	SETTING_QUOTA = SETTING_PRESENCE + KEYS,
+	SETTING_PACING = SETTING_QUOTA + KEYS,
 };
 
 /* The cold one is often idle for longer than its windows, and so is recycled with its blocks. */
 enum { KEY_HOT_QUOTA = 3, KEY_COLD_QUOTA = HOT_KEYS + 1 };
+
+/* The cold ones are often recycled. That with a gap is one of the long keys. */
+enum { KEY_HOT_GAP = 1, KEY_COLD_GAP = 2 * HOT_KEYS };
+
+/* An epoch has these, a half, a quarter, or none. */
+static const struct pacing longest_pacing[HOMES] = {
+	[KEY_HOT_GAP] = {.gap_ns = 400 * US, .has_gap_factor = true},
+	[KEY_HOT_GAP + 1] = {.interval_ns = 400 * US},
+	[KEY_COLD_GAP] = {.gap_ns = PACING_MOST},
+	[KEY_COLD_GAP + 1] = {.interval_ns = PACING_MOST},
+	[KEY_WWW_HOST] = {.gap_ns = 200 * US},
+	[KEY_TOTAL] = {.interval_ns = 8 * US},
+	[THE_GROUP] = {.gap_ns = 100 * US, .interval_ns = 20 * US},
+};
 
 const int64_t window_spans_ns[WINDOWS] = {2 * MS, 12 * MS};
 
@@ -92,7 +105,7 @@ bool plan_is_grouped(int key, uint64_t epoch)
 	return plan_is_groupable(key) && draw(SETTING_MEMBERSHIP + key, epoch) % 2;
 }
 
-int plan_limit(int key, uint64_t epoch)
+static int key_limit(int key, uint64_t epoch)
 {
 	bool is_lifted = draw(SETTING_PRESENCE + key, epoch) % 4 == 0;
 
@@ -107,7 +120,55 @@ int plan_limit(int key, uint64_t epoch)
 		return 1 + draw_limit(key, epoch);
 	if (key == KEY_NEIGHBOUR)
 		key = KEY_ADDRESS;
-	return draw_limit(plan_is_grouped(key, epoch) ? SETTING_GROUP : key, epoch);
+	return draw_limit(plan_is_grouped(key, epoch) ? THE_GROUP : key, epoch);
+}
+
+int plan_limit(int home, uint64_t epoch)
+{
+	return home == THE_GROUP ? draw_limit(THE_GROUP, epoch) : key_limit(home, epoch);
+}
+
+int plan_laxest_limit(int home, uint64_t first_epoch, uint64_t last_epoch)
+{
+	int limit = 0;
+
+	for (uint64_t epoch = first_epoch; epoch <= last_epoch; epoch++)
+		if (plan_limit(home, epoch) > limit)
+			limit = plan_limit(home, epoch);
+	return limit;
+}
+
+bool plan_is_paced(int home)
+{
+	return plan_has_gap(home) || longest_pacing[home].interval_ns;
+}
+
+bool plan_has_gap(int home)
+{
+	return longest_pacing[home].gap_ns;
+}
+
+static bool has_rule(int home, uint64_t epoch)
+{
+	if (home != THE_GROUP)
+		return plan_limit(home, epoch) != UNCOVERED;
+	for (int key = 0; key < KEYS; key++)
+		if (plan_is_grouped(key, epoch) && plan_limit(key, epoch) != UNCOVERED)
+			return true;
+	return false;
+}
+
+struct pacing plan_pacing(int home, uint64_t epoch)
+{
+	const struct pacing *longest = &longest_pacing[home];
+	uint64_t choice = draw(SETTING_PACING + home, epoch);
+	/* The total's rule may have nothing else to say. */
+	int halvings = (int)(choice % (home == KEY_TOTAL ? 3 : 4));
+
+	if (halvings == 3 || !has_rule(home, epoch))
+		return (struct pacing){0};
+	return (struct pacing){longest->gap_ns >> halvings, longest->interval_ns >> halvings,
+	                       longest->has_gap_factor && plan.is_extended && choice / 4 % 2};
 }
 
 bool plan_has_quota(int key)
@@ -140,12 +201,14 @@ static void write_pattern(FILE *out, int key)
 
 static void write_pacing(FILE *out, int key, uint64_t epoch)
 {
-	if (key == 1 || key == KEY_WWW_HOST)
-		fputs(" gap=50us", out);
-	if (key == 2)
-		fputs(" interval=50us", out);
-	if (key == KEY_TOTAL)
-		fputs(" interval=1us", out);
+	struct pacing pacing = plan_pacing(plan_is_grouped(key, epoch) ? THE_GROUP : key, epoch);
+
+	if (pacing.gap_ns)
+		fprintf(out, " gap=%dus", (int)(pacing.gap_ns / US));
+	if (pacing.interval_ns)
+		fprintf(out, " interval=%dus", (int)(pacing.interval_ns / US));
+	if (pacing.has_gap_factor)
+		fprintf(out, " gap_factor=%g", 1.0 / HOLDS_PER_REST);
 	for (int window = 0; plan_has_quota(key) && window < WINDOWS; window++)
 		fprintf(out, "%s%d/%dms", window ? "," : " rate=", plan_quota(key, window, epoch),
 		        (int)(window_spans_ns[window] / MS));
@@ -162,8 +225,8 @@ static void write_rule(FILE *out, int key, uint64_t epoch, bool is_paced)
 {
 	int limit = plan_limit(key, epoch);
 
-	if ((is_cold(key) && !plan_has_quota(key)) || key == KEY_NEIGHBOUR || limit == UNCOVERED ||
-	    (limit == UNLIMITED && !is_paced))
+	if ((is_cold(key) && !plan_has_quota(key) && !plan_is_paced(key)) || key == KEY_NEIGHBOUR ||
+	    limit == UNCOVERED || (limit == UNLIMITED && !is_paced))
 		return;
 	write_pattern(out, key);
 	if (limit != UNLIMITED)

@@ -5,6 +5,8 @@
 
 #include "proof/chaos/witness.h"
 
+#define WORKER_LABEL "worker/" /* and a number, in an extended run */
+
 /* Plays the role that goes with the process's index, with that stream of dice. */
 _Noreturn void run_role(int index, uint32_t stream);
 

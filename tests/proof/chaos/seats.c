@@ -75,12 +75,7 @@ static bool find_holders(const struct seat *own, struct holders *out)
 
 static int laxest_limit(int key, struct span span)
 {
-	int limit = 0;
-
-	for (uint64_t epoch = span.first; epoch <= span.last; epoch++)
-		if (plan_limit(key, epoch) > limit)
-			limit = plan_limit(key, epoch);
-	return limit;
+	return plan_laxest_limit(key, span.first, span.last);
 }
 
 static bool stays_grouped(int key, struct span span)

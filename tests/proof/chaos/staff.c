@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* The one writer of rules, and the inspector. */
 #include "core/fixture.h"
+#include "proof/chaos/mixed.h"
+#include "proof/chaos/operator.h"
 #include "proof/chaos/roles.h"
 
 #include <inttypes.h>
 
 void run_ruler(struct post *post, struct dice dice)
 {
-	domlock *dl = child_open("ruler");
+	domlock *dl = plan_is_extended() ? operator_open("ruler") : child_open("ruler");
 
 	for (;; post->steps[0]++) {
 		uint64_t epoch = ++witness->epoch_begun;
@@ -16,6 +18,8 @@ void run_ruler(struct post *post, struct dice dice)
 		witness->epoch_loaded = epoch;
 		if (roll(&dice, 16) == 0)
 			EXPECT(domlock_sweep(dl, NULL), 0);
+		if (plan_is_extended() && roll(&dice, 8) == 0)
+			operator_visit(&dice);
 		nap(roll(&dice, 4 * MS));
 	}
 }
@@ -71,15 +75,19 @@ static int on_key(const struct domlock_key_info *key, void *context)
 	/* Release 1.0 has none of those fields. */
 	if (plan_is_extended())
 		judge_lessons(key);
-	if (key->kind == DOMLOCK_GROUP && strcmp(key->name, GROUP_NAME) == 0)
-		return 0;
-	if (key->kind == DOMLOCK_SITE && strstr(key_name(KEY_COLD_SITE), key->name))
-		return 0;
-	for (int i = 0; i < KEYS; i++)
-		if (key_target(i)->kind == key->kind && key_target(i)->length == key->full_length &&
-		    memcmp(key_name(i), key->name, key->name_length) == 0)
-			return 0;
-	complain("a listing has the key \"%s\", which nobody uses", key->name);
+	if (!key_is_known(key->kind, key->name, key->name_length, key->full_length))
+		complain("a listing has the key \"%s\", which nobody uses", key->name);
+	return 0;
+}
+
+static int on_label(const struct domlock_label_info *info, void *context)
+{
+	(void)context;
+	if (strncmp(info->label, WORKER_LABEL, strlen(WORKER_LABEL)) == 0)
+		witness->sights[SAW_LABEL]++;
+	else if (info->refusals || info->failures)
+		complain("\"%s\" is counted with a worker's reports", info->label);
+	return 0;
 }
 
 static int on_value(const struct domlock_value_info *value, void *context)
@@ -89,19 +97,37 @@ static int on_value(const struct domlock_value_info *value, void *context)
 	return 0;
 }
 
+static void inspect(domlock *dl)
+{
+	uint64_t listed = plan_is_extended() ? DOMLOCK_SCOPES_TOO : 0;
+
+	EXPECT(domlock_check(dl, on_problem, NULL), 0);
+	EXPECT(domlock_list_keys(dl, NULL, listed, on_key, NULL), 0);
+	EXPECT(domlock_list_values(dl, on_value, NULL), 0);
+}
+
+static void inspect_labels_and_a_copy(domlock *dl)
+{
+	EXPECT(NEW_CALL(domlock_list_labels)(dl, on_label, NULL), 0);
+
+	domlock *copy = operator_copy_table(dl);
+
+	inspect(copy);
+	domlock_close(copy);
+}
+
 void run_auditor(struct post *post, struct dice dice)
 {
 	const struct domlock_options options = {.size = sizeof(options),
 	                                        .flags = DOMLOCK_READ_ONLY};
 	struct domlock_stats before = {0}, after = {.size = sizeof(after)};
-	uint64_t listed = plan_is_extended() ? DOMLOCK_SCOPES_TOO : 0;
 	domlock *dl;
 
 	EXPECT(domlock_open(NULL, &options, &dl), 0);
 	for (;; post->steps[0]++) {
-		EXPECT(domlock_check(dl, on_problem, NULL), 0);
-		EXPECT(domlock_list_keys(dl, NULL, listed, on_key, NULL), 0);
-		EXPECT(domlock_list_values(dl, on_value, NULL), 0);
+		inspect(dl);
+		if (plan_is_extended() && roll(&dice, 128) == 0)
+			inspect_labels_and_a_copy(dl);
 		EXPECT(domlock_get_stats(dl, &after), 0);
 		judge_counters(&before, &after);
 		before = after;

@@ -3,6 +3,7 @@
 
 #include "core/fixture.h"
 #include "proof/chaos/mixed.h"
+#include "proof/chaos/pace.h"
 #include "proof/chaos/roles.h"
 
 #include <signal.h>
@@ -61,6 +62,7 @@ static void start(int index)
 	for (int thread = 0; thread < THREADS; thread++)
 		for (int seat = 0; seat < SEATS_PER_THREAD; seat++)
 			post->seats[thread][seat].tag = 0;
+	pace_note_death(post);
 	post->is_doomed = false;
 	post->has_other_library = false;
 	let_run(index);
@@ -69,7 +71,7 @@ static void start(int index)
 
 static void doom(int index)
 {
-	witness->posts[index].is_doomed = true;
+	witness_doom(&witness->posts[index]);
 	REQUIRE(kill(processes[index].child.pid, SIGKILL) == 0);
 	processes[index].state = DYING;
 }

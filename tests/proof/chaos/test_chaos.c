@@ -4,8 +4,8 @@
  * rules. CHAOS_KILLS sets the length of the run. CHAOS_SEED fixes the rules and
  * each thread's choices; the scheduler decides how they interleave.
  * CHAOS_OTHER_LIBRARY names a second libdomlock, for half of the processes. Such a
- * run keeps to format 1; any other also has grants of several keys, scopes, quotas
- * and reports.
+ * run keeps to format 1; any other also has grants of several keys, scopes, quotas,
+ * reports, labels, an operator and saving.
  */
 #include "core/fixture.h"
 #include "proof/chaos/lessons.h"
@@ -114,6 +114,8 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 		{"grants that filled a key", witness->sights[SAW_FULL_KEY]},
 		{"grants that filled the group", witness->sights[SAW_FULL_GROUP]},
 		{"grants beyond three holders", witness->sights[SAW_BLOCK]},
+		{"gaps judged to within a half", witness->sights[SAW_TIGHT_GAP]},
+		{"intervals judged to within a half", witness->sights[SAW_TIGHT_INTERVAL]},
 		{"requests cancelled", witness->sights[SAW_CANCEL]},
 		{"requests timed out", stats->timeouts},
 		{"tries refused by a pause", stats->refused_paused},
@@ -140,6 +142,10 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 		{"keys listed with a learnt interval", witness->sights[SAW_LEARNT_INTERVAL]},
 		{"keys listed with an allowance", witness->sights[SAW_ALLOWANCE]},
 		{"keys listed in an outage", witness->sights[SAW_OUTAGE]},
+		{"labels listed", witness->sights[SAW_LABEL]},
+		{"pauses of every site", witness->sights[SAW_SITES_PAUSED]},
+		{"events judged", witness->sights[SAW_EVENT]},
+		{"tables saved and restored", witness->sights[SAW_RESTORE]},
 		{0},
 	};
 
@@ -148,10 +154,14 @@ static void report(const struct toll *toll, const struct domlock_stats *stats)
 		show(extended_figures);
 }
 
-/* An extended run has more hot keys, and each of its quotas takes five entries. */
+/*
+ * An extended run has more hot keys, and each of its quotas takes five entries. The workers and the
+ * ruler take all its member slots, so an operator needs a spare one or makes a worker wait.
+ */
 static void create_table(uint32_t leases, uint32_t places)
 {
-	finish(OPEN(.max_keys = plan_is_extended() ? 20 : 14, .max_members = PROCESSES + 2,
+	finish(OPEN(.max_keys = plan_is_extended() ? 20 : 14,
+	            .max_members = plan_is_extended() ? WORKERS + 1 : PROCESSES + 2,
 	            .max_leases = leases, .max_places = places, .max_rules = 32,
 	            .max_values = 2 * VALUES,
 	            .format = plan_is_extended() || mixed_has_first_release() ? 0 : 1));

@@ -32,6 +32,13 @@ struct post *witness_enter(int process)
 	return own_post = &witness->posts[process];
 }
 
+void witness_doom(struct post *post)
+{
+	if (!post->is_doomed)
+		post->doomed_at = time_now();
+	post->is_doomed = true;
+}
+
 void complain(const char *format, ...)
 {
 	va_list arguments;
@@ -49,7 +56,7 @@ void complain(const char *format, ...)
 	witness->has_complaint = true;
 	fprintf(stderr, "# %s\n", text);
 	/* The exit frees our permits, and others must not take their next grants for faults. */
-	own_post->is_doomed = true;
+	witness_doom(own_post);
 	_exit(1);
 }
 

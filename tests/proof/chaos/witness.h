@@ -13,7 +13,7 @@
  *  - A grant is judged by the laxest rules that were in force at some moment
  *    between the start of its call and the count.
  *
- * seats.h judges limits, and ledger.h quotas.
+ * seats.h judges limits, ledger.h quotas, and pace.h gaps and intervals.
  */
 #ifndef CHAOS_WITNESS_H
 #define CHAOS_WITNESS_H
@@ -24,7 +24,7 @@
 
 /* The workers come first; the other two have one thread each. */
 enum { WORKERS = 6, RULER = WORKERS, AUDITOR, PROCESSES };
-enum { THREADS = 3, SEATS_PER_THREAD = 6, LEDGER_LINES = 16, VALUES = 6 };
+enum { THREADS = 3, SEATS_PER_THREAD = 6, LEDGER_LINES = 16, STAYS = 16, VALUES = 6 };
 
 #define NO_EXPIRY INT64_MAX
 
@@ -46,12 +46,25 @@ struct ledger {
 	} lines[LEDGER_LINES];
 };
 
+/* A ring of one thread's latest permits of paced keys; see struct paced_grant. */
+struct stays {
+	_Atomic uint64_t written;
+	struct stay {
+		_Atomic uint64_t tag; /* serial * HOMES + home, or 0 while it is being written */
+		_Atomic uint64_t permit, epoch;
+		_Atomic int64_t start, end, sure_until;
+		_Atomic int64_t held_ns; /* at least; 0 until it has been released */
+	} ring[STAYS];
+};
+
 struct post {
 	_Atomic bool is_doomed;
+	_Atomic int64_t doomed_at;
 	_Atomic bool has_other_library; /* see mixed.h */
 	_Atomic uint64_t steps[THREADS];
 	struct seat seats[THREADS][SEATS_PER_THREAD];
 	struct ledger ledgers[THREADS];
+	struct stays stays[THREADS];
 };
 
 /* What a run must have seen to be worth anything. */
@@ -60,6 +73,8 @@ enum sight {
 	SAW_FULL_KEY, /* one more holder would have been a fault */
 	SAW_FULL_GROUP,
 	SAW_BLOCK,
+	SAW_TIGHT_GAP, /* had it been twice as long, that would have been a fault */
+	SAW_TIGHT_INTERVAL,
 	SAW_CANCEL,
 	SAW_VALUE,
 	SAW_AUDIT,
@@ -79,6 +94,10 @@ enum sight {
 	SAW_LEARNT_INTERVAL, /* these three in a listing */
 	SAW_ALLOWANCE,
 	SAW_OUTAGE,
+	SAW_LABEL,
+	SAW_SITES_PAUSED,
+	SAW_EVENT,
+	SAW_RESTORE,
 	SIGHTS,
 };
 
@@ -101,6 +120,9 @@ void witness_attach(int fd);
 
 /* In a new process: which one it is. */
 struct post *witness_enter(int process);
+
+/* Before its process is killed, or exits. */
+void witness_doom(struct post *post);
 
 /* Ends the process, and through it the run, unless the process is doomed. */
 _Noreturn void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

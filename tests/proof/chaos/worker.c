@@ -3,9 +3,13 @@
 #include "core/fixture.h"
 #include "proof/chaos/hand.h"
 #include "proof/chaos/lessons.h"
+#include "proof/chaos/pace.h"
 #include "proof/chaos/roles.h"
 
 enum { ANY_OF = 3 };
+
+/* More than the table has accounts. */
+enum { LABELS = 400 };
 
 static int pick_between(struct hand *hand, int first, int last)
 {
@@ -51,19 +55,25 @@ static int64_t pick_timeout(struct hand *hand)
 	return hand->number && one_in(hand, 3) ? DOMLOCK_FOREVER : roll(&hand->dice, 2 * MS);
 }
 
+static void be_sure_until(struct hand *hand, const struct held *held, int64_t until)
+{
+	held->seat->sure_until = until;
+	pace_note_end(hand_stays(hand), held->permit, until);
+}
+
 static void renew(struct hand *hand, const struct held *held)
 {
 	int64_t ttl_ns = 1 + roll(&hand->dice, 300 * US), until = time_now() + ttl_ns;
 
 	/* A renewal may shorten the permit's life. */
 	if (until < held->seat->sure_until)
-		held->seat->sure_until = until;
+		be_sure_until(hand, held, until);
 
 	int status = domlock_renew(hand->dl, held->permit, ttl_ns);
 
 	judge_loss(status, held->seat->sure_until);
 	if (status == 0)
-		held->seat->sure_until = until;
+		be_sure_until(hand, held, until);
 }
 
 /* A pause stays with the group when a key leaves that, so those keys' are not judged. */
@@ -76,10 +86,12 @@ static void note_pause(int key, int64_t until)
 static void give_back(struct hand *hand, const struct held *held)
 {
 	int64_t pause_ns = one_in(hand, 64) ? roll(&hand->dice, MS) : 0;
-	int64_t paused_until = time_now() + pause_ns;
+	int64_t now = time_now();
 	int key = held->order.wishes[0].needs.keys[0];
 
 	held->seat->tag = 0;
+	if (now < held->seat->sure_until)
+		pace_note_end(hand_stays(hand), held->permit, now);
 
 	int status = pause_ns ? domlock_release_and_pause(hand->dl, held->permit, pause_ns)
 	                      : domlock_release(hand->dl, held->permit);
@@ -87,8 +99,10 @@ static void give_back(struct hand *hand, const struct held *held)
 	/* The pause of a key that has changed groups may find no room. It is still released. */
 	if (status != -ENOSPC || !pause_ns || !plan_is_groupable(key))
 		judge_loss(status, held->seat->sure_until);
+	if (status == 0)
+		pace_note_release(hand_stays(hand), held->permit);
 	if (status == 0 && pause_ns)
-		note_pause(key, paused_until);
+		note_pause(key, now + pause_ns);
 	if (one_in(hand, 8) && domlock_release(hand->dl, held->permit) != -ESTALE)
 		complain("a permit was released twice");
 }
@@ -143,10 +157,20 @@ static void learn_or_forget(struct hand *hand)
 		EXPECT(forget_key(hand->dl, pick_key(hand)), 0);
 }
 
+/* A member's look ends the permits that it finds lost. */
+static void peek_at_a_key(struct hand *hand)
+{
+	const struct wish wish = pick_wish(hand);
+
+	EXPECT(domlock_peek(hand->dl, &wish.target, NULL), -EAGAIN);
+}
+
 static void step(struct hand *hand)
 {
 	if (one_in(hand, 64))
 		pause_a_key(hand);
+	else if (one_in(hand, 64))
+		peek_at_a_key(hand);
 	else if (plan_is_extended() && one_in(hand, 16))
 		learn_or_forget(hand);
 	else if (one_in(hand, 8))
@@ -165,9 +189,28 @@ static void *keep_stepping(void *argument)
 	return NULL;
 }
 
+/* In an extended run, an operator may have this worker's slot, and be stopped. */
+static domlock *join(struct hand *hand)
+{
+	if (!plan_is_extended())
+		return child_open("worker");
+
+	const struct domlock_options options = {
+		.size = sizeof(options),
+		.label = numbered(WORKER_LABEL "%d", pick_between(hand, 1, LABELS)),
+		.priority = roll(&hand->dice, DOMLOCK_PRIORITY_HIGH + 1),
+		.slot_timeout_ns = 2 * MS,
+	};
+	domlock *dl;
+
+	while (EXPECT(domlock_open(NULL, &options, &dl), -ETIMEDOUT))
+		hand->post->steps[hand->number]++;
+	return dl;
+}
+
 static void use_a_handle(struct hand hands[THREADS])
 {
-	domlock *dl = hands->dl = child_open("worker");
+	domlock *dl = hands->dl = join(hands);
 
 	for (int i = 1; i < THREADS; i++) {
 		hands[i].dl = dl;
