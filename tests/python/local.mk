@@ -24,6 +24,7 @@ python_tests = \
 	tests/python/test_scrapy_reports.py \
 	tests/python/test_scrapy_robots.py \
 	tests/python/test_slots.py \
+	tests/python/test_start.py \
 	tests/python/test_table.py \
 	tests/python/test_waiting.py
 EXTRA_DIST += $(python_tests) \
