@@ -244,5 +244,5 @@ def test_manual_names_every_field_and_metric(busy, source):
     for command in ["status a.com", "status", "members", "value list", "rules dump", "key a.com",
                     "shard --nodes a a.com", "check", "sweep", "list"]:
         names.update(fields(busy.json(*command.split())))
-    page = (source / "docs/operating.md").read_text()
+    page = (source / "docs/metrics.md").read_text()
     assert {name for name in names if f"`{name}`" not in page} == set()

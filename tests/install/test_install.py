@@ -93,15 +93,15 @@ def files(directory):
 
 @pytest.fixture
 def environment(installed, table, tmp_path):
-    """For building the README's example, which it writes as example.c."""
-    blocks = manual.blocks(installed.tree / "README.md")
+    """For building the manual's example.c, which it writes."""
+    blocks = manual.blocks(installed.tree / "docs/install.md")
     (tmp_path / "example.c").write_text(next(b.text for b in blocks if b.language == "c"))
     return {**ENVIRONMENT, "DOMLOCK_TABLE": str(table),
             "PKG_CONFIG_PATH": str(installed.prefix / "lib/pkgconfig")}
 
 
 @pytest.mark.parametrize("linkage", ["shared", "static"])
-def test_readme_example_builds_with_pkg_config_and_runs(
+def test_manuals_example_builds_with_pkg_config_and_runs(
         linkage, installed, environment, table, tmp_path):
     libraries = installed.prefix / "lib"
     static = ["--static"] if linkage == "static" else []

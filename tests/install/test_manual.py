@@ -121,11 +121,32 @@ def test_a_broken_example_is_caught(info, text, complaint, build, table, tmp_pat
         follow(page, build, tmp_path)
 
 
+def prose(page):
+    return manual.FENCED.sub("", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    """Each link within the source tree, as a file and an anchor that may be empty."""
+    for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", prose(page)):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     broken = [
-        f"{page.name}: {target}"
-        for page in manual.pages()
-        for target in re.findall(r"\]\(([^):#]+)[#)]", manual.FENCED.sub("", page.read_text()))
-        if not (page.parent / target).exists()
+        f"{page.name}: {target.name}#{anchor}"
+        for page in [*manual.pages(), manual.SOURCE / "examples/README.md"]
+        for target, anchor in links(page)
+        if not target.exists() or anchor and anchor not in anchors(target)
     ]
     assert broken == []
+
+
+def test_readme_leads_to_every_page():
+    readme = manual.SOURCE / "README.md"
+    assert set(manual.pages()) - {target for target, _ in links(readme)} == {readme}

@@ -17,8 +17,9 @@ def test_packages_have_this_version(debs, version):
 
 
 @pytest.mark.parametrize("static", ["", "--static"], ids=["shared", "static"])
-def test_readmes_program_builds_and_runs(static, debian, source):
-    [example] = [block for block in manual.blocks(source / "README.md") if block.language == "c"]
+def test_manuals_program_builds_and_runs(static, debian, source):
+    blocks = manual.blocks(source / "docs/install.md")
+    [example] = [block for block in blocks if block.language == "c"]
     (debian.path / "tmp/fetch.c").write_text(example.text)
     debian.run(f"cd /tmp; cc {static} fetch.c $(pkg-config {static} --cflags --libs domlock)")
     assert debian.run("/tmp/a.out") == "fetch it here\n"
