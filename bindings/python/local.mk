@@ -56,6 +56,7 @@ python_sources = \
 	bindings/python/domlock/scrapy/_options.py \
 	bindings/python/domlock/scrapy/_reactor.py \
 	bindings/python/domlock/scrapy/_reports.py \
+	bindings/python/domlock/scrapy/_resolver.py \
 	bindings/python/domlock/scrapy/_robots.py \
 	bindings/python/domlock/scrapy/_twisted.py
 EXTRA_DIST += $(python_sources)

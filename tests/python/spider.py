@@ -5,14 +5,15 @@ import json
 from urllib.parse import parse_qsl
 
 from scrapy import Request, Spider
-from twisted.internet.defer import succeed
+from twisted.internet.defer import fail, succeed
+from twisted.internet.error import DNSLookupError
 from twisted.internet.interfaces import IResolverSimple
 from zope.interface import implementer
 
 
 @implementer(IResolverSimple)
 class LoopbackResolver:
-    """Every name is this machine."""
+    """Every name is this machine, but for nowhere.example."""
 
     def __init__(self, reactor):
         self.reactor = reactor
@@ -25,7 +26,7 @@ class LoopbackResolver:
         self.reactor.installResolver(self)
 
     def getHostByName(self, name, timeout=None):
-        return succeed("127.0.0.1")
+        return fail(DNSLookupError(name)) if name == "nowhere.example" else succeed("127.0.0.1")
 
 
 class Swapper:

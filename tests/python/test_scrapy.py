@@ -12,7 +12,7 @@ from helpers import PATIENCE, until, used, waiting
 from site_server import Reply, peak
 
 import domlock
-from domlock import Host, Total
+from domlock import Address, Host, Total
 
 pytestmark = crawling.needs_scrapy
 crawl, server = crawling.crawl, crawling.server
@@ -257,6 +257,29 @@ def test_a_request_may_name_its_site_until_it_leaves_the_service(ours, server, c
         "service.example/refused": ["c.example"]}
     assert ours.peek("c.example").reason is domlock.Reason.PAUSED and ours.peek("service.example")
     assert ours.status(Host("www.a.example"))[0].delay == 0  # the service's robots.txt is its own
+
+
+@crawling.on_both_reactors
+def test_sites_share_their_address_and_one_with_none_is_not_fetched(ours, server, crawl, reactor):
+    server.answer = lambda _: Reply(delay=0.02)
+    ours.load_rules("* limit=9\nip:* limit=1")
+    urls = [*pages("a.example", 2), *pages("b.example", 2), "127.0.0.1/"]
+    with ours.acquire(Address("127.0.0.1")):
+        running = crawl([*urls, "nowhere.example/", "c.example/#domlock_site=nowhere.example:80"],
+                        TWISTED_REACTOR=reactor, RETRY_ENABLED=0)
+        until(lambda: waiting(ours, Address("127.0.0.1")) == 3)
+    assert running.outcomes() == {
+        **dict.fromkeys(urls, "200"), "closed": "finished",
+        "nowhere.example/": "DNSLookupError", "c.example/": "DNSLookupError"}
+    assert peak(server.requests()) == 1 and server.requests("c.example") == []
+    assert ours.status("nowhere.example")[0].failures == 1
+
+
+def test_addresses_are_looked_up_without_a_reactor(ours, server, crawl):
+    pytest.importorskip("scrapy.utils.reactorless", reason="it takes Scrapy 2.15")
+    ours.load_rules("ip:* rate=9/1d")
+    crawl(["localhost/"], TWISTED_REACTOR_ENABLED=0).assert_fetched("localhost/")
+    assert used(ours, Address("127.0.0.1")) == 1
 
 
 def test_it_runs_without_a_reactor(ours, server, crawl):

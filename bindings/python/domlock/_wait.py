@@ -37,6 +37,11 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
     raise AssertionError("a blocking wait was suspended")
 
 
+def addresses_in(found: Sequence[Any]) -> list[str]:
+    """Of what getaddrinfo() returned."""
+    return [address[0] for *_, address in found]
+
+
 class Wait:
     """For asyncio."""
 
@@ -56,8 +61,9 @@ class Wait:
             urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
             addresses=addresses)
 
-    async def look_up(self, host: str) -> Sequence[Any]:
-        return await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    async def look_up(self, host: str) -> list[str]:
+        return addresses_in(
+            await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM))
 
     async def _sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -100,8 +106,8 @@ class BlockingWait(Wait):
             urls, self._left(), priority=self.terms.priority, wait_for_room=True, cost=cost,
             addresses=addresses)
 
-    async def look_up(self, host: str) -> Sequence[Any]:
-        return socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    async def look_up(self, host: str) -> list[str]:
+        return addresses_in(socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
 
     async def _sleep(self, seconds: float) -> None:
         time.sleep(seconds)

@@ -17,6 +17,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
 
 from .._errors import Error, Removed, Timeout
 from .._table import Table
@@ -63,6 +64,8 @@ class Crawl:
                 raise TurnedAway
             with self._robots.waiting(request):
                 await self._take_turn(request)
+            if (download := self.gate.download_of(request)) and download.lacks_address:
+                raise DNSLookupError(f"the rules need the address of {download.host}")
             return None
         except TurnedAway:
             if self._robots.fetched_by(request):
