@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The demo, in a short form."""
 
+import importlib
 import os
 import re
 import shlex
@@ -46,24 +47,42 @@ def demo(source, build, table, tmp_path):
     assert not table.exists(), "the user's own table was touched"
 
 
-def test_demo_shows_the_limits_a_kill_and_a_back_off(demo, finish):
+def test_demo_shows_turns_a_learnt_rate_a_quota_and_a_kill(demo, finish):
     output, _ = finish(demo(1))
-    rows = re.findall(r"^ +\w+\.example +(\d+) +\d+ +(\d+)$", output, re.M)
-    assert len(rows) == 4 and all(0 < int(most) <= int(limit) for limit, most in rows)
-    assert "crawler-1" in output.split("$ domlockctl status\n")[1].split("A crash")[0]
-    assert len(re.findall(r"server \d+\.\d ms after the kill", output)) == 2
-    assert float(re.search(r"No crawler came back for (\S+) s", output)[1]) >= 0.2
+    turns, rate, quota, kill = re.findall(r"^   with +\S{48}  (.*)$", output, re.M)
+    assert "47 before the feed" in output and re.fullmatch("[12] before the feed", turns)
+    refused, sent = map(int, re.fullmatch(r"(\d+) of (\d+) refused", rate).groups())
+    assert sent >= 96 and refused <= sent / 5
+    assert 0 < int(quota.split()[0]) <= 10
+    assert kill == "2 at once" and re.search(r"server \d+\.\d ms after the kill", output)
 
 
-def test_demo_fails_if_a_limit_does_not_hold(demo, finish):
-    # The server keeps the victim's requests to this site open, so the excess is sure to show.
-    _, errors = finish(demo(1, '"$ctl" rules set archive.example limit=50'), 1)
-    assert "the limit of archive.example did not hold" in errors
+def test_demo_fails_if_a_claim_does_not_hold(demo, finish):
+    # These two servers keep requests open until all have come, so the excess is sure to show.
+    lifted = 'for site in news archive; do "$ctl" rules set $site.example limit=50; done'
+    assert finish(demo(1, lifted), 1)[1].splitlines() == [
+        'demo: domlock failed in "Turns"', 'demo: domlock failed in "A kill"']
+
+
+@pytest.mark.parametrize("scene, starts, refused, holds", [
+    ("LearntRate", range(10), 2, True),
+    ("LearntRate", range(10), 3, False),
+    ("Quota", [0.5] * 10 + [1.5], 0, True),
+    ("Quota", [0.5] * 10 + [1.4], 0, False),
+])
+def test_a_scene_is_judged_by_its_log(source, monkeypatch, scene, starts, refused, holds):
+    monkeypatch.syspath_prepend(source / "examples")
+    module = importlib.import_module("demo")
+    log = [module.Request("", "/", "", b"", start, start, 429 if number < refused else 200)
+           for number, start in enumerate(starts)]
+    played = getattr(module, scene)(stage=None, second=1, has_domlock=True)
+    with played.server:
+        assert played.holds(log) == holds
 
 
 @pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
 def test_interrupted_demo_leaves_nothing_behind(send, number, demo, finish):
     process = demo(1, '"$ctl" pause news.example 1h')  # so that it cannot end by itself first
-    assert any("$ domlockctl status" in line for line in process.stdout)
+    assert any("without  " in line for line in process.stdout)
     send(process.pid, number)
     assert finish(process, 128 + number)[1] == ""
