@@ -58,11 +58,12 @@ bench: all $(bench_programs) $(bench_release)
 bench-publish:
 	@$(bench_driver) --publish '$(abs_srcdir)/docs' $(BENCH_FLAGS)
 
-bench_tests = tests/bench/test_driver.py tests/bench/test_limited_sites.py \
-	tests/bench/test_probes.py
+bench_tests = tests/bench/test_driver.py tests/bench/test_fleet.py \
+	tests/bench/test_limited_sites.py tests/bench/test_probes.py
 TESTS += $(bench_tests)
 EXTRA_DIST += bench/adapters.py bench/duel.py bench/limited_sites.py bench/quotas.py \
-	bench/saving.py bench/probes/Probe.java $(wildcard $(srcdir)/bench/driver/*.py) $(bench_tests)
+	bench/saving.py bench/probes/Probe.java $(bench_tests) \
+	$(wildcard $(srcdir)/bench/driver/*.py $(srcdir)/bench/fleet/*.py)
 CLEANFILES += bench/results.json
 
 clean-local: clean-bench

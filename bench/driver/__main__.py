@@ -33,7 +33,7 @@ def read_arguments() -> argparse.Namespace:
                         help="where the run is kept (default: BUILD/bench/results.json)")
     parser.add_argument("--build", type=Path, default=SOURCE / "build", help="the build directory")
     parser.add_argument("--publish", type=Path, metavar="DOCS",
-                        help="measure nothing; write the kept run into DOCS/performance.md")
+                        help="measure nothing; write the kept run into the pages in DOCS")
     arguments = parser.parse_args()
     arguments.json = arguments.json or arguments.build / "bench" / "results.json"
     return arguments

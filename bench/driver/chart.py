@@ -78,6 +78,17 @@ class Panel:
         return [*shapes, "</g>"]
 
 
+def document(title: str, width: int, height: int, shapes: list[str]) -> str:
+    return "\n".join([
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">',
+        f"<title>{title}</title>",
+        '<rect width="100%" height="100%" fill="white"/>',
+        *shapes,
+        "</svg>\n",
+    ])
+
+
 def draw(run: Run) -> str:
     shapes, height = [], MARGIN
     for side, columns in enumerate((COSTS, WAITS)):
@@ -88,14 +99,8 @@ def draw(run: Run) -> str:
                 shapes += panel.draw(MARGIN + side * PANEL_WIDTH, y)
                 y += panel.bottom + FOOT_HEIGHT
         height = max(height, y)
-    width = 2 * (PANEL_WIDTH + MARGIN)
-    return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height + MARGIN}" '
-        f'viewBox="0 0 {width} {height + MARGIN}" font-family="sans-serif" font-size="12">',
-        "<title>domlock beside its peers</title>",
-        '<rect width="100%" height="100%" fill="white"/>',
+    return document("domlock beside its peers", 2 * (PANEL_WIDTH + MARGIN), height + MARGIN, [
         *shapes,
         text(MARGIN, height, "Scales are logarithmic. A dot is the median and its line spans the "
              "rounds. A hollow dot is where the measurement gave up.", FAINT, 'font-size="11"'),
-        "</svg>\n",
     ])

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import ctypes
+import importlib.metadata
 import os
 import platform
 import re
@@ -76,6 +77,10 @@ def versions(rig: Rig) -> dict[str, str]:
     }
     for name, jar in (("ZooKeeper", "zookeeper"), ("Curator", "curator-recipes")):
         found[name] = version_in(" ".join(path.name for path in jars.glob(f"{jar}-[0-9]*.jar")))
+    for name in "Scrapy", "httpx", "requests", "mitmproxy":
+        with suppress(importlib.metadata.PackageNotFoundError):
+            found[name] = importlib.metadata.version(name)
+    found["wget"] = version_of("wget", "--version")
     with suppress(Skipped):
         found["PyrateLimiter"] = rig.pyrate_limiter.version
     with suppress(Skipped, OSError):

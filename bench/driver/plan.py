@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import duels, limits
+from . import duels, fleet, limits
 from .contest import Contestant, Part, contest, heats
 
 PEERS = {
@@ -178,6 +178,7 @@ PARTS: dict[str, Part] = {
         for lesson in ("interval", "delay") for sites, rounds in ((100000, 3), (1000000, 1))
     )),
     limits.PART: limits.measure,
+    fleet.PART: fleet.measure,
     "python-quota": duels.python_quota,
     "java": duels.java,
     "python": duels.python,

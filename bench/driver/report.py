@@ -5,13 +5,17 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from fleet.scenario import CRAWLERS, FEEDS, LIVE, WAYS
+
+from . import fleet
 from .duels import CLIENTS
 from .limits import CASES, COUNTERS
 from .matrix import COSTS, LABELS, WAITS, Column
-from .results import Figure, Paired, Run, digits, troubles
-from .targets import TARGETS
+from .results import Figure, Paired, Run, digits, in_unit, troubles
+from .targets import FLEET, TARGETS, Target
 
 WIDTH = 100
 
@@ -78,6 +82,27 @@ SITE_COUNTS = {
     "Refusals while settling": "settling_refusals",
 }
 
+FLEET_FIGURES = {
+    "The fleet": {
+        "Requests that broke a stated limit": "breaches",
+        "The same with no grace": "strict_breaches",
+        "The same with grace, had wget sent nothing": "python_breaches",
+        "Requests refused": "refusals",
+        "Share of requests refused": "refused_share",
+        "Share of the allowed throughput used": "used_share",
+        "The same, of the hidden limits alone": "hidden_used_share",
+        "The feed fetcher's 99th-percentile wait": "holds",
+        "The same in time": "wait_ns",
+        "Requests to the dead site": "dead_requests",
+        **{f"Pages served to {name}": f"{name}/pages" for name in (*CRAWLERS, FEEDS)},
+    },
+    "The fleet at each server": {
+        f"`{server.name}`: {words}": f"{server.name}/{metric}" for server in LIVE
+        for words, metric in (("broke its stated limit", "breaches"), ("refused", "refusals"),
+                              ("used", "used_share"), ("a feed's longest wait", "wait_ns"))
+    },
+}
+
 # Beside the matrix: the work, domlock's figure, the peer and its figure.
 DUELS = [
     ("A command under a permit", Figure("run", "domlock"), "flock(1)", Figure("run", "flock")),
@@ -103,13 +128,17 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def setting(run: Run) -> list[str]:
+    return ["; ".join(f"{name}: {value}" for name, value in facts.items()) + "."
+            for facts in (run["machine"], run["versions"])]
+
+
 def about(run: Run) -> Section:
     workload = run["workload"]
     items = [
         f"Measured on {run['date']}, in {run['seconds']:.0f} seconds. A figure is the median of "
         "its rounds, with the least and the greatest in brackets.",
-        *("; ".join(f"{name}: {value}" for name, value in facts.items()) + "."
-          for facts in (run["machine"], run["versions"])),
+        *setting(run),
         f"Workload: {workload['name']}, with {workload['urls']:,} URLs on {workload['sites']:,} "
         f"sites; unusable lines left out: {workload['refused']:,}.",
     ]
@@ -118,9 +147,9 @@ def about(run: Run) -> Section:
     return Section("The run", items=items)
 
 
-def targets(run: Run, unrun_too: bool) -> Section:
+def targets(run: Run, unrun_too: bool, which: Iterable[Target] = TARGETS) -> Section:
     section = Section("Targets", ["Work", "Target", "domlock", "Against", "Ratio", "Result"])
-    for target in TARGETS:
+    for target in which:
         verdict = target.judge(run)
         figures = [each.with_spread() if each else "" for each in (verdict.ours, verdict.theirs)]
         ratio = "" if verdict.ratio is None else digits(verdict.ratio)
@@ -144,6 +173,18 @@ def site_limits(run: Run) -> Section:
             section.rows.append(
                 [f"{case.limit} a second, {COUNTERS[case.counter]}, {case.telling}", *cells])
     return section
+
+
+def fleet_tables(run: Run) -> list[Section]:
+    """A server has only the figures of its kind of limit."""
+    rounds = fleet.rounds(run["parts"].get(fleet.PART, {}))
+    return [
+        Section(title, ["Figure", *(WAYS[way] for way in rounds)], [
+            [words, *("".join(in_unit(each[metric], metric, each[metric]))
+                      for each in rounds.values())]
+            for words, metric in figures.items() if any(metric in each for each in rounds.values())
+        ]) for title, figures in FLEET_FIGURES.items() if rounds
+    ]
 
 
 def others(run: Run) -> Section:
@@ -200,8 +241,9 @@ def target_lines(row: list[str]) -> str:
 
 
 def as_text(run: Run) -> str:
+    facts, *rest = sections(run, unrun_too=False)
     lines = []
-    for section in sections(run, unrun_too=False):
+    for section in (facts, *fleet_tables(run), *rest):
         lines += ["", section.title, "=" * len(section.title)]
         lines += [listed(printable(item)) for item in section.items]
         if section.title == "Targets":
@@ -213,8 +255,20 @@ def as_text(run: Run) -> str:
 
 def as_markdown(run: Run) -> str:
     facts, *rest, verdicts = sections(run, unrun_too=True)
+    return markdown([verdicts, *rest, facts])
+
+
+def fleet_as_markdown(run: Run) -> str:
+    alone = run.copy()
+    alone["parts"] = {fleet.PART: run["parts"][fleet.PART]}
+    return markdown([targets(run, True, FLEET), *fleet_tables(run),
+                     Section("The run", items=[f"Measured on {run['date']}.", *setting(run),
+                                               *gaps(alone).items])])
+
+
+def markdown(shown: Iterable[Section]) -> str:
     lines = []
-    for section in (verdicts, *rest, facts):
+    for section in shown:
         lines += [f"### {section.title}", ""]
         # Only the items hold words that are not the driver's own.
         lines += [listed(re.sub(r"([\\`*_<>\[\]&])", r"\\\1", printable(item)))

@@ -56,7 +56,7 @@ def in_unit(value: float, metric: str, like: float) -> tuple[str, str]:
     """The number and its unit, on the scale that suits `like`."""
     if metric.endswith("share"):
         return digits(100 * value), "%"
-    if metric.endswith("refusals"):
+    if metric.endswith(("breaches", "pages", "refusals", "requests")):
         return f"{value:,.0f}", ""
     if metric == "ratio":
         return digits(value), " times"

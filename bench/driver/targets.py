@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter, ge, le, lt
 
+from . import fleet
 from .duels import CLIENTS
 from .limits import CASES
 from .results import Figure, Paired, Run, Summary
@@ -54,6 +55,8 @@ class Target:
             reference = theirs.median
         else:
             theirs, reference = None, self.theirs
+        if not reference:  # a count, of which there is no ratio
+            return Verdict("missed" if ours.median else "met", ours, theirs)
         ratio = reference / ours.median if self.speedup else ours.median / reference
         if self.paired and isinstance(self.theirs, Figure):
             ratio = Paired(self.ours, self.theirs).ratio(run)
@@ -143,6 +146,17 @@ LISTENING = [
            Figure("report", "plain", "added_ns"), 300, lt),
 ]
 
+FLEET = [
+    Target("The fleet: requests that broke a stated limit", "none",
+           fleet.figure("domlock", "breaches"), 1, le, 0),
+    Target("The fleet: share of the allowed throughput used", "at least 80%",
+           fleet.figure("domlock", "used_share"), 0.8, ge),
+    Target("The fleet: requests refused", "a tenth of any rival that fetches as much",
+           fleet.figure("domlock", "refusals"), fleet.figure(fleet.RIVAL, "refusals"), le, 0.1),
+    Target("The fleet: the feed fetcher's 99th-percentile wait", "at most three holds",
+           fleet.figure("domlock", "holds"), 1, le, 3),
+]
+
 TARGETS = [
     faster("Acquire + release by host name, one hot site", "20 times faster than SysV",
            "pair", "sysv", 20),
@@ -179,6 +193,7 @@ TARGETS = [
     *WAITING,
     *QUOTAS_AND_SCOPES,
     *LISTENING,
+    *FLEET,
     Target("Wakes of an idle member", f"about one a second (at most {SAME})",
            rate("idle", "domlock"), 1, le, SAME),
     Target("`domlockctl status` on a full default table", "under 100 ms",
