@@ -35,8 +35,8 @@ include tools/local.mk
 include examples/local.mk
 include tests/local.mk
 include zookeeper/local.mk
-include bindings/bundle/local.mk
 include bindings/python/local.mk
+include bindings/bundle/local.mk
 include bindings/java/local.mk
 include tests/java/local.mk
 include bench/local.mk

@@ -107,6 +107,21 @@ sys.exit(sys.version_info < (3, 9) or int(setuptools.__version__.partition(".")@
 	AC_MSG_RESULT([$enable_python])])
 AM_CONDITIONAL([ENABLE_PYTHON], [test "$enable_python" = yes])
 
+# Its optional extension, which is for CPython and relies on the GIL.
+AC_MSG_CHECKING([whether $PYTHON has headers for an extension (Debian: libpython3-dev)])
+python_include=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_path("include"))' \
+	2>&AS_MESSAGE_LOG_FD)
+AC_SUBST([PYTHON_CPPFLAGS], ["-isystem '$python_include'"])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#define Py_LIMITED_API 0x03090000
+#include "$python_include/Python.h"
+#if PY_VERSION_HEX < Py_LIMITED_API || defined Py_GIL_DISABLED || defined PYPY_VERSION
+#error "this Python cannot load the extension"
+#endif
+]])], [have_python_headers=yes], [have_python_headers=no])
+AC_MSG_RESULT([$have_python_headers])
+AM_CONDITIONAL([HAVE_PYTHON_HEADERS], [test "$have_python_headers" = yes])
+
 # The Java binding.
 m4_include([bindings/java/configure.m4])
 

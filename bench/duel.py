@@ -5,13 +5,17 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-# The tree's own binding, whatever is installed. $DOMLOCK_LIBRARY names the library.
+# The tree's own binding, whatever is installed. $DOMLOCK_LIBRARY names the library, which is
+# BUILD/.libs/libdomlock.so, and the extension is that build's.
+if library := os.environ.get("DOMLOCK_LIBRARY"):
+    sys.path.insert(0, str(Path(library).parent.parent / "bindings" / "python"))
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "bindings" / "python"))
 import domlock  # noqa: E402
 

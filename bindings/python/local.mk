@@ -12,6 +12,7 @@ python_sources = \
 	bindings/python/domlock/_convert.py \
 	bindings/python/domlock/_crawl_delay.py \
 	bindings/python/domlock/_errors.py \
+	bindings/python/domlock/_extension.py \
 	bindings/python/domlock/_library.py \
 	bindings/python/domlock/_manners.py \
 	bindings/python/domlock/_member.py \
@@ -66,9 +67,22 @@ copy_python = copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
 	(cd $(srcdir)/bindings/python && \
 		cp --parents --no-preserve=mode $(python_sources:bindings/python/%=%) "$$copy")
 
+# The optional extension. Python supplies its symbols, and the package the library's.
+EXTRA_DIST += bindings/python/_domlock.pyi
+if HAVE_PYTHON_HEADERS
+python_extension = bindings/python/_domlock.abi3.so
+EXTRA_PROGRAMS += bindings/python/_domlock.abi3.so
+CLEANFILES += $(python_extension)
+bindings_python__domlock_abi3_so_SOURCES = bindings/python/_domlock.c
+bindings_python__domlock_abi3_so_CPPFLAGS = $(AM_CPPFLAGS) $(PYTHON_CPPFLAGS) $(URCU_CFLAGS)
+bindings_python__domlock_abi3_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+bindings_python__domlock_abi3_so_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@
+bindings_python__domlock_abi3_so_LDADD =
+endif
+
 if ENABLE_PYTHON
 python_wheel = bindings/python/domlock-$(VERSION)-py3-none-any.whl
-all-local: $(python_wheel)
+all-local: $(python_wheel) $(python_extension)
 CLEANFILES += $(python_wheel)
 
 $(python_wheel): $(python_sources)

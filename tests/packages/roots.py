@@ -55,5 +55,11 @@ class Root:
         [library] = {line.split()[-1] for line in maps.splitlines() if "libdomlock" in line}
         return library
 
+    def uses_extension(self, python):
+        return self.run(
+            f"{python} -c 'import domlock\n"
+            'with domlock.open().acquire("a.org") as permit: print(type(permit._claim))\''
+        ) == "<class '_domlock.QuickClaim'>\n"
+
     def attempt(self, script):
         return attempt(*self.enter(), "sh", "-ec", script)

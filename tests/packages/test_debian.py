@@ -43,3 +43,7 @@ def test_tool_finds_its_helpers(command, complaint, debian):
 
 def test_python_binding_uses_the_systems_library(debian):
     assert debian.loaded_library("python3") in debian.run("dpkg --listfiles libdomlock0").split()
+
+
+def test_python_binding_has_its_extension(debian):
+    assert debian.uses_extension("python3")

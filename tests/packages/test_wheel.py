@@ -22,8 +22,8 @@ def test_building_warns_of_nothing_deprecated(wheel_build):
     assert not re.findall(r".*Deprecat.*", wheel_build.log)
 
 
-def test_its_name_promises_any_python_and_no_newer_glibc_than_it_needs(wheel_build, wheel, version):
-    name = re.fullmatch(rf"domlock-{version}-py3-none-manylinux_2_(\d+)_\w+\.whl",
+def test_its_name_promises_the_stable_abi_and_the_glibc_that_it_needs(wheel_build, wheel, version):
+    name = re.fullmatch(rf"domlock-{version}-cp39-abi3-manylinux_2_(\d+)_\w+\.whl",
                         wheel_build.file.name)
     needed = re.findall(r"\(GLIBC_2\.(\d+)", "".join(
         wheel.run(f"ldd -v {binary} | sed '/^\\t\\/lib.*:$/,$d'")
@@ -40,6 +40,11 @@ def test_it_states_its_version_and_extras_and_carries_the_licences(system, reque
         "aiohttp", "httpx", "proxy", "requests", "scrapy"}
     names = metadata(root, "[file.name for file in package.files]")
     assert {"LICENSE", "NOTICE", "LGPL-3", "libidn2-dev.copyright", "py.typed"} <= set(names)
+
+
+@pytest.mark.parametrize("system", ["wheel", "git"])
+def test_its_extension_takes_a_free_permit(system, request):
+    assert request.getfixturevalue(system).uses_extension(PYTHON)
 
 
 def test_its_licence_is_an_expression(wheel):

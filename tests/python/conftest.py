@@ -2,7 +2,7 @@
 """Two members of one small table. The tests run under environment.sh."""
 
 import faulthandler
-import importlib
+import importlib.util
 import subprocess
 import sys
 
@@ -23,6 +23,16 @@ def no_hang():
     faulthandler.dump_traceback_later(120, exit=True, file=sys.__stderr__)
     yield
     faulthandler.cancel_dump_traceback_later()
+
+
+@pytest.fixture(params=["extension", "ctypes"])
+def either_way(request, monkeypatch):
+    """Each way in turn of taking a permit that is free. It must come before a table is opened."""
+    if request.param == "ctypes":
+        monkeypatch.setattr("domlock._extension.load", lambda: None)
+    elif not importlib.util.find_spec("_domlock"):
+        pytest.skip("the extension was not built (Debian: libpython3-dev)")
+    return request.param
 
 
 @pytest.fixture

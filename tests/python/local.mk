@@ -5,6 +5,7 @@ python_tests = \
 	tests/python/test_bench.py \
 	tests/python/test_bench_saving.py \
 	tests/python/test_docs.py \
+	tests/python/test_extension.py \
 	tests/python/test_header.py \
 	tests/python/test_interrupts.py \
 	tests/python/test_layers.py \

@@ -13,6 +13,8 @@ from helpers import PATIENCE, SITE, holders, in_thread, until, until_async, wait
 
 import domlock
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 PACKAGE = os.path.dirname(domlock.__file__)
 
 

@@ -15,7 +15,8 @@ from helpers import PATIENCE, SITE, holders, in_fork, in_thread, until, waiting
 
 import domlock
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+pytestmark = [pytest.mark.usefixtures("either_way"),
+              pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")]
 
 
 def labels(table):

@@ -15,6 +15,8 @@ from helpers import PATIENCE, SITE, holders, in_thread, until, waiting
 import domlock
 from domlock import Ending, Group, Raw, Reason
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 
 def test_a_with_block_holds_the_permit_of_the_whole_site(ours, theirs):
     with ours.acquire("https://WWW.Example.com/page", timeout=30) as permit:

@@ -42,9 +42,8 @@ def _made(*arguments: str) -> Iterator[Path]:
         _run(tree, "autoreconf", "--force", "--install")
         _run(tree, "./configure", "--quiet", "--disable-dependency-tracking", "--disable-static",
              "--disable-java", "--disable-python", "--disable-zookeeper",
-             f"CFLAGS={os.environ.get('CFLAGS', '-O2')}")
-        _run(tree, "make", f"-j{len(os.sched_getaffinity(0))}", f"PYTHON={sys.executable}",
-             *arguments)
+             f"CFLAGS={os.environ.get('CFLAGS', '-O2')}", f"PYTHON={sys.executable}")
+        _run(tree, "make", f"-j{len(os.sched_getaffinity(0))}", *arguments)
         yield tree
 
 

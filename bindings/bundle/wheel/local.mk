@@ -9,9 +9,9 @@ PHONY += wheel sdist clean-wheel
 setuptools_hook = (cd "$$copy" && "$(PYTHON)" -c \
 	'import sys, setuptools.build_meta as backend; backend.$1(sys.argv[1])' $2)
 
-wheel: $(bundle_library) $(bundle_programs) $(bundle_licenses)
+wheel: $(bundle_library) $(bundle_programs) $(bundle_licenses) $(python_extension)
 	$(AM_V_GEN)$(MKDIR_P) $(python_dist) && rm -f $(python_dist)/*.whl && $(copy_python) && \
-	cp -f $(addprefix $(srcdir)/,$(wheel_setup)) $(bundle_programs) "$$copy" && \
+	cp -f $(addprefix $(srcdir)/,$(wheel_setup)) $(bundle_programs) $(python_extension) "$$copy" && \
 	cp $(bundle_library) "$$copy/domlock" && \
 	mkdir "$$copy/bundled" && cp $(bundle_licenses) "$$copy/bundled" && \
 	$(call setuptools_hook,build_wheel,"$(abs_builddir)/$(python_dist)")

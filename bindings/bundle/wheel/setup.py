@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Gives the wheel its tag and its licences. `make wheel` runs this in a copy of the package."""
+"""Gives the wheel its extension, tag and licences. `make wheel` runs this on a copy."""
 
 import glob
 import os
@@ -7,9 +7,11 @@ import re
 import subprocess
 from typing import Any
 
-from setuptools import Distribution, setup
+from setuptools import Distribution, Extension, setup
+from setuptools.command.build_ext import build_ext
 
-BINARIES = "domlock/libdomlock.so.0", "domlockctl", "domlockctl-top"
+EXTENSIONS = glob.glob("*.abi3.so")  # none if Python's headers are missing
+BINARIES = "domlock/libdomlock.so.0", "domlockctl", "domlockctl-top", *EXTENSIONS
 PART_OF_GLIBC = re.compile(r"(lib(c|dl|m|pthread|rt)|ld-linux.*|ld64)\.so\.\d")
 
 
@@ -31,6 +33,14 @@ class BinaryDistribution(Distribution):
         return True
 
 
+class CopyExtension(build_ext):
+    """make has built it already."""
+
+    def build_extension(self, ext: Extension) -> None:
+        self.mkpath(self.build_lib)
+        self.copy_file(f"{ext.name}.abi3.so", self.build_lib)
+
+
 # Its module depends on the version of setuptools.
 commands: Any = Distribution()
 bdist_wheel: Any = commands.get_command_class("bdist_wheel")
@@ -43,9 +53,12 @@ class Wheel(bdist_wheel):  # type: ignore[misc]
         super().run()
 
     def get_tag(self) -> tuple[str, str, str]:
-        """ctypes loads the library, so any Python will do."""
+        """ctypes loads the library in any Python. The extension keeps to the stable ABI of 3.9."""
         _, _, platform = super().get_tag()
-        return "py3", "none", platform.replace("linux", system_tag(), 1)
+        python, abi = ("cp39", "abi3") if EXTENSIONS else ("py3", "none")
+        return python, abi, platform.replace("linux", system_tag(), 1)
 
 
-setup(distclass=BinaryDistribution, cmdclass={"bdist_wheel": Wheel})
+setup(distclass=BinaryDistribution, cmdclass={"bdist_wheel": Wheel, "build_ext": CopyExtension},
+      ext_modules=[Extension(file.partition(".")[0], [], py_limited_api=True)
+                   for file in EXTENSIONS])

@@ -13,9 +13,10 @@ from ._convert import Priority, to_tuple
 from ._member import Membership
 from ._permit import Permit
 from ._request import make_request
-from ._targets import IPAddress, Target
+from ._targets import IPAddress, Target, encode
 
 _Addresses = Optional[Iterable[Optional[IPAddress]]]
+_SECONDS = int, float
 
 
 def _with_addresses(targets: Iterable[Target], addresses: _Addresses
@@ -40,9 +41,23 @@ class Acquiring:
         `cost` counts against each quota that it needs. `address` is where the site will be
         reached, for `ip:` rules.
         """
+        member, tried = self._member(), None
+        # Whatever would need converting or refusing is left to make_request() and Claim.
+        if (member.extension and not member.closing
+                and ttl is None and not token and priority is None and address is None
+                and type(cost) is int and cost == 1
+                and (timeout is None or type(timeout) in _SECONDS and timeout >= 0)):
+            quick = member.extension.claim(member, target)
+            try:
+                if quick.take(encode(target)):
+                    return Permit(quick)
+            except BaseException:
+                quick.abandon()
+                raise
+            tried = quick.copy_result()
         targets, addresses = (target,), None if address is None else (address,)
         return self._take(targets, timeout, make_request(
-            targets, ttl, token, priority, wait_for_room, cost, addresses))
+            targets, ttl, token, priority, wait_for_room, cost, addresses), tried)
 
     def acquire_any(self, targets: Iterable[Target], timeout: float | None = None, *,
                     ttl: float | None = None, token: bool = False, priority: Priority | None = None,
@@ -114,11 +129,12 @@ class Acquiring:
             listed, ttl, token, priority, wait_for_room, cost, at, all_of=True)))
 
     def _take(self, targets: Sequence[Target], timeout: float | None,
-              request: _native.Request) -> Permit:
+              request: _native.Request, tried: bytes | None = None) -> Permit:
         claim = Claim(self._member(), targets, timeout, request)
         permit = Permit(claim)
+        claim.record(permit)
         try:
-            claim.take()
+            claim.take(tried)
             return permit
         except BaseException:
             claim.abandon()

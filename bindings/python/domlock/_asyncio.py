@@ -79,6 +79,7 @@ async def _wait(claim: Claim) -> None:
 async def _acquire(make_claim: Callable[[], Claim]) -> Permit:
     claim = make_claim()
     permit = Permit(claim)
+    claim.record(permit)
     try:
         if not claim.settle_at_once():
             await _wait(claim)

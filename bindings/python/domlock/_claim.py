@@ -26,9 +26,6 @@ from ._targets import Target
 
 _RESULT_SIZE = sizeof(_native.Result)
 
-# The codes after which a permit is no longer held. With no room to pause, it is still released.
-_RELEASED = 0, -errno.ESTALE, -errno.ENOSPC
-
 _numbers = itertools.count(1)
 
 # Each live claim, with the weak reference that watches its owner. A __del__ on the owner would
@@ -64,10 +61,17 @@ class Claim:
     def forget(self) -> None:
         _live.pop(self._number, None)
 
-    def take(self) -> None:
-        """Tries, and then waits if need be. Raises unless that gives a permit."""
+    def take(self, tried: bytes | None = None) -> None:
+        """Tries, and then waits if need be. Raises unless that gives a permit.
+
+        `tried` is the result of a QuickClaim's try, which failed and stands for this one's.
+        """
         member = self.member
-        code = member.quick_try(member.handle_or_none, byref(self.request), byref(self.result))
+        if tried:
+            self.result = _native.Result.from_buffer_copy(tried)
+            code = self.result.status
+        else:
+            code = member.quick_try(member.handle_or_none, byref(self.request), byref(self.result))
         if code or member.closing:
             if not self._is_settled_by(code):
                 self.wait()
@@ -122,17 +126,11 @@ class Claim:
         self._ticket = None
         self._wake = None
 
-    def give_back(self, pause_ns: int = 0) -> None:
-        """Releases the permit of a claim that is live."""
-        member, permit = self.member, self.result.permit
-        if pause_ns:
-            code = member.lib.domlock_release_and_pause(member.handle, permit, pause_ns)
-        else:
-            code = member.quick_release(member.handle_or_none, c_uint64(permit))
-        if code in _RELEASED:
-            _live.pop(self._number, None)
-        if code < 0:
-            raise _errors.failure(code) if member.handle_or_none else _errors.closed()
+    def release(self) -> int:
+        """Returns the library's code. The claim stays on record."""
+        member = self.member
+        code: int = member.quick_release(member.handle_or_none, c_uint64(self.result.permit))
+        return code
 
     def abandon(self) -> None:
         """Leaves the line and gives the permit back, whichever applies."""
@@ -189,6 +187,8 @@ def close(member: Membership) -> None:
     member.closing = True
     with contextlib.suppress(_errors.Closed):
         member.lib.domlock_shutdown(member.handle)
+        if member.extension:
+            member.extension.abandon_all(member)
         for claim, _ in _live.copy().values():
             if claim.member is member:
                 claim.forget()

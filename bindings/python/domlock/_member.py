@@ -18,7 +18,7 @@ import os
 import threading
 import time
 
-from . import _errors, _library, _native
+from . import _errors, _extension, _library, _native
 
 # Python runs signal handlers only between calls, so its main thread waits in slices this long.
 _SLICE_NS = 50_000_000
@@ -64,9 +64,10 @@ class Membership:
         self.quick_try, self.quick_release = quick.domlock_acquire_any, quick.domlock_release
         self.quick_report = quick.domlock_report
         self.quick_needs_addresses = quick.domlock_needs_addresses
+        self.extension = _extension.load()
         self.closing = False
         self._process = process()
-        # For the quick calls. The library refuses None, which spares them a check.
+        # For the quick calls and the extension. The library refuses None, so they need no check.
         self.handle_or_none: _Handle | None = _Handle(self.lib)
         try:
             self._join(table, options)

@@ -6,14 +6,20 @@ from __future__ import annotations
 import ctypes
 import enum
 import errno
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from . import _errors, _native
 from ._answer import Headers, make_answer
 from ._claim import Claim
 from ._convert import to_cost, to_ns, to_seconds
-from ._request import granted_part
+from ._request import granted_part, make_request
 from ._targets import Target
+
+if TYPE_CHECKING:
+    from _domlock import QuickClaim
+
+# The codes after which a permit is no longer held. With no room to pause, it is still released.
+_RELEASED = 0, -errno.ESTALE, -errno.ENOSPC
 
 
 class Ending(enum.Enum):
@@ -30,9 +36,8 @@ class Permit:
 
     __slots__ = ("_claim", "__weakref__")
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim | QuickClaim) -> None:
         self._claim = claim
-        claim.record(self)
 
     @property
     def index(self) -> int:
@@ -46,8 +51,8 @@ class Permit:
     @property
     def targets(self) -> tuple[Target, ...]:
         """All that it is for."""
-        claim = self._claim
-        return tuple(claim.targets) if claim.request.flags & _native.ALL else (self.target,)
+        targets, request = self._claim.targets, self._claim.request
+        return tuple(targets) if request and request.flags & _native.ALL else (self.target,)
 
     @property
     def waited(self) -> float:
@@ -91,7 +96,7 @@ class Permit:
         This is never refused, so it may overdraw. It still counts after a release or an expiry.
         """
         member, extra = self._claim.member, to_cost(cost, least=0)
-        granted = granted_part(self._claim.request, self.index)
+        granted = granted_part(self._claim.request or make_request(self.targets), self.index)
         _errors.check(member.lib.domlock_charge(member.handle, granted, extra))
 
     def report(self, status: int | None = None, headers: Headers | None = None, *,
@@ -108,7 +113,19 @@ class Permit:
     def release(self, *, pause: float = 0) -> None:
         """Gives it back. `pause` holds everyone off its first target, with no grant between."""
         self._id()  # raises if it is not held
-        self._claim.give_back(to_ns(pause, "pause") if pause else 0)
+        self._give_back(to_ns(pause, "pause") if pause else 0)
+
+    def _give_back(self, pause_ns: int = 0) -> None:
+        claim = self._claim
+        if pause_ns:
+            code = claim.member.lib.domlock_release_and_pause(
+                claim.member.handle, claim.result.permit, pause_ns)
+        else:
+            code = claim.release()
+        if code in _RELEASED:
+            claim.forget()
+        if code < 0:
+            raise _errors.failure(code) if claim.member.handle_or_none else _errors.closed()
 
     def _id(self) -> int:
         if not self._claim.live:
@@ -119,12 +136,13 @@ class Permit:
     def __enter__(self) -> Permit:
         return self
 
-    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, raised: type[BaseException] | None, _error: object = None,
+                 _traceback: object = None) -> None:
         """Raises Stale if the permit expired or was revoked under a block that ended well."""
         if not self._claim.live:
             return
         try:
-            self._claim.give_back()
+            self._give_back()
         except (_errors.Stale, _errors.Closed):
             if not raised and not self._claim.member.closing:
                 raise

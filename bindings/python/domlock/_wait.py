@@ -15,8 +15,9 @@ import socket
 import time
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from ._claim import Claim
 from ._errors import Reason, Refused, Timeout
 from ._permit import Permit
 from ._table import Table
@@ -54,7 +55,7 @@ class Wait:
 
     async def visit(self, url: str, addresses: Sequence[str] | None, cost: int) -> Visit:
         permit = await self._acquire([url] * len(addresses or [url]), addresses, cost)
-        return Visit.taking_over(permit._claim)
+        return Visit.taking_over(cast(Claim, permit._claim))  # only acquire() makes another kind
 
     async def _acquire(self, urls: list[str], addresses: Sequence[str] | None, cost: int) -> Permit:
         return await self.table.acquire_all_async(
