@@ -188,9 +188,9 @@ public final class DomainCoordinator implements AutoCloseable {
                                                  : Optional.of(Refusal.of(target, result));
     }
 
-    private DomainLock tryOnce(Target target) {
-        long permit = handle.tryAcquire(target);
-        return permit == 0 ? null : leaks.track(permit, target, null);
+    private DomainLock tryOnce(Target site) {
+        long permit = handle.tryAcquire(site.data);
+        return permit == 0 ? null : leaks.track(permit, site, null);
     }
 
     private Outcome tryOnce(LockRequest request) {

@@ -8,7 +8,8 @@ import java.util.function.LongFunction;
 
 /**
  * The native pointer, and the only way to it. domlock_close() must not overlap any other call, so
- * calls share a read lock and the close takes the write lock for good. Users' code runs outside.
+ * a call holds a read lock or a gate, and the close takes the write lock for good and drains the
+ * gates. Users' code runs outside.
  */
 final class Handle {
     private final long pointer;
@@ -24,11 +25,6 @@ final class Handle {
 
     static IllegalStateException closed() {
         return new IllegalStateException("the coordinator is closed");
-    }
-
-    /** Returns 0 if the handle is closed, else a stamp to unlock. */
-    private long enter() {
-        return closing ? 0 : calls.tryReadLock();
     }
 
     <T> T call(LongFunction<T> call) {
@@ -50,7 +46,7 @@ final class Handle {
 
     /** If the handle is closed this returns {@code ifClosed}, or throws if that is null. */
     <T> T callOr(LongFunction<T> call, T ifClosed) {
-        long stamp = enter();
+        long stamp = closing ? 0 : calls.tryReadLock();
         if (stamp == 0) {
             if (ifClosed == null) {
                 throw closed();
@@ -64,29 +60,41 @@ final class Handle {
         }
     }
 
-    // The uncontended lock and close are spelt out, to spare them a lambda and a box.
+    // These two enter a gate and then read `closing`. close() sets that and then reads the gates,
+    // so one side sees the other.
 
-    long tryAcquire(Target target) {
-        long stamp = enter();
-        if (stamp == 0) {
-            throw closed();
+    /** Returns the permit, or 0 if refused. */
+    long tryAcquire(byte[] site) {
+        Gate gate = site.length <= Native.GATE_ROOM ? Gate.enter() : null;
+        if (gate == null) {
+            return call(dl -> Native.tryAcquire(dl, site));
         }
         try {
-            return Native.tryAcquire(pointer, target.data, target.data.length, target.code());
-        } finally {
-            calls.unlockRead(stamp);
+            if (closing) {
+                throw closed();
+            }
+            gate.room.put(0, site);
+            long permit = Native.tryAcquireAtGate(pointer, gate.number, site.length);
+            gate.leave();
+            return permit;
+        } catch (Throwable failure) {
+            gate.held = 0;
+            throw failure;
         }
     }
 
     boolean release(long permit) {
-        long stamp = enter();
-        if (stamp == 0) {
-            return false;
+        Gate gate = Gate.enter();
+        if (gate == null) {
+            return callOr(dl -> Native.release(dl, permit), false);
         }
         try {
-            return Native.release(pointer, permit);
-        } finally {
-            calls.unlockRead(stamp);
+            boolean wasHeld = !closing && Native.release(pointer, permit);
+            gate.leave();
+            return wasHeld;
+        } catch (Throwable failure) {
+            gate.held = 0;
+            throw failure;
         }
     }
 
@@ -104,6 +112,7 @@ final class Handle {
                 Native.shutdown(pointer);
                 closing = true;
                 calls.writeLock();
+                Gate.drainAll();
                 Native.close(pointer);
             }
         } finally {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 package domlock;
 
+import java.nio.ByteBuffer;
+
 /**
  * The calls into libdomlock; jni/ has the other half.
  *
@@ -42,6 +44,10 @@ final class Native {
     static final int EPHEMERAL = 1;
     static final int IF_VERSION = 1 << 1;
 
+    static final int GATES = 64;
+    /** In bytes. Nearly every URL fits. */
+    static final int GATE_ROOM = 2048;
+
     // Places in the array that a request's result is written to.
     static final int RESULT_ID = 0;
     static final int RESULT_PERMIT = 1;
@@ -66,8 +72,14 @@ final class Native {
 
     static native void close(long dl);
 
-    /** Returns the permit, or 0 if refused. Passing the length saves a call back into the JVM. */
-    static native long tryAcquire(long dl, byte[] target, int length, int kind);
+    /** Returns the permit, or 0 if refused. */
+    static native long tryAcquire(long dl, byte[] site);
+
+    /** The same for the site that is in a gate's room. */
+    static native long tryAcquireAtGate(long dl, int gate, int length);
+
+    /** Returns the native memory of a {@link Gate}. */
+    static native ByteBuffer gateRoom(int gate);
 
     static native void tryAcquireAny(long dl, byte[] targets, int count, int flags, long ttl,
             int priority, long cost, long[] result);

@@ -7,30 +7,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Nearly every URL fits, and it is little of a Java thread's stack. */
-enum { SHORT_TARGET_MAX = 2048 };
+/* Each belongs to the thread that holds its gate: see Gate.java. */
+static _Alignas(64) char gate_rooms[domlock_Native_GATES][domlock_Native_GATE_ROOM];
 
-static jlong try_target(JNIEnv *env, jlong dl, struct domlock_target target)
+NATIVE(jobject, gateRoom, jint gate)
 {
+	return (*env)->NewDirectByteBuffer(env, gate_rooms[gate], sizeof(gate_rooms[gate]));
+}
+
+static jlong try_site(JNIEnv *env, jlong dl, const char *site, size_t length)
+{
+	struct domlock_target target = {site, length, DOMLOCK_SITE};
 	domlock_permit permit = 0;
 
 	check_unless(env, domlock_acquire_target(handle(dl), &target, 0, &permit), -EAGAIN);
 	return (jlong)permit;
 }
 
-NATIVE(jlong, tryAcquire, jlong dl, jbyteArray array, jint length, jint kind)
+NATIVE(jlong, tryAcquire, jlong dl, jbyteArray array)
 {
-	if (length > SHORT_TARGET_MAX) {
-		BORROW(bytes, array);
+	BORROW(site, array);
 
-		return thrown(env) ? 0 : try_target(env, dl, as_target(&bytes, kind));
-	}
+	return thrown(env) ? 0 : try_site(env, dl, site.data, site.length);
+}
 
-	/* Borrowing would allocate, and call into the JVM four times instead of once. */
-	jbyte copy[SHORT_TARGET_MAX];
-
-	(*env)->GetByteArrayRegion(env, array, 0, length, copy);
-	return try_target(env, dl, (struct domlock_target){copy, (size_t)length, (uint32_t)kind});
+NATIVE(jlong, tryAcquireAtGate, jlong dl, jint gate, jint length)
+{
+	return try_site(env, dl, gate_rooms[gate], (size_t)length);
 }
 
 NATIVE(jboolean, release, jlong dl, jlong permit)
