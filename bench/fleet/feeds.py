@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from queue import SimpleQueue
 
 import requests
 
@@ -67,10 +67,12 @@ def main() -> None:
             while not fetch(site, job.url(site, f"/feed/{number}")):
                 pass
 
-    threads = ThreadPoolExecutor(len(SERVER_OF))
-    for feed in as_completed([threads.submit(follow, site) for site in SERVER_OF]):
-        feed.result()
-    signal.pause()
+    # The dead site's thread never ends, and must not hide the crash of another.
+    crashes: SimpleQueue[threading.ExceptHookArgs] = SimpleQueue()
+    threading.excepthook = crashes.put
+    for site in SERVER_OF:
+        threading.Thread(target=follow, args=[site], daemon=True).start()
+    sys.exit(repr(crashes.get().exc_value))
 
 
 if __name__ == "__main__":

@@ -40,10 +40,9 @@ def breaches(log: Log, grace: float) -> dict[str, Log]:
     """For each kind of stated limit, the requests that broke it."""
     found: dict[str, Log] = {}
     for server in LIVE:
-        seen = at(server, log)
+        seen = [request for request in at(server, log) if request.path != ROBOTS]
         if server.crawl_delay:
-            pages = [request for request in seen if request.path != ROBOTS]
-            found[server.name] = too_dense(pages, 1, server.crawl_delay - grace)
+            found[server.name] = too_dense(seen, 1, server.crawl_delay - grace)
         elif server.quota:
             found[server.name] = too_dense(seen, server.quota.count, server.quota.seconds - grace)
         elif server.at_once:

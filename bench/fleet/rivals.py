@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import importlib
 import math
+import random
 import time
 from typing import Any
 
@@ -41,8 +42,9 @@ class Limiter:
             self._backoff = 0
             return
         self._backoff = min(2 * self._backoff or FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS)
-        self._not_before = max(self._not_before,
-                               time.monotonic() + float(retry_after or self._backoff))
+        # With jitter, or each try would meet a site's window at the same, full end.
+        wait = float(retry_after or self._backoff * random.uniform(0.5, 1.5))
+        self._not_before = max(self._not_before, time.monotonic() + wait)
 
 
 class SharedLimiter(Limiter):

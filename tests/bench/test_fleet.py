@@ -48,8 +48,9 @@ def test_a_stated_rate_is_broken_by_a_request_that_comes_too_soon(
     assert (figures["breaches"], figures["strict_breaches"]) == (breaches, strict)
 
 
-def test_robots_txt_is_free_of_the_crawl_delay_and_wget_is_told_apart(judge, visits):
+def test_robots_txt_is_free_of_stated_limits_and_wget_is_told_apart(judge, visits):
     figures = judge(visits("library.test", 0, 0.1, path="/robots.txt")
+                    + visits("api.test", *[0] * 26, path="/robots.txt")
                     + visits("library.test", 0.2, 1.3) + visits("library.test", 0.5, agent="wget"))
     assert [figures[name] for name in ("breaches", "python_breaches", "pages")] == [2, 0, 3]
 
