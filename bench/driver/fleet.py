@@ -40,7 +40,8 @@ def trial(rig: Rig, way: str, seconds: int) -> Round:
     need("wget", "wget")
     for module in MODULES:
         need_module(module, module, f"python3-{module}")
-    search: list[object] = [SOURCE / "bench", SOURCE / "examples", SOURCE / "bindings" / "python"]
+    search: list[object] = [SOURCE / "bench", SOURCE / "examples", SOURCE / "bindings" / "python",
+                            rig.build / "bindings" / "python"]
     if way == "pyrate":
         search.append(rig.pyrate_limiter.locate_file(""))
         need_module("filelock", "filelock", "python3-filelock")
