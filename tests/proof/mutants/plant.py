@@ -5,6 +5,7 @@ Plants faults in TREE, a configured copy of the source, one at a time. Each
 fault's test must pass without it and fail with it.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -61,8 +62,8 @@ def run_test(tree: Path, program: str, test: str) -> str:
     build = subprocess.run(["make", "-s", program], cwd=tree, text=True, capture_output=True)
     if build.returncode:
         sys.exit(f"{build.stderr}cannot build {program} in {tree}")
-    return subprocess.run([tree / program, test], text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+    return subprocess.run([tree / program, test], env=dict(os.environ, DOMLOCK_STEP_LONG="1"),
+                          text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
 
 
 def is_caught(tree: Path, fault: Fault) -> bool:

@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* Scenarios: an open takes an account, which counts its label's grants. */
+#include "proof/step/answers.h"
 #include "proof/step/audit.h"
 #include "proof/step/view.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 /* The victim's, and one that differs from it in every word. */
 #define LABEL "the victim's label"
 #define OTHER_LABEL "another member's own"
+#define BUSY_LABEL "busy"
 #define PAST_LABEL "gone/"
 
 static int join_with_label(struct party *self)
@@ -32,9 +35,32 @@ static void use_the_label(void)
 	pass_through(LABEL);
 }
 
+static void *take_in_a_thread(void *member)
+{
+	EXPECT_OK(take(member));
+	return NULL;
+}
+
+/* A member that leaves something in each of its account's counts. */
+static void use_every_count(void)
+{
+	struct party member = {0};
+	pthread_t thread;
+
+	EXPECT_OK(join_as(&member, BUSY_LABEL));
+	EXPECT_OK(take(&member));
+	EXPECT(pthread_create(&thread, NULL, take_in_a_thread, &member) == 0, "no thread");
+	pthread_join(thread, NULL);
+	EXPECT_OK(report_refusal(&member));
+	EXPECT_OK(report_failure(&member));
+	EXPECT_OK(forget_key(&member));
+	EXPECT_OK(leave(&member));
+}
+
 static void use_every_account(void)
 {
-	for (uint32_t i = 0; i < view_accounts(); i++) {
+	use_every_count(); /* its account will be the one that was taken longest ago */
+	for (uint32_t i = 1; i < view_accounts(); i++) {
 		char label[32];
 
 		snprintf(label, sizeof(label), PAST_LABEL "%u", i);
@@ -50,6 +76,12 @@ static int count_label(const struct domlock_label_info *info, void *context)
 {
 	struct tally *tally = context;
 
+	if (strcmp(info->label, BUSY_LABEL) == 0) {
+		EXPECT(info->grants == 2 && info->refusals == 1 && info->failures == 1,
+		       "a label is listed with only part of its counts");
+		return 0;
+	}
+	EXPECT(!info->refusals && !info->failures, "%s has another label's reports", info->label);
 	if (strcmp(info->label, LABEL) == 0)
 		tally->of_label = info->grants;
 	else if (strcmp(info->label, OTHER_LABEL) == 0)

@@ -7,25 +7,9 @@
 
 #include <errno.h>
 
-#define PAIR_WITH(settings) \
-	.demand = {{&key, &second_key}}, .rules = "* " settings "\nraw:" SECOND_KEY " " settings
 #define PAIR PAIR_WITH("limit=1")
 
 /* ---- What others can do to one of the two keys ---- */
-
-static void try_alone(verb *hold)
-{
-	int status = hold(rival());
-
-	EXPECT(status == 0 || status == -EAGAIN, "a try failed: %s", domlock_explain(status));
-}
-
-static void hold_each(const struct trial *trial)
-{
-	(void)trial;
-	try_alone(hold_key);
-	try_alone(hold_second_key);
-}
 
 static void use_the_follower(const struct trial *trial)
 {
@@ -57,7 +41,6 @@ static void revoke_the_lead(const struct trial *trial)
 	sweep_and_take(trial);
 }
 
-static const struct meddling keep_each = {"took each key alone", hold_each};
 static const struct meddling keep_follower = {"took the first key alone", hold_the_follower};
 static const struct meddling use_follower = {"used the first key alone", use_the_follower,
                                              token_is_the_latest};
@@ -134,11 +117,6 @@ SCENARIO(release_two_keys_and_pause, PAIR, .before = {{VICTIM, ask}},
          .operation = give_back_and_pause, .stake = 1, .pauses = true,
          .meddlings = {&keep_follower, &recycle_key}, .expect = no_grant_came_between)
 
-static int give_back_too_late(struct party *self)
-{
-	return give_back(self) == -ESTALE ? 0 : -EPROTO;
-}
-
 SCENARIO(release_two_keys_that_have_expired, PAIR,
          .before = {{VICTIM, take_with_ttl, .time_ns = TTL}}, .operation = give_back_too_late,
          .stake = 1, .meddlings = {&keep_each, &reuse_records})
@@ -176,6 +154,22 @@ SCENARIO(expire_two_keys, PAIR, .before = {{NEIGHBOUR, take_with_ttl, .time_ns =
 SCENARIO(reclaim_two_keys_from_the_dead, PAIR, .before = {{DOOMED, ask, .dies = true}},
          .operation = use_key_alone, .stake = 1, .meddlings = {&keep_each, &reuse_records},
          .expect = death_is_counted_once)
+
+static void close_the_handle(const struct trial *trial)
+{
+	struct domlock_stats stats = {.size = sizeof(stats)};
+
+	(void)trial;
+	EXPECT_OK(act(NEIGHBOUR, leave));
+	EXPECT_OK(domlock_get_stats(rival()->dl, &stats));
+	EXPECT(stats.leases.used == 0, "closing left %u leases behind", stats.leases.used);
+}
+
+static const struct meddling holder_leaves = {"had the holder leave", close_the_handle};
+
+LONG_SCENARIO(sweep_two_keys_that_have_expired, PAIR,
+              .before = {{NEIGHBOUR, take_with_ttl, .time_ns = TTL}}, .operation = sweep,
+              .meddlings = {&holder_leaves, &holder_comes_back})
 
 /* The rival can get a permit only once the victim has chosen, so it must keep that. */
 SCENARIO(revoke_two_keys_by_the_follower, PAIR, .before = {{NEIGHBOUR, ask}},

@@ -77,6 +77,10 @@ SCENARIO(learn_a_hosts_delay, ROOMY, .before = {{VICTIM, warm_up}, {RIVAL, use_o
          .operation = learn_host_delay, .meddlings = {&try_host, &learn_too},
          .expect = only_the_host_is_spaced)
 
+LONG_SCENARIO(learn_the_delay_of_a_held_host, ROOMY,
+              .before = {{VICTIM, warm_up}, {RIVAL, take_host}}, .operation = learn_host_delay,
+              .meddlings = {&try_host, &learn_too}, .expect = only_the_host_is_spaced)
+
 /* With a rule, the host's grants commit on its entry, and make the learner start again. */
 LONG_SCENARIO(learn_the_delay_of_a_host_with_a_rule, .rules = "* limit=3\nhost:" HOST " limit=3",
               .before = {{VICTIM, warm_up}, {RIVAL, use_once}}, .operation = learn_host_delay,

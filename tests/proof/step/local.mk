@@ -20,7 +20,11 @@ tests_proof_step_test_step_SOURCES = \
 	tests/proof/step/world.c tests/proof/step/world.h \
 	tests/proof/step/tables.c \
 	tests/proof/step/permits.c \
+	tests/proof/step/revocations.c \
 	tests/proof/step/waiting.c \
+	tests/proof/step/batches.c \
+	tests/proof/step/races.c \
+	tests/proof/step/room.c \
 	tests/proof/step/pacing.c \
 	tests/proof/step/bundles.c \
 	tests/proof/step/quotas.c \
@@ -39,3 +43,8 @@ tests_proof_step_test_step_LDFLAGS = -no-install
 PHONY += step
 step: tests/proof/step/test_step$(EXEEXT)
 	DOMLOCK_STEP_ALL=1 $< $(SCENARIOS)
+
+EXTRA_DIST += tests/proof/step/exemptions.py tests/proof/step/unstepped.py
+PHONY += unstepped
+unstepped: tests/proof/step/test_step$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/tests/proof/step/unstepped.py $(srcdir) .libs/libdomlock.so $<

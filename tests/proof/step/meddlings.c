@@ -107,6 +107,21 @@ static void pause_others(const struct trial *trial)
 	fill_table(BY_PAUSING);
 }
 
+void try_alone(verb *hold)
+{
+	int status = hold(rival());
+
+	EXPECT(status == 0 || status == -EAGAIN, "a try failed: %s", domlock_explain(status));
+}
+
+static void hold_each(const struct trial *trial)
+{
+	(void)trial;
+	try_alone(hold_key);
+	try_alone(hold_second_key);
+}
+
+const struct meddling keep_each = {.name = "took each key alone", .work = hold_each};
 const struct meddling spare_key = {.name = "swept and took another key", .work = tidy};
 const struct meddling keep_key = {.name = "took the key", .work = take_the_rest};
 const struct meddling use_key = {.name = "took and released the key", .work = use};

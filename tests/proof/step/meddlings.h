@@ -11,6 +11,10 @@ void take_the_rest(const struct trial *trial);
 /* The same after a sweep, and so with any records that were at rest. */
 void sweep_and_take(const struct trial *trial);
 
+/* The rival tries hold_key() or hold_second_key(), or in the meddling both. */
+void try_alone(verb *hold);
+extern const struct meddling keep_each;
+
 extern const struct meddling spare_key;   /* the rival sweeps, and works on another key */
 extern const struct meddling keep_key;    /* the rival holds on to what it gets */
 extern const struct meddling use_key;     /* it gives that back, so words look untouched */

@@ -23,11 +23,6 @@ static void key_is_resumed(const struct trial *trial)
 SCENARIO(resume_a_key, .before = {{RIVAL, pause_key}, {NEIGHBOUR, stand_in_line, .time_ns = MS}},
          .operation = resume_key, .pauses = true, .expect = key_is_resumed)
 
-static int pause_every_site(struct party *self)
-{
-	return domlock_pause(self->dl, &every_site, TTL);
-}
-
 static void pause_for_longer(const struct trial *trial)
 {
 	(void)trial;
@@ -154,11 +149,6 @@ SCENARIO(learn_a_delay_again_as_its_holder_leaves,
          .before = {{RIVAL, learn_delay}, {RIVAL, take, .time_ns = DELAY}},
          .operation = learn_delay, .meddlings = {&reuse_the_lease}, .expect = key_is_ready)
 
-static int leave_group(struct party *self)
-{
-	return domlock_rules_remove(self->dl, KEY);
-}
-
 static void try_once(const struct trial *trial)
 {
 	(void)trial;
@@ -196,3 +186,11 @@ SCENARIO(change_a_rule,
          .before = {{RIVAL, take}, {RIVAL, take}, {NEIGHBOUR, stand_in_line, .time_ns = MS}},
          .operation = raise_limit, .meddlings = {&keep_key, &recycle_key},
          .expect = rules_are_old_or_new)
+
+static int make_a_group(struct party *self)
+{
+	return domlock_rules_set(self->dl, KEY " group=g");
+}
+
+LONG_SCENARIO(make_a_first_group, .before = {{NEIGHBOUR, take}}, .operation = make_a_group,
+              .meddlings = {&keep_key, &use_key})

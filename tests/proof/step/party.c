@@ -35,6 +35,16 @@ int join_as(struct party *self, const char *label)
 	return domlock_open(NULL, &labelled, &self->dl);
 }
 
+int join_with(struct party *self, uint64_t flags, const char *saved_state)
+{
+	struct domlock_options own = options;
+
+	if (saved_state)
+		own = (struct domlock_options){.size = sizeof(own), .saved_state = saved_state};
+	own.flags = flags;
+	return domlock_open(NULL, &own, &self->dl);
+}
+
 int join(struct party *self)
 {
 	return join_as(self, NULL);

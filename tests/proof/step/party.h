@@ -24,7 +24,7 @@ struct party {
 	struct child child;
 	domlock_permit permits[LEASES]; /* of KEY, and of the rest of the demand */
 	int count;
-	domlock_permit alone[DEMAND_KEYS_MAX]; /* of just one key of the demand, or 0 */
+	domlock_permit alone[DEMAND_KEYS_MAX]; /* of just KEY or SECOND_KEY, or 0 */
 	int64_t asked_at;                      /* when its latest request began */
 	domlock_ticket ticket;                 /* while it waits for KEY */
 	domlock_ticket second_ticket;          /* of a further request, which it never collects */
@@ -32,6 +32,7 @@ struct party {
 	uint64_t token;                        /* of its latest grant */
 	uint64_t version;                      /* of VALUE, as it last wrote or read it */
 	uint64_t holder;                       /* of KEY, as it last looked */
+	size_t revoked;                        /* permits, by its latest revocation of a member */
 	struct domlock_target *prepared;
 };
 
@@ -63,5 +64,6 @@ void time_pass(int64_t span_ns);
 
 verb join, leave;
 int join_as(struct party *self, const char *label);
+int join_with(struct party *self, uint64_t flags, const char *saved_state);
 
 #endif

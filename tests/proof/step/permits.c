@@ -14,6 +14,8 @@ SCENARIO(acquire_that_grows_a_block, .rules = "* limit=5",
          .before = {{NEIGHBOUR, take}, {NEIGHBOUR, take}, {NEIGHBOUR, take}}, .operation = take,
          .stake = 1)
 
+LONG_SCENARIO(refused_try, .rules = "* limit=1", .before = {{NEIGHBOUR, take}}, .operation = take)
+
 static int lower_to_two(struct party *self)
 {
 	return domlock_rules_set(self->dl, "* limit=2");
@@ -272,6 +274,10 @@ static void key_rests(const struct trial *trial)
 SCENARIO(release_with_gap, .rules = "* limit=1 gap=5ms", .before = {{VICTIM, take}},
          .operation = give_back, .stake = 1, .expect = key_rests)
 
+LONG_SCENARIO(release_after_expiry, .rules = "* limit=1",
+              .before = {{VICTIM, take_with_ttl, .time_ns = TTL}}, .operation = give_back_too_late,
+              .stake = 1)
+
 /* ---- Taking permits from others ---- */
 
 SCENARIO(reclaim_from_the_dead, .rules = "* limit=1", .before = {{DOOMED, take, .dies = true}},
@@ -284,59 +290,6 @@ SCENARIO(reclaim_when_leases_run_out, .rules = "* limit=1\nraw:many limit=16",
 
 SCENARIO(expire, .rules = "* limit=1", .before = {{NEIGHBOUR, take_with_ttl, .time_ns = TTL}},
          .operation = take, .stake = 1)
-
-SCENARIO(revoke, .before = {{NEIGHBOUR, take}}, .operation = revoke_key, .revokes = true,
-         .expect = neighbour_has_lost)
-
-/* So that the successor's lease is one that a scan of the pool has yet to reach. */
-static int use_the_next_lease(struct party *self)
-{
-	(void)self;
-	hold_another_key();
-	empty_table();
-	return 0;
-}
-
-static void do_nothing(const struct trial *trial)
-{
-	(void)trial;
-}
-
-static const struct meddling let_keepers_run = {"let their keepers run", do_nothing};
-
-static void successor_holds(const struct trial *trial)
-{
-	EXPECT(trial->is_killed || held_from(RIVAL) == 1, "the successor was revoked too");
-}
-
-SCENARIO(revoke_for_a_successor, .rules = "* limit=1",
-         .before = {{NEIGHBOUR, take}, {RIVAL, use_the_next_lease}, {RIVAL, stand_in_line}},
-         .operation = revoke_key, .revokes = true, .meddlings = {&let_keepers_run},
-         .expect = successor_holds)
-
-static int note_holder(const struct domlock_key_info *info, void *id)
-{
-	*(uint64_t *)id = info->holders[0]->member->id;
-	return 0;
-}
-
-static int find_holder(struct party *self)
-{
-	return domlock_list_keys(self->dl, &key, 0, note_holder, &self->holder);
-}
-
-static int revoke_holder(struct party *self)
-{
-	return domlock_revoke_member(self->dl, self->holder, NULL);
-}
-
-SCENARIO(revoke_a_member_that_waits_too, .rules = "* limit=1",
-         .before = {{NEIGHBOUR, take},
-                    {RIVAL, use_the_next_lease},
-                    {NEIGHBOUR, stand_in_line},
-                    {VICTIM, find_holder}},
-         .operation = revoke_holder, .revokes = true, .meddlings = {&let_keepers_run},
-         .expect = successor_holds)
 
 SCENARIO(sweep_up_after_a_death, .rules = "* limit=1",
          .before = {{DOOMED, take},

@@ -116,6 +116,7 @@ struct points points_record(struct tracee *tracee, enum stride stride)
 		if (touches_file(step.syscall) || (has_written && stride != BY_SYSCALL)) {
 			add(&points, point, false);
 			add(&points, point, true);
+			points.list[points.count - 1].has_written = has_written;
 		}
 		if (stride != BY_ACCESS)
 			continue;
@@ -133,6 +134,24 @@ struct points points_record(struct tracee *tracee, enum stride stride)
 	return points;
 }
 
+struct point point_find(struct tracee *tracee, bool (*condition)(void))
+{
+	struct visits *visits = calloc(ADDRESSES_MAX, sizeof(*visits));
+	struct point point = {.is_after = true};
+	struct step step;
+
+	EXPECT(visits, "out of memory");
+	view_has_changed();
+	do {
+		EXPECT(tracee_step(tracee, &step),
+		       "the operation ended with the condition still false");
+		point.address = step.address;
+		point.visit = count_visit(visits, step.address);
+	} while (!view_has_changed() || !condition());
+	free(visits);
+	return point;
+}
+
 void point_reach(struct tracee *tracee, const struct point *point)
 {
 	struct step step;
@@ -143,11 +162,26 @@ void point_reach(struct tracee *tracee, const struct point *point)
 		tracee_step(tracee, &step);
 }
 
+static size_t offset_in_file(uintptr_t address)
+{
+	return address - (uintptr_t)locate(address).dli_fbase;
+}
+
+void points_list_writes(const struct points *points, const char *path)
+{
+	FILE *out = fopen(path, "a");
+
+	EXPECT(out, "cannot open %s", path);
+	for (const struct point *point = points->list; point < points->list + points->count;
+	     point++)
+		if (point->has_written && is_in_library(point->address))
+			fprintf(out, "%#zx\n", offset_in_file(point->address));
+	EXPECT(fclose(out) == 0, "cannot write %s", path);
+}
+
 void point_describe(const struct point *point, char *out, size_t size)
 {
-	Dl_info found = locate(point->address);
-
 	snprintf(out, size, "%s step %zu (%s+%#zx, visit %u)", point->is_after ? "after" : "before",
-	         point->step, basename(found.dli_fname),
-	         (size_t)(point->address - (uintptr_t)found.dli_fbase), point->visit);
+	         point->step, basename(locate(point->address).dli_fname),
+	         offset_in_file(point->address), point->visit);
 }

@@ -17,6 +17,9 @@
 static struct trial trial;
 static const struct point *point;
 
+/* These have no address until they have been found. */
+static struct point setback_point, death_point;
+
 void trial_fail(const char *file, int line, const char *format, ...)
 {
 	char problem[256], where[128] = "nowhere";
@@ -38,9 +41,20 @@ bool scenario_tries_all(void)
 	return getenv("DOMLOCK_STEP_ALL") != NULL;
 }
 
+/* If there is one, operations are only recorded. */
+static const char *list_of_writes(void)
+{
+	return getenv("DOMLOCK_STEP_WRITES");
+}
+
+bool scenario_includes_long(void)
+{
+	return scenario_tries_all() || list_of_writes() || getenv("DOMLOCK_STEP_LONG");
+}
+
 double scenario_seconds(void)
 {
-	return scenario_tries_all() ? 3600 : 120;
+	return scenario_includes_long() ? 3600 : 120;
 }
 
 /* A step is several times cheaper when it need not wake another core. */
@@ -74,13 +88,30 @@ static bool is_cue(const struct cue *cue)
 	return cue->what || cue->dies || cue->time_ns;
 }
 
+static void die_in_mid_call(const struct cue *cue)
+{
+	pid_t process = parties[cue->role].child.pid;
+	struct tracee tracee = {.process = process, .thread = process, .settle = parties_settle};
+
+	tracee_attach(&tracee);
+	party_order(cue->role, cue->what);
+	tracee_begin(&tracee);
+	if (death_point.address)
+		point_reach(&tracee, &death_point);
+	else
+		death_point = point_find(&tracee, cue->dies_when);
+	tracee_kill(&tracee);
+}
+
 static void play(const struct cue *cue)
 {
 	if (cue->what && !parties[cue->role].dl)
 		bring_in(cue->role);
-	if (cue->what)
+	if (cue->dies_when)
+		die_in_mid_call(cue);
+	else if (cue->what)
 		EXPECT_OK(act(cue->role, cue->what));
-	if (cue->dies)
+	if (cue->dies || cue->dies_when)
 		party_end(cue->role);
 	if (cue->time_ns)
 		time_pass(cue->time_ns);
@@ -96,7 +127,7 @@ static pid_t keeper_of(pid_t process)
 	return threads[threads[0] == process];
 }
 
-/* Leaves the victim stopped at the start of its operation. */
+/* Leaves the victim stopped at the start of its operation, or after its setback. */
 static struct tracee set_stage(const struct scenario *scenario)
 {
 	world_reset_clock();
@@ -126,6 +157,11 @@ static struct tracee set_stage(const struct scenario *scenario)
 	else
 		play(&scenario->wakes_keeper);
 	tracee_begin(&tracee);
+	if (setback_point.address) {
+		point_reach(&tracee, &setback_point);
+		tracee_forget_address(&tracee);
+		play(&scenario->setback.cue);
+	}
 	return tracee;
 }
 
@@ -142,6 +178,17 @@ static void finish(struct tracee *tracee)
 	audit(&trial);
 	for (enum role role = 0; role < ROLES; role++)
 		party_end(role);
+}
+
+static void find_setback(const struct scenario *scenario)
+{
+	trial = (struct trial){.scenario = scenario, .is_killed = true};
+
+	struct tracee tracee = set_stage(scenario);
+
+	setback_point = point_find(&tracee, scenario->setback.is_due);
+	setback_point.is_after = !scenario->setback.is_before;
+	finish(&tracee);
 }
 
 static struct points record(const struct scenario *scenario)
@@ -204,12 +251,17 @@ void scenario_run(const char *name, const struct scenario *scenario)
 	if (scenario->prepare)
 		scenario->prepare();
 	view_save();
+	if (scenario->setback.is_due)
+		find_setback(scenario);
 
 	struct points points = record(scenario);
 
 	EXPECT(points.writes, "the operation never wrote to the table");
-	for (point = points.list; point < points.list + points.count; point++)
-		trials += try_every_way(scenario);
+	if (list_of_writes())
+		points_list_writes(&points, list_of_writes());
+	else
+		for (point = points.list; point < points.list + points.count; point++)
+			trials += try_every_way(scenario);
 	printf("# %s: %zu steps, %zu writes, %zu points, %zu trials\n", name, points.steps,
 	       points.writes, points.count, trials);
 	free(points.list);

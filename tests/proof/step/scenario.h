@@ -13,6 +13,10 @@
  * also a point before each of the library's reads of the table or the clock; a
  * stop anywhere else looks the same to all as one of these. The victim is then
  * also killed after each meddling.
+ *
+ * With $DOMLOCK_STEP_LONG set, the long scenarios are run too, but only by their writes.
+ * With $DOMLOCK_STEP_WRITES set there are no trials, and the file that it names
+ * gets the instructions that wrote, for unstepped.py.
  */
 #ifndef STEP_SCENARIO_H
 #define STEP_SCENARIO_H
@@ -29,6 +33,8 @@ struct cue {
 	verb *what;
 	bool dies;
 	int64_t time_ns;
+	bool (*dies_when)(
+		void); /* in mid-call, at the write that makes this true; one cue at most */
 };
 
 struct trial {
@@ -46,6 +52,16 @@ struct meddling {
 	int may_cause;                             /* an error that the operation may then give */
 };
 
+/*
+ * Some writes are made only after a lost race. For those, the victim is first held at the write
+ * that brings a condition about, while others do something. What it does from there is stepped.
+ */
+struct setback {
+	bool (*is_due)(void); /* only reads */
+	bool is_before;       /* that write, and not after it */
+	struct cue cue;
+};
+
 struct scenario {
 	const char *rules;     /* default: a limit of 2 */
 	struct demand demand;  /* if it names keys, demand_audit.h applies too */
@@ -55,6 +71,7 @@ struct scenario {
 	/* One of these: a call to step, or a cue that wakes the keeper, to step that. */
 	verb *operation;
 	struct cue wakes_keeper;
+	struct setback setback; /* optional */
 
 	int stake;            /* how many permits of KEY a stopped victim may keep from others */
 	bool pauses, revokes; /* the operation may do this to KEY */
@@ -67,6 +84,10 @@ struct scenario {
 	/* Optional. Runs once the victim has finished or died, before any time passes. */
 	void (*expect)(const struct trial *trial);
 };
+
+/* The fields for a demand of two keys. */
+#define PAIR_WITH(settings) \
+	.demand = {{&key, &second_key}}, .rules = "* " settings "\nraw:" SECOND_KEY " " settings
 
 void scenario_run(const char *name, const struct scenario *scenario);
 
@@ -88,12 +109,13 @@ void scenario_run(const char *name, const struct scenario *scenario);
 	END_TEST \
 	__attribute__((constructor)) static void name##_register(void) \
 	{ \
-		if (scenario_tries_all()) \
+		if (scenario_includes_long()) \
 			runner_add(name, scenario_seconds()); \
 	}
 
 /* Whether this is the long form. */
 bool scenario_tries_all(void);
+bool scenario_includes_long(void);
 
 /* After this long a scenario has hung. */
 double scenario_seconds(void);

@@ -5,6 +5,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,6 +26,40 @@ static void nothing_is_left_beside_the_table(const struct trial *trial)
 SCENARIO(create_a_table, .has_no_table = true, .starts_outside = true, .operation = join,
          .meddlings = {&keep_key}, .expect = nothing_is_left_beside_the_table)
 
+static const char *saved_path(void)
+{
+	static char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/saved", test_directory());
+	return path;
+}
+
+static void save_a_pause(void)
+{
+	EXPECT_OK(pause_key(rival()));
+	EXPECT_OK(domlock_save(rival()->dl, saved_path(), 0));
+	party_end(RIVAL);
+}
+
+static int restore(struct party *self)
+{
+	return join_with(self, 0, saved_path());
+}
+
+static void restore_and_find_the_pause(const struct trial *trial)
+{
+	(void)trial;
+	if (!parties[RIVAL].dl)
+		EXPECT_OK(act(RIVAL, restore));
+	EXPECT(take_all() == DOMLOCK_PAUSED && !rival()->count, "a restored table lacks its pause");
+}
+
+static const struct meddling restore_too = {"restored it too", restore_and_find_the_pause};
+
+LONG_SCENARIO(restore_a_table, .prepare = save_a_pause, .has_no_table = true,
+              .starts_outside = true, .operation = restore, .pauses = true,
+              .meddlings = {&restore_too}, .expect = restore_and_find_the_pause)
+
 SCENARIO(open_a_table, .starts_outside = true, .before = {{NEIGHBOUR, take}}, .operation = join,
          .meddlings = {&recycle_key})
 
@@ -42,6 +78,27 @@ SCENARIO(close_a_table, .rules = "* limit=1",
          .before = {{VICTIM, take}, {VICTIM, stand_in_line}, {VICTIM, write_ephemeral}},
          .operation = leave, .stake = 1, .meddlings = {&keep_key, &recycle_key},
          .expect = ephemeral_value_is_gone)
+
+static int hear_of_a_pause(struct party *self)
+{
+	struct domlock_event event = {.size = sizeof(event)};
+	int status;
+
+	do
+		status = domlock_next_event(self->dl, &event);
+	while (!status && event.type != DOMLOCK_EVENT_PAUSED);
+	return status;
+}
+
+static void watcher_hears_of_a_pause(const struct trial *trial)
+{
+	EXPECT_OK(pause_another_key(rival()));
+	EXPECT(trial->is_killed || act(VICTIM, hear_of_a_pause) == 0,
+	       "the watcher missed an event");
+}
+
+LONG_SCENARIO(begin_to_watch, .operation = watch, .meddlings = {&keep_key},
+              .expect = watcher_hears_of_a_pause)
 
 static int remove_table(struct party *self)
 {

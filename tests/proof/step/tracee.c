@@ -123,6 +123,12 @@ bool tracee_run_to(struct tracee *tracee, uintptr_t address, unsigned visit)
 {
 	struct step step;
 
+	/* A breakpoint may not fire where the thread has just been stopped by one. */
+	if (tracee->next == address) {
+		if (--visit == 0)
+			return true;
+		tracee_step(tracee, &step);
+	}
 	EXPECT(poke(tracee, BREAK_POINT, address) &&
 	               poke(tracee, BREAK_CONTROL, ENABLE_BOUNDARY | ENABLE_POINT),
 	       "cannot set a breakpoint");
@@ -134,6 +140,11 @@ bool tracee_run_to(struct tracee *tracee, uintptr_t address, unsigned visit)
 		visit--;
 	}
 	return true;
+}
+
+void tracee_forget_address(const struct tracee *tracee)
+{
+	EXPECT(poke(tracee, BREAK_CONTROL, ENABLE_BOUNDARY), "cannot clear a breakpoint");
 }
 
 uint64_t tracee_page_faults(const struct tracee *tracee)

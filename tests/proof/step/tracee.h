@@ -34,6 +34,9 @@ bool tracee_step(struct tracee *tracee, struct step *out);
 bool tracee_step_to_syscall(struct tracee *tracee, struct step *out);
 bool tracee_run_to(struct tracee *tracee, uintptr_t address, unsigned visit);
 
+/* Before it is stepped past the last address that it was run to. */
+void tracee_forget_address(const struct tracee *tracee);
+
 uint64_t tracee_page_faults(const struct tracee *tracee);
 
 /* Stops the other threads of its process too. */

@@ -126,6 +126,39 @@ static const struct meddling race_to_write = {"wrote the value if it was absent"
 
 SCENARIO(conditional_write, .operation = write_if_unchanged, .meddlings = {&race_to_write})
 
+static int write_too_late(struct party *self)
+{
+	return write_if_unchanged(self) == -EEXIST ? 0 : -EPROTO;
+}
+
+static void value_is_the_rivals(const struct trial *trial)
+{
+	(void)trial;
+	EXPECT(version_now() == rival()->version, "a refused write changed the value");
+}
+
+LONG_SCENARIO(refused_write, .before = {{RIVAL, write_value}}, .operation = write_too_late,
+              .meddlings = {&overwrite_value}, .expect = value_is_the_rivals)
+
+/* ---- With no room for another value ---- */
+
+static int write_other_values(struct party *self)
+{
+	int status = 0;
+
+	for (char name[] = "a"; !status; name[0]++)
+		status = domlock_value_set(self->dl, name, "", 0, NULL, NULL);
+	return status == -ENOSPC ? 0 : status;
+}
+
+static int write_in_vain(struct party *self)
+{
+	return write_ephemeral(self) == -ENOSPC ? 0 : -EPROTO;
+}
+
+LONG_SCENARIO(write_one_value_too_many, .before = {{RIVAL, write_other_values}},
+              .operation = write_in_vain, .meddlings = {&spare_key}, .expect = value_is_the_rivals)
+
 /* ---- A leader that is deposed in the middle of a write ---- */
 
 static int write_fenced(struct party *self)

@@ -67,6 +67,11 @@ int give_back(struct party *self)
 	return domlock_release(self->dl, self->permits[--self->count]);
 }
 
+int give_back_too_late(struct party *self)
+{
+	return give_back(self) == -ESTALE ? 0 : -EPROTO;
+}
+
 int renew(struct party *self)
 {
 	return domlock_renew(self->dl, self->permits[0], 2 * TTL);
@@ -98,7 +103,7 @@ int charge(struct party *self)
 static int hold_alone(struct party *self, size_t number)
 {
 	const struct domlock_request request = {.size = sizeof(request),
-	                                        .targets = demand.keys[number],
+	                                        .targets = number ? &second_key : &key,
 	                                        .count = 1,
 	                                        .flags = DOMLOCK_TOKEN};
 	struct domlock_result result = {.size = sizeof(result)};
@@ -229,6 +234,11 @@ int resume_key(struct party *self)
 	return domlock_resume(self->dl, &key);
 }
 
+int pause_every_site(struct party *self)
+{
+	return domlock_pause(self->dl, &every_site, TTL);
+}
+
 int resume_every_site(struct party *self)
 {
 	return domlock_resume(self->dl, &every_site);
@@ -242,6 +252,11 @@ int learn_delay(struct party *self)
 int revoke_key(struct party *self)
 {
 	return domlock_revoke(self->dl, &key, NULL);
+}
+
+int leave_group(struct party *self)
+{
+	return domlock_rules_remove(self->dl, KEY);
 }
 
 int sweep(struct party *self)

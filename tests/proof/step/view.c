@@ -102,6 +102,16 @@ void view_wake_keepers(void)
 	}
 }
 
+void view_make_dozers(void)
+{
+	for (uint32_t i = 0; i < extent_of(SECTION_MEMBERS)->count; i++) {
+		struct shm_member *member = item(SECTION_MEMBERS, i);
+
+		if (member->heartbeat)
+			member->heartbeat |= HEARTBEAT_DOZING;
+	}
+}
+
 uint32_t view_key_entries(void)
 {
 	return extent_of(SECTION_KEYS)->count;
@@ -125,16 +135,47 @@ uint32_t view_slots_taken(void)
 	return taken;
 }
 
-uint32_t view_cells_taken(void)
+static uint32_t records_taken(enum shm_section pool)
 {
 	uint32_t taken = 0;
 
-	for (uint32_t i = 0; i < extent_of(SECTION_CELLS)->count; i++) {
-		const struct shm_record *cell = item(SECTION_CELLS, i);
+	for (uint32_t i = 0; i < extent_of(pool)->count; i++) {
+		const struct shm_record *record = item(pool, i);
 		uint64_t phase =
-			(cell->state & BITS(RECORD_GENERATION_SHIFT)) >> RECORD_PHASE_SHIFT;
+			(record->state & BITS(RECORD_GENERATION_SHIFT)) >> RECORD_PHASE_SHIFT;
 
 		taken += phase != RECORD_FREE;
 	}
 	return taken;
+}
+
+uint32_t view_cells_taken(void)
+{
+	return records_taken(SECTION_CELLS);
+}
+
+uint32_t view_leases_taken(void)
+{
+	return records_taken(SECTION_LEASES);
+}
+
+static bool has_entry(enum entry_state state)
+{
+	for (uint32_t i = 0; i < view_key_entries(); i++) {
+		const struct shm_entry *entry = item(SECTION_KEYS, i);
+
+		if ((entry->control & BITS(CONTROL_DETAIL_SHIFT)) == state)
+			return true;
+	}
+	return false;
+}
+
+bool view_has_claimed_entry(void)
+{
+	return has_entry(ENTRY_CLAIMED);
+}
+
+bool view_has_candidate(void)
+{
+	return has_entry(ENTRY_CANDIDATE);
 }

@@ -22,10 +22,16 @@ void view_unmap_everywhere(void);
 /* What the timers would do that world.h has stopped: makes each keeper look at the clock. */
 void view_wake_keepers(void);
 
+/* Marks the heartbeat of each member that has one as a dozer's, which takes a line of hundreds. */
+void view_make_dozers(void);
+
 /* What domlock_get_stats() does not tell. */
 uint32_t view_key_entries(void);
 uint32_t view_accounts(void);
 uint32_t view_slots_taken(void);
 uint32_t view_cells_taken(void);
+uint32_t view_leases_taken(void);
+bool view_has_claimed_entry(void);
+bool view_has_candidate(void);
 
 #endif

@@ -3,8 +3,11 @@
 #include "proof/step/audit.h"
 #include "proof/step/meddlings.h"
 #include "proof/step/outcomes.h"
+#include "proof/step/view.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
 
 #define MUTEX "* limit=1"
 
@@ -82,98 +85,32 @@ static void victim_timed_out(const struct trial *trial)
 SCENARIO(keeper_times_out, .rules = MUTEX, .before = {{RIVAL, take}, {VICTIM, stand_in_line}},
          .wakes_keeper = {.time_ns = PATIENCE}, .stake = 1, .expect = victim_timed_out)
 
-/* ---- With no lease free ---- */
+LONG_SCENARIO(keeper_is_rung_for_every_line, .rules = MUTEX,
+              .before = {{RIVAL, pause_every_site}, {VICTIM, stand_in_line, .time_ns = MS}},
+              .wakes_keeper = {RIVAL, resume_every_site}, .stake = 1,
+              .meddlings = {&spare_key, &keep_key}, .expect = victim_was_served)
 
-#define MUTEX_AND_MANY MUTEX "\nraw:" MANY " limit=16"
-
-static int free_one_lease(struct party *self)
+static int stop_a_dozer(struct party *self)
 {
-	return domlock_release(self->dl, self->permits[LEASES - 1]);
-}
+	pid_t pid = parties[DOOMED].child.pid;
 
-static int free_the_other_leases(struct party *self)
-{
-	for (int i = 0; i < LEASES - 1; i++)
-		domlock_release(self->dl, self->permits[i]);
+	(void)self;
+	EXPECT(kill(pid, SIGSTOP) == 0 && waitpid(pid, NULL, WUNTRACED) == pid, "cannot stop it");
+	view_make_dozers();
 	return 0;
 }
 
-static void let_time_pass(const struct trial *trial)
+/* The audit could get no answer from the dozer. */
+static void dozer_is_passed_over(const struct trial *trial)
 {
-	(void)trial;
-	time_pass(LINE_DELAY_MOST);
+	neighbour_was_woken(trial);
+	party_end(DOOMED);
 }
 
-static const struct meddling idle = {"let 100 ms pass", let_time_pass};
-
-static void neighbour_got_the_lease(const struct trial *trial)
-{
-	if (trial->is_killed)
-		time_pass(LINE_DELAY_MOST);
-	EXPECT(act(NEIGHBOUR, count_held) == 1, "the waiter did not get the lease");
-	if (!trial->is_killed)
-		EXPECT_OK(act(VICTIM, free_the_other_leases));
-}
-
-SCENARIO(release_to_a_waiter_for_a_lease, .rules = MUTEX_AND_MANY,
-         .before = {{RIVAL, sweep}, {VICTIM, take_every_lease}, {NEIGHBOUR, wait_for_room}},
-         .operation = free_one_lease, .meddlings = {&idle}, .expect = neighbour_got_the_lease)
-
-/* The neighbour remembers that every lease was held, and must not believe it for too long. */
-static void ask_for_the_key(const struct trial *trial)
-{
-	(void)trial;
-	EXPECT(act(NEIGHBOUR, take) != -ENOSPC, "a free permit was refused for want of a lease");
-}
-
-static const struct meddling try_with_a_memo = {"tried the key", ask_for_the_key};
-
-static int hold_the_key_and_the_rest(struct party *self)
-{
-	return take_every_lease(self) || free_one_lease(self) ||
-	       domlock_acquire(self->dl, KEY, 0, &self->permits[LEASES - 1]);
-}
-
-static int find_no_lease(struct party *self)
-{
-	return domlock_acquire(self->dl, "other.example", 0, &(domlock_permit){0}) != -ENOSPC;
-}
-
-static void free_the_rest(const struct trial *trial)
-{
-	if (!trial->is_killed)
-		EXPECT_OK(act(VICTIM, free_the_other_leases));
-}
-
-SCENARIO(release_the_last_lease, .rules = MUTEX_AND_MANY,
-         .before = {{RIVAL, sweep},
-                    {VICTIM, hold_the_key_and_the_rest},
-                    {NEIGHBOUR, find_no_lease}},
-         .operation = free_one_lease, .meddlings = {&try_with_a_memo}, .expect = free_the_rest)
-
-static void free_a_lease(const struct trial *trial)
-{
-	(void)trial;
-	EXPECT_OK(act(NEIGHBOUR, free_one_lease));
-}
-
-static const struct meddling give_lease = {"freed a lease", free_a_lease};
-
-/* No time has passed, so the news of the lease cannot have come by a heartbeat. */
-static void victim_got_the_lease(const struct trial *trial)
-{
-	if (!trial->meddling)
-		free_a_lease(trial);
-	parties_settle();
-	EXPECT(trial->is_killed || act(VICTIM, count_held) == 1, "the lease went unnoticed");
-	EXPECT_OK(act(NEIGHBOUR, free_the_other_leases));
-}
-
-SCENARIO(begin_to_wait_for_a_lease, .rules = MUTEX_AND_MANY,
-         .before = {{NEIGHBOUR, take_every_lease}}, .operation = wait_for_room,
-         .meddlings = {&give_lease}, .expect = victim_got_the_lease)
-
-SCENARIO(keeper_finds_no_lease, .rules = MUTEX_AND_MANY,
-         .before = {{RIVAL, pause_key}, {VICTIM, stand_in_line}, {NEIGHBOUR, take_every_lease}},
-         .wakes_keeper = {RIVAL, resume_key}, .meddlings = {&give_lease},
-         .expect = victim_got_the_lease)
+LONG_SCENARIO(ring_a_stopped_dozer, .rules = MUTEX,
+              .before = {{VICTIM, take},
+                         {DOOMED, stand_in_line, .time_ns = MS},
+                         {NEIGHBOUR, stand_in_line, .time_ns = MS},
+                         {RIVAL, stop_a_dozer}},
+              .operation = give_back, .stake = 1, .meddlings = {&spare_key},
+              .expect = dozer_is_passed_over)

@@ -179,7 +179,7 @@ static bool thread_is_still(pid_t process, pid_t thread)
 	struct thread_status status;
 
 	return world_examine(process, thread, &status) &&
-	       (status.state == 'S' || status.state == 't');
+	       (status.state == 'S' || status.state == 't' || status.state == 'T');
 }
 
 static bool process_is_still(pid_t process, pid_t caller)
