@@ -110,7 +110,8 @@ struct points points_record(struct tracee *tracee, enum stride stride)
 
 		bool is_syscall = step.syscall != NO_SYSCALL;
 		bool has_moved = is_syscall && view_follow();
-		bool has_written = view_has_changed() || has_moved;
+		bool has_written =
+			(is_syscall ? view_has_changed() : view_was_written()) || has_moved;
 
 		points.writes += has_written;
 		if (touches_file(step.syscall) || (has_written && stride != BY_SYSCALL)) {
@@ -130,6 +131,8 @@ struct points points_record(struct tracee *tracee, enum stride stride)
 		                     step.address == (uintptr_t)clock_gettime))
 			add(&points, point, false);
 	}
+	if (stride != BY_SYSCALL)
+		view_expect_no_change();
 	free(visits);
 	return points;
 }
@@ -147,7 +150,7 @@ struct point point_find(struct tracee *tracee, bool (*condition)(void))
 		       "the operation ended with the condition still false");
 		point.address = step.address;
 		point.visit = count_visit(visits, step.address);
-	} while (!view_has_changed() || !condition());
+	} while (!view_was_written() || !condition());
 	free(visits);
 	return point;
 }

@@ -91,6 +91,53 @@ static void *item(enum shm_section section, size_t index)
 	return table + extent_of(section)->offset + index * extent_of(section)->stride;
 }
 
+/* Brings that part of last_seen up to date, and says whether it was not. */
+static bool catch_up(const void *start, size_t length)
+{
+	char *seen = last_seen + ((const char *)start - table);
+
+	if (memcmp(start, seen, length) == 0)
+		return false;
+	memcpy(seen, start, length);
+	return true;
+}
+
+/* A cell is taken, and an event is counted, before either is written. */
+static bool catch_up_on(enum shm_section section)
+{
+	const struct shm_extent *extent = extent_of(section);
+	uint64_t count = extent->count, events = ((struct shm_header *)(void *)table)->events_head;
+	bool has_changed = false;
+
+	if (section == SECTION_EVENTS && events < count)
+		count = events;
+	if (section != SECTION_CELLS)
+		return section != SECTION_SUFFIXES &&
+		       catch_up(item(section, 0), count * extent->stride);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct shm_record *cell = item(section, i);
+
+		has_changed |= cell->state && catch_up(cell, extent->stride);
+	}
+	return has_changed;
+}
+
+bool view_was_written(void)
+{
+	bool has_changed = catch_up(table, sizeof(struct shm_header));
+
+	for (enum shm_section section = 0; section < SECTIONS_KNOWN; section++)
+		has_changed |= catch_up_on(section);
+	if (has_changed)
+		view_expect_no_change();
+	return has_changed;
+}
+
+void view_expect_no_change(void)
+{
+	EXPECT(!view_has_changed(), "a part of the table that is not in use was written");
+}
+
 void view_wake_keepers(void)
 {
 	view_follow();

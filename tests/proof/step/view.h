@@ -16,6 +16,13 @@ bool view_follow(void);
 /* Whether any byte has changed since the last call. */
 bool view_has_changed(void);
 
+/*
+ * The same, but quick enough for every instruction: it leaves out the unused cells and events,
+ * which are most of the file. The second call makes sure that this missed nothing.
+ */
+bool view_was_written(void);
+void view_expect_no_change(void);
+
 /* Takes its pages from every process, and puts back the bytes that view_has_changed() saw. */
 void view_unmap_everywhere(void);
 
