@@ -8,6 +8,7 @@ import asyncio
 import itertools
 from collections.abc import Awaitable, Callable
 
+import anyio
 import httpx
 
 import domlock.httpx
@@ -64,6 +65,7 @@ async def main() -> None:
         for number in numbers:
             await fetch(site, job.url(site, f"/page/{number}"))
 
+    await anyio.sleep(0)  # imports what httpx would in its first request, which takes a while
     await_start()
     await asyncio.gather(*(crawl(site) for _ in range(TASKS) for site in SERVER_OF))
 
