@@ -103,7 +103,7 @@ def wheel(work, wheel_build, bare):
 def git(source, builder):
     """Has the latest commit, without any change since."""
     assert builder.find("domlock") == []
-    run("git", "clone", "--bare", source, builder.path / "srv/domlock.git")
+    run("git", "clone", "--bare", "--no-local", source, builder.path / "srv/domlock.git")
     builder.run("""
         python3 -m venv /venv
         /venv/bin/pip install --no-index --find-links /usr/share/python-wheels \
