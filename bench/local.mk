@@ -53,7 +53,7 @@ bench_driver = cd '$(PWD)' && PYTHONPATH='$(abs_srcdir)/bench' \
 	exec $(PYTHON) -B -m driver --build '$(abs_builddir)'
 
 PHONY += bench bench-publish clean-bench
-bench: all $(bench_programs) $(bench_release)
+bench: all $(python_extension) $(bench_programs) $(bench_release)
 	@$(bench_driver) $(BENCH_FLAGS)
 bench-publish:
 	@$(bench_driver) --publish '$(abs_srcdir)/docs' $(BENCH_FLAGS)

@@ -27,6 +27,7 @@ static CDS_LIST_HEAD(live);
 static __typeof__(domlock_acquire_any) *library_acquire_any;
 static __typeof__(domlock_release) *library_release;
 
+static PyObject *python_encode;
 static PyObject *handle_name, *value_name;
 
 /* For None too: Py_RETURN_NONE in the headers of 3.12 omits a count that older Pythons need. */
@@ -87,15 +88,32 @@ static PyObject *claim_new(PyTypeObject *type, PyObject *arguments, PyObject *Py
 	return &claim->head;
 }
 
-static PyObject *claim_take(PyObject *self, PyObject *encoded)
+/* The target's data, as new bytes. A plain string is the usual one, and is spared the call. */
+static PyObject *encode_target(PyObject *target, unsigned *kind)
+{
+	if (PyUnicode_CheckExact(target)) {
+		*kind = DOMLOCK_SITE;
+		return PyUnicode_AsEncodedString(target, NULL, "surrogateescape");
+	}
+
+	PyObject *pair = PyObject_CallFunctionObjArgs(python_encode, target, NULL), *data;
+
+	data = pair && PyArg_ParseTuple(pair, "SI", &data, kind) ? new_reference(data) : NULL;
+	Py_XDECREF(pair);
+	return data;
+}
+
+static PyObject *claim_take(PyObject *self, PyObject *Py_UNUSED(none))
 {
 	struct claim *claim = as_claim(self);
-	PyObject *data;
 	unsigned kind;
 	domlock *dl;
+	PyObject *data = encode_target(claim->target, &kind);
 
-	if (!PyArg_ParseTuple(encoded, "SI", &data, &kind) || !read_handle(claim->member, &dl))
+	if (!data || !read_handle(claim->member, &dl)) {
+		Py_XDECREF(data);
 		return NULL;
+	}
 
 	struct domlock_target target = {PyBytes_AsString(data), (size_t)PyBytes_Size(data), kind};
 	struct domlock_request request = {.size = sizeof(request), .targets = &target, .count = 1};
@@ -103,6 +121,7 @@ static PyObject *claim_take(PyObject *self, PyObject *encoded)
 
 	if (is_granted)
 		cds_list_move(&claim->link, &live);
+	Py_DECREF(data);
 	return PyBool_FromLong(is_granted);
 }
 
@@ -120,7 +139,12 @@ static PyObject *claim_release(PyObject *self, PyObject *Py_UNUSED(none))
 
 	if (!read_handle(claim->member, &dl))
 		return NULL;
-	return PyLong_FromLong(library_release(dl, claim->result.permit));
+
+	int code = library_release(dl, claim->result.permit);
+
+	if (code == 0)
+		cds_list_del_init(&claim->link);
+	return PyLong_FromLong(code);
 }
 
 static PyObject *claim_forget(PyObject *self, PyObject *Py_UNUSED(none))
@@ -196,7 +220,7 @@ static PyObject *get_result(PyObject *self, void *Py_UNUSED(closure))
 }
 
 static PyMethodDef claim_methods[] = {
-	{"take", claim_take, METH_O, NULL},
+	{"take", claim_take, METH_NOARGS, NULL},
 	{"copy_result", claim_copy_result, METH_NOARGS, NULL},
 	{"release", claim_release, METH_NOARGS, NULL},
 	{"forget", claim_forget, METH_NOARGS, NULL},
@@ -240,11 +264,11 @@ static PyType_Spec claim_spec = {
 /* The type is to be had only from here, so no claim can call the library before it is known. */
 static PyObject *module_bind(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-	PyObject *acquire_any, *release;
+	PyObject *acquire_any, *release, *encode;
 
-	if (!PyArg_ParseTuple(arguments, "O!O!", &PyLong_Type, &acquire_any, &PyLong_Type,
-	                      &release))
+	if (!PyArg_UnpackTuple(arguments, "bind", 3, 3, &acquire_any, &release, &encode))
 		return NULL;
+	python_encode = new_reference(encode);
 	library_acquire_any = PyLong_AsVoidPtr(acquire_any);
 	library_release = PyLong_AsVoidPtr(release);
 	return PyErr_Occurred() ? NULL : PyType_FromSpec(&claim_spec);

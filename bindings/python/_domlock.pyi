@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from domlock._member import Membership
 from domlock._targets import Target
 
@@ -26,8 +28,8 @@ class QuickClaim:
 
     def __init__(self, member: Membership, target: Target, /) -> None: ...
 
-    def take(self, encoded: tuple[bytes, int], /) -> bool:
-        """Tries for the target as encode() gives it. Call it once."""
+    def take(self) -> bool:
+        """Tries for the target. Call it once."""
 
     def copy_result(self) -> bytes:
         """The whole struct domlock_result."""
@@ -37,8 +39,9 @@ class QuickClaim:
     def abandon(self) -> None: ...
 
 
-def bind(acquire_any: int, release: int, /) -> type[QuickClaim]:
-    """Takes the addresses of those two calls of the library."""
+def bind(acquire_any: int, release: int, encode: Callable[[Target], tuple[bytes, int]], /
+         ) -> type[QuickClaim]:
+    """Takes the addresses of those two calls of the library, and the package's encode()."""
 
 
 def abandon_all(member: Membership, /) -> None:

@@ -48,6 +48,15 @@ def test_it_tells_what_was_granted_after_its_release_too(ours):
     assert repr(permit) == "<domlock.Permit for Raw(key='db')>"
 
 
+@pytest.mark.parametrize("site", ["bücher.example", "https://a.example/\udcff"])
+@pytest.mark.parametrize("kind", [str, type("Subclass", (str,), {})])
+def test_text_is_encoded_as_for_any_other_call(ours, kind, site):
+    with ours.acquire(kind(site)):
+        assert holders(ours, site) == ["ours"]
+    with pytest.raises(UnicodeEncodeError):
+        ours.acquire(kind("\ud800"))
+
+
 def test_a_revocation_is_news_to_its_holder_and_to_the_next(ours, domlockctl):
     with pytest.raises(domlock.Stale), ours.acquire(SITE) as permit:
         domlockctl("revoke", SITE)

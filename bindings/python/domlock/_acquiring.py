@@ -13,7 +13,7 @@ from ._convert import Priority, to_tuple
 from ._member import Membership
 from ._permit import Permit
 from ._request import make_request
-from ._targets import IPAddress, Target, encode
+from ._targets import IPAddress, Target
 
 _Addresses = Optional[Iterable[Optional[IPAddress]]]
 _SECONDS = int, float
@@ -49,7 +49,7 @@ class Acquiring:
                 and (timeout is None or type(timeout) in _SECONDS and timeout >= 0)):
             quick = member.extension.claim(member, target)
             try:
-                if quick.take(encode(target)):
+                if quick.take():
                     return Permit(quick)
             except BaseException:
                 quick.abandon()

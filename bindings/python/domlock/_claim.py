@@ -127,9 +127,11 @@ class Claim:
         self._wake = None
 
     def release(self) -> int:
-        """Returns the library's code. The claim stays on record."""
+        """Returns the library's code. The claim stays on record unless that is 0."""
         member = self.member
         code: int = member.quick_release(member.handle_or_none, c_uint64(self.result.permit))
+        if code == 0:
+            _live.pop(self._number, None)
         return code
 
     def abandon(self) -> None:

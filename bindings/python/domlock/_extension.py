@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _library
+from ._targets import encode
 
 if TYPE_CHECKING:
     from _domlock import QuickClaim
@@ -34,7 +35,7 @@ def load() -> Extension | None:
         return None
     os.register_at_fork(after_in_child=_domlock.forget_all)
     lib = _library.load()
-    claim = _domlock.bind(_address(lib.domlock_acquire_any), _address(lib.domlock_release))
+    claim = _domlock.bind(_address(lib.domlock_acquire_any), _address(lib.domlock_release), encode)
     return Extension(claim, _domlock.abandon_all)
 
 

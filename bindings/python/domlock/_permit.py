@@ -112,16 +112,16 @@ class Permit:
 
     def release(self, *, pause: float = 0) -> None:
         """Gives it back. `pause` holds everyone off its first target, with no grant between."""
-        self._id()  # raises if it is not held
-        self._give_back(to_ns(pause, "pause") if pause else 0)
+        claim, permit = self._claim, self._id()
+        if pause:
+            pause_ns, member = to_ns(pause, "pause"), claim.member
+            self._after_release(
+                member.lib.domlock_release_and_pause(member.handle, permit, pause_ns))
+        elif code := claim.release():
+            self._after_release(code)
 
-    def _give_back(self, pause_ns: int = 0) -> None:
+    def _after_release(self, code: int) -> None:
         claim = self._claim
-        if pause_ns:
-            code = claim.member.lib.domlock_release_and_pause(
-                claim.member.handle, claim.result.permit, pause_ns)
-        else:
-            code = claim.release()
         if code in _RELEASED:
             claim.forget()
         if code < 0:
@@ -139,13 +139,13 @@ class Permit:
     def __exit__(self, raised: type[BaseException] | None, _error: object = None,
                  _traceback: object = None) -> None:
         """Raises Stale if the permit expired or was revoked under a block that ended well."""
-        if not self._claim.live:
-            return
-        try:
-            self._give_back()
-        except (_errors.Stale, _errors.Closed):
-            if not raised and not self._claim.member.closing:
-                raise
+        claim = self._claim
+        if claim.live and (code := claim.release()):
+            try:
+                self._after_release(code)
+            except (_errors.Stale, _errors.Closed):
+                if not raised and not claim.member.closing:
+                    raise
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a permit cannot be copied or sent to another process")
