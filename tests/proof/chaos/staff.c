@@ -126,7 +126,8 @@ void run_auditor(struct post *post, struct dice dice)
 	EXPECT(domlock_open(NULL, &options, &dl), 0);
 	for (;; post->steps[0]++) {
 		inspect(dl);
-		if (plan_is_extended() && roll(&dice, 128) == 0)
+		/* Seldom, as it is slow, but every run must have one. */
+		if (plan_is_extended() && (roll(&dice, 128) == 0 || !witness->sights[SAW_RESTORE]))
 			inspect_labels_and_a_copy(dl);
 		EXPECT(domlock_get_stats(dl, &after), 0);
 		judge_counters(&before, &after);

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 CHAOS = "limits_hold_and_nothing_is_lost_under_kills_stops_and_rule_changes"
 # The witness may see a key that is not really held in any of these ways first.
-NOT_HELD = "a live holder lost its permit|and a limit of|had the token"
-# A key that is not even asked loses its quota and its pauses too.
-NOT_ASKED = "and a limit of|had the token|quota of|granted during a pause"
+NOT_HELD = "a live holder lost its permit|and a limit of|had the token|cut a gap short"
+# A key that is not even asked loses its quota, its pacing and its pauses too.
+NOT_ASKED = ("and a limit of|had the token|quota of|granted during a pause|"
+             "cut a gap short|under an interval of")
 
 
 class Fault(NamedTuple):
