@@ -100,10 +100,12 @@ static int join(domlock *dl, const char *label)
 
 static int handle_open(domlock *dl, const char *name, const struct domlock_options *options)
 {
+	static _Atomic uint64_t opened;
 	struct table *table = &dl->limiter.table;
 	const struct shm_constants *constants = &table->constants;
 	int error = file_init(&table->file, name);
 
+	dl->serial = atomic_fetch_add(&opened, 1) + 1;
 	dl->priority = options->priority ? options->priority : DOMLOCK_PRIORITY_NORMAL;
 	wait_state_init(&dl->waits, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);

@@ -24,6 +24,16 @@ static int64_t rank_of(const struct shm_place *place)
 	return (int64_t)(atomic_load(&place->rank) & BITS(TAG_SHIFT));
 }
 
+/* When the first of its waiters came. */
+static int64_t since_of(const struct table *table, const struct shm_place *place, uint32_t member,
+                        int64_t rank)
+{
+	return member_is_first_edition(table, member)
+	               ? rank
+	               : rank + LINE_HEAD_START -
+	                         (atomic_load(&place->notes) >> LAG_SHIFT) * LAG_UNIT;
+}
+
 static bool is_within(int64_t rank, const struct line_iter *iter, int64_t last_rank)
 {
 	return rank <= last_rank && rank >= iter->first_rank;
@@ -87,15 +97,13 @@ static int read_place(const struct line_iter *iter, const shm_word *word, int64_
 	uint32_t member = record_owner(record.state);
 
 	/* The rank first, since the member's slot is one more miss in the cache. */
-	out->rank = out->since = rank_of(place);
+	out->rank = rank_of(place);
 	if (is_within(out->rank, iter, last_rank) && member_is_alive(table, member)) {
 		out->member = member;
 		out->index = record.index;
 		out->waiting = atomic_load(&place->waiting);
 		out->heartbeat = member_heartbeat(table, member);
-		if (!member_is_first_edition(table, member))
-			out->since += LINE_HEAD_START -
-			              (atomic_load(&place->notes) >> LAG_SHIFT) * LAG_UNIT;
+		out->since = since_of(table, place, member, out->rank);
 	}
 	return atomic_load(word) == value ? 0 : RETRY;
 }
@@ -117,7 +125,7 @@ bool line_next(struct line_iter *iter, int64_t last_rank, struct place *out)
 	return false;
 }
 
-bool line_first_quickly(struct line_iter iter, struct place *out)
+HOT bool line_first_quickly(struct line_iter iter, struct place *out)
 {
 	struct line_iter first = iter;
 	struct record_ref record;
@@ -146,12 +154,31 @@ int line_check_waiter(const struct table *table, const struct entry_ref *ref, in
 	return iter.words.result;
 }
 
-int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
-                        enum domlock_priority priority, int64_t *now, struct place *out)
+/* Whether the records show, with no word followed, that every waiter may still be passed. */
+static bool is_all_within_grace(struct line_iter iter, int64_t now)
+{
+	const struct table *table = iter.words.table;
+	struct record_ref record;
+
+	while (next_claim(&iter, NEVER, &record)) {
+		const struct shm_place *place = place_of(&record);
+		uint32_t member = record_owner(record.state);
+
+		if (member >= table->member_count ||
+		    now - since_of(table, place, member, rank_of(place)) >= LINE_GRACE)
+			return false;
+	}
+	return iter.end;
+}
+
+HOT int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
+                            enum domlock_priority priority, int64_t *now, struct place *out)
 {
 	struct line_iter iter = line_begin(table, ref);
 	int64_t rank = line_rank(table_now_once(table, now), priority);
 
+	if (is_all_within_grace(iter, *now))
+		return 0;
 	while (line_next(&iter, rank, out))
 		if (place_holds_up_newcomer(out, priority, *now))
 			return -EAGAIN;
