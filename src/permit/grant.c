@@ -347,7 +347,10 @@ static int attempt(struct limiter *limiter, const struct key *key, struct policy
 	}
 	if ((result = entry_get(limiter, policy_name(policy, key), NULL, &ref)))
 		return result;
-	if ((policy->is_plain || settings_are_plain(&policy->settings)) && entry_is_blank(&ref)) {
+	if ((policy->is_plain || settings_are_plain(&policy->settings)) &&
+	    entry_is_blank_but_for_line(&ref) &&
+	    (!line_may_have_places(&ref) ||
+	     (!terms->caller.waiting && line_is_within_grace(&limiter->table, ref)))) {
 		struct part part = {.key = key, .policy = policy};
 
 		opening_of_blank(&ref, &part.opening);

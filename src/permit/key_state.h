@@ -9,6 +9,7 @@
 
 #include "permit/array.h"
 #include "permit/lessons.h"
+#include "permit/line.h"
 #include "rules/ruleset.h"
 #include "table/member.h"
 
@@ -62,17 +63,23 @@ static inline bool delay_keeps_key(const struct entry_ref *ref, const struct key
 	return state->delay_ns && shape_kind(ref->identity) != KIND_HOST;
 }
 
-/* Whether nobody holds or waits and no time is on record, so there is no state to read. */
-static inline bool entry_is_blank(const struct entry_ref *ref)
+/* Whether nobody holds a permit and no time is on record, so only the line is left to read. */
+static inline bool entry_is_blank_but_for_line(const struct entry_ref *ref)
 {
 	uint64_t vacant = word_vacant(ref->identity), difference = 0;
 
-	if (control_detail(ref->control) || entry_has_hint(ref, HINTS_OF_ANNEX))
+	if (array_blocks(ref, ARRAY_PERMITS) || entry_has_hint(ref, HINTS_OF_ANNEX))
 		return false;
 #pragma GCC unroll 7
 	for (int i = 0; i < ENTRY_WORDS; i++)
-		difference |= atomic_load(&ref->entry->words[i]) ^ vacant;
+		if (i != WORD_LINE)
+			difference |= atomic_load(&ref->entry->words[i]) ^ vacant;
 	return !difference;
+}
+
+static inline bool entry_is_blank(const struct entry_ref *ref)
+{
+	return entry_is_blank_but_for_line(ref) && !line_may_have_places(ref);
 }
 
 #endif

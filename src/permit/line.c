@@ -24,14 +24,10 @@ static int64_t rank_of(const struct shm_place *place)
 	return (int64_t)(atomic_load(&place->rank) & BITS(TAG_SHIFT));
 }
 
-/* When the first of its waiters came. */
 static int64_t since_of(const struct table *table, const struct shm_place *place, uint32_t member,
                         int64_t rank)
 {
-	return member_is_first_edition(table, member)
-	               ? rank
-	               : rank + LINE_HEAD_START -
-	                         (atomic_load(&place->notes) >> LAG_SHIFT) * LAG_UNIT;
+	return member_is_first_edition(table, member) ? rank : place_since(place, rank);
 }
 
 static bool is_within(int64_t rank, const struct line_iter *iter, int64_t last_rank)
@@ -154,31 +150,30 @@ int line_check_waiter(const struct table *table, const struct entry_ref *ref, in
 	return iter.words.result;
 }
 
-/* Whether the records show, with no word followed, that every waiter may still be passed. */
-static bool is_all_within_grace(struct line_iter iter, int64_t now)
+HOT bool line_is_within_grace(const struct table *table, struct entry_ref ref)
 {
-	const struct table *table = iter.words.table;
+	struct line_iter iter = line_begin(table, &ref);
 	struct record_ref record;
+	int64_t now = 0;
 
 	while (next_claim(&iter, NEVER, &record)) {
 		const struct shm_place *place = place_of(&record);
 		uint32_t member = record_owner(record.state);
 
 		if (member >= table->member_count ||
-		    now - since_of(table, place, member, rank_of(place)) >= LINE_GRACE)
+		    since_of(table, place, member, rank_of(place)) <=
+		            table_now_once(table, &now) - LINE_GRACE)
 			return false;
 	}
-	return iter.end;
+	return iter.end != 0; /* or else the records were not scanned */
 }
 
-HOT int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
-                            enum domlock_priority priority, int64_t *now, struct place *out)
+int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
+                        enum domlock_priority priority, int64_t *now, struct place *out)
 {
 	struct line_iter iter = line_begin(table, ref);
 	int64_t rank = line_rank(table_now_once(table, now), priority);
 
-	if (is_all_within_grace(iter, *now))
-		return 0;
 	while (line_next(&iter, rank, out))
 		if (place_holds_up_newcomer(out, priority, *now))
 			return -EAGAIN;

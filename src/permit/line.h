@@ -70,6 +70,12 @@ static inline struct shm_place *place_of(const struct record_ref *place)
 	return (struct shm_place *)(void *)place->shm;
 }
 
+/* When the first of its waiters came, unless its member is of the first edition. */
+static inline int64_t place_since(const struct shm_place *place, int64_t rank)
+{
+	return rank + LINE_HEAD_START - (atomic_load(&place->notes) >> LAG_SHIFT) * LAG_UNIT;
+}
+
 struct line_iter line_begin(const struct table *table, const struct entry_ref *ref);
 
 /* The next live member's place, of those up to `last_rank`. False: see iter->words.result. */
@@ -89,6 +95,12 @@ int line_check_waiter(const struct table *table, const struct entry_ref *ref, in
                       int64_t *now, struct place *out);
 int line_check_newcomer(const struct table *table, const struct entry_ref *ref,
                         enum domlock_priority priority, int64_t *now, struct place *out);
+
+/*
+ * Whether any newcomer may pass all who wait, as the records alone show. False tells nothing, and
+ * leaves the matter to line_check_newcomer().
+ */
+bool line_is_within_grace(const struct table *table, struct entry_ref ref);
 
 /* Whether a running member of the first edition has several waiters there. It only samples. */
 bool line_has_first_edition_backlog(const struct table *table, const struct entry_ref *ref,

@@ -36,7 +36,7 @@ static bool mark_and_ring(const struct table *table, uint32_t member, uint32_t i
  * the dozer's heartbeat to the next ringer.
  */
 static bool ring(const struct table *table, const struct shm_entry *entry,
-                 const struct place *place, int64_t now)
+                 const struct place *place, int64_t *now)
 {
 	shm_word *heartbeat = &table->members[place->member].heartbeat;
 	uint64_t before = atomic_load(heartbeat);
@@ -48,7 +48,8 @@ static bool ring(const struct table *table, const struct shm_entry *entry,
 	if (!(before & HEARTBEAT_DOZING))
 		return true;
 
-	bool has_run = !shm_swap(heartbeat, before, has_woken ? (uint64_t)now : 0);
+	bool has_run =
+		!shm_swap(heartbeat, before, has_woken ? (uint64_t)table_now_once(table, now) : 0);
 
 	return has_woken || has_run;
 }
@@ -61,7 +62,9 @@ struct front {
 
 static bool is_fresh(const struct table *table, const struct place *place, int64_t *now)
 {
-	return table_now_once(table, now) - place->heartbeat <= FRESH;
+	/* The coarse clock is behind by far less than this margin. */
+	return (!*now && table_coarse_now(table) - place->heartbeat <= FRESH / 2) ||
+	       table_now_once(table, now) - place->heartbeat <= FRESH;
 }
 
 static struct front find_front(struct line_iter iter, int64_t *now)
@@ -81,8 +84,8 @@ static struct front find_front(struct line_iter iter, int64_t *now)
 	return (struct front){fresh, first_stale < fresh.rank};
 }
 
-void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t from,
-                     uint32_t except)
+HOT void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t from,
+                         uint32_t except)
 {
 	struct entry_ref ref = entry_read(entry);
 	struct line_iter rest = line_begin(table, &ref);
@@ -97,9 +100,9 @@ void line_ring_front(const struct table *table, struct shm_entry *entry, int64_t
 
 		while (front.has_stale && line_next(&iter, fresh->rank - 1, &stale))
 			if (stale.rank >= from && stale.member != except)
-				ring(table, entry, &stale, now);
+				ring(table, entry, &stale, &now);
 		if (fresh->rank == NEVER || fresh->rank < from || fresh->member == except ||
-		    ring(table, entry, fresh, now))
+		    ring(table, entry, fresh, &now))
 			return;
 		rest.first_rank = fresh->rank;
 	}

@@ -11,6 +11,11 @@ enum { CHAINS_LEAST = 64 };
 /* A member with no more queues than this may doze, and may take the table's spare places. */
 enum { FEW_QUEUES = 16 };
 
+/* A run is this many grants or more, each in far less time than it takes to wake a thread. */
+enum { RUN_GRANTS_LEAST = 16 };
+#define RUN_GRANT_SPAN (4 * MICROSECOND)
+#define HOLD_BACK_SPAN (200 * MICROSECOND)
+
 void queues_init(struct queues *queues, struct limiter *limiter)
 {
 	queues->limiter = limiter;
@@ -225,10 +230,13 @@ int queues_stand(struct queues *queues, struct queue *queue)
 	int error = place_stand(queues->limiter, &queue->name, standing, &queue->place);
 
 	queues->places_freed += error != 0;
-	if (!error)
-		cds_list_add_tail(&queue->bucket_link,
-		                  &queues->buckets[line_bucket(table, queue->place.entry)]);
-	return error == -ENOSPC ? 0 : error;
+	if (error)
+		return error == -ENOSPC ? 0 : error;
+	cds_list_add_tail(&queue->bucket_link,
+	                  &queues->buckets[line_bucket(table, queue->place.entry)]);
+	queue->grants = atomic_load(&queue->place.entry->grants);
+	queue->grants_at = standing.since;
+	return 0;
 }
 
 /* Our place keeps its entry from being recycled, so the name there is the queue's. */
@@ -246,13 +254,45 @@ static void note_ring(const struct record_ref *place, void *context)
 		agenda_make_due(&queues->agenda, &queue->task);
 }
 
-bool queues_take_rings(struct queues *queues)
+/*
+ * While a newcomer takes a key's only permit again and again, a keeper that tried at each ring
+ * would cost it a system call at each release, and win at a moment that the scheduler chose. So
+ * the keeper leaves its mark set, which stops the rings, for as long as the run goes on and the
+ * newcomer may pass. That gives each member a like share. Returns when to look again, or NEVER.
+ */
+static int64_t hold_back_until(struct queue *queue, int64_t now)
+{
+	const struct own_place *place = &queue->place;
+
+	if (!place->entry || !(atomic_load(&place_of(&place->record)->notes) & PLACE_RUNG) ||
+	    atomic_load(&place->entry->last_limit) != 1)
+		return NEVER;
+
+	uint32_t grants = atomic_load(&place->entry->grants) - queue->grants;
+	bool is_run =
+		grants >= RUN_GRANTS_LEAST && now - queue->grants_at <= grants * RUN_GRANT_SPAN;
+	int64_t passable_until =
+		place_since(place_of(&place->record), place->shown.rank) + LINE_GRACE;
+
+	queue->grants += grants;
+	queue->grants_at = now;
+	return is_run && now < passable_until ? earlier(now + HOLD_BACK_SPAN, passable_until)
+	                                      : NEVER;
+}
+
+bool queues_take_rings(struct queues *queues, int64_t now)
 {
 	const struct table *table = &queues->limiter->table;
 	uint64_t lines = atomic_exchange(&table->me->rung, 0);
 	struct queue *queue;
 
-	rings_take(table, note_ring, queues);
+	/* With several queues, one mark left set would keep back the others' rings too. */
+	queues->rings_left_until = NEVER;
+	if (queues->agenda.count == 1)
+		queues->rings_left_until = hold_back_until(
+			cds_list_first_entry(&queues->agenda.all, struct queue, task.link), now);
+	if (queues->rings_left_until == NEVER)
+		rings_take(table, note_ring, queues);
 	if (lines == ALL_LINES)
 		return true;
 	/* A member of the first edition rings whole buckets. */

@@ -17,6 +17,9 @@ struct queue {
 	struct own_place place; /* without one it still waits, but nobody rings it or gives way */
 	struct cds_list_head bucket_link;
 	struct task task;
+	/* Its entry's count of grants, and when that was read; see hold_back_until(). */
+	uint32_t grants;
+	int64_t grants_at;
 	/* What its latest try found. */
 	bool may_doze;    /* it is far back in a crowded line */
 	bool lacks_entry; /* for its key, or for a block */
@@ -42,7 +45,8 @@ struct queues {
 	bool lacks_places;
 	size_t places_freed;
 	bool is_dozing;
-	int64_t heartbeat; /* as last shown; 0 if there were no queues then */
+	int64_t rings_left_until; /* by the latest queues_take_rings(); NEVER if it took them all */
+	int64_t heartbeat;        /* as last shown; 0 if there were no queues then */
 };
 
 void queues_init(struct queues *queues, struct limiter *limiter);
@@ -73,8 +77,11 @@ void queues_note_grant(struct queues *queues, const struct request *request,
 /* Gives the queue a place if it has none and there is room. Look at the permits afterwards. */
 int queues_stand(struct queues *queues, struct queue *queue);
 
-/* Makes due the queues that were rung. True if all lines were, which this leaves to the caller. */
-bool queues_take_rings(struct queues *queues);
+/*
+ * Makes due the queues that were rung. True if all lines were, which this leaves to the caller.
+ * Call it again by queues->rings_left_until.
+ */
+bool queues_take_rings(struct queues *queues, int64_t now);
 
 /* Shows that the member is running, if it has queues. */
 void queues_show_heartbeat(struct queues *queues, int64_t now);

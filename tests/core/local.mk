@@ -25,6 +25,7 @@ core_tests = \
 	tests/core/test_reboots \
 	tests/core/test_recycling \
 	tests/core/test_regrouping \
+	tests/core/test_repeats \
 	tests/core/test_restoring \
 	tests/core/test_room \
 	tests/core/test_saving \
@@ -71,6 +72,8 @@ tests_core_test_recycling_CPPFLAGS = $(test_cppflags)
 tests_core_test_recycling_LDADD = $(fake_clock_libs)
 tests_core_test_regrouping_CPPFLAGS = $(test_cppflags)
 tests_core_test_regrouping_LDADD = $(fake_clock_libs)
+tests_core_test_repeats_CPPFLAGS = $(test_cppflags)
+tests_core_test_repeats_LDADD = $(fake_clock_libs)
 tests_core_test_restoring_CPPFLAGS = $(test_cppflags)
 tests_core_test_restoring_LDADD = $(fake_clock_libs)
 tests_core_test_room_CPPFLAGS = $(test_cppflags)
