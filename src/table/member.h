@@ -11,12 +11,15 @@
 enum { MEMBER_SET_WORDS = MEMBERS_MAX / 64 };
 
 struct member_set {
+	uint32_t words; /* the rest are zero; in most tables the first is the only one in use */
 	uint64_t bits[MEMBER_SET_WORDS];
 };
 
 static inline void member_set_add(struct member_set *set, uint32_t member)
 {
 	set->bits[member / 64] |= UINT64_C(1) << member % 64;
+	if (member / 64 >= set->words)
+		set->words = member / 64 + 1;
 }
 
 static inline void member_set_remove(struct member_set *set, uint32_t member)
@@ -27,7 +30,7 @@ static inline void member_set_remove(struct member_set *set, uint32_t member)
 /* The first of the set from `member` on, or MEMBERS_MAX. */
 static inline uint32_t member_set_next(const struct member_set *set, uint32_t member)
 {
-	for (; member < MEMBERS_MAX; member = (member / 64 + 1) * 64) {
+	for (; member / 64 < set->words; member = (member / 64 + 1) * 64) {
 		uint64_t rest = set->bits[member / 64] >> member % 64;
 
 		if (rest)

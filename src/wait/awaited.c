@@ -11,7 +11,7 @@ bool awaited_has_grown(const struct awaited *awaited)
 {
 	uint64_t unarmed = 0;
 
-	for (size_t i = 0; i < MEMBER_SET_WORDS; i++)
+	for (size_t i = 0; i < awaited->named.words; i++)
 		unarmed |= awaited->named.bits[i] & ~awaited->armed.bits[i];
 	return unarmed;
 }
@@ -24,8 +24,10 @@ void awaited_prune(struct awaited *awaited)
 
 static void merge(struct awaited *awaited)
 {
-	for (size_t i = 0; i < MEMBER_SET_WORDS; i++)
+	for (size_t i = 0; i < awaited->named.words; i++)
 		awaited->armed.bits[i] |= awaited->named.bits[i];
+	if (awaited->armed.words < awaited->named.words)
+		awaited->armed.words = awaited->named.words;
 }
 
 bool awaited_notice_deaths(struct awaited *awaited, struct table *table)

@@ -66,10 +66,16 @@ static int64_t lane_rank(const struct turns *turns, enum domlock_priority priori
 static enum domlock_priority first_lane(const struct turns *turns, const struct request *extra)
 {
 	enum domlock_priority best = DOMLOCK_PRIORITY_LOW;
+	int64_t least = NEVER;
 
-	FOR_EACH_PRIORITY (priority)
-		if (lane_rank(turns, priority, extra) <= lane_rank(turns, best, extra))
+	FOR_EACH_PRIORITY (priority) {
+		int64_t rank = lane_rank(turns, priority, extra);
+
+		if (rank <= least) {
+			least = rank;
 			best = priority;
+		}
+	}
 	return best;
 }
 
@@ -94,6 +100,8 @@ static int64_t rank_among_members(const struct turns *turns, enum domlock_priori
 {
 	int64_t rank = lane_rank(turns, priority, extra);
 
+	if (rank == NEVER)
+		return NEVER;
 	FOR_EACH_PRIORITY (served) {
 		int64_t served_at = SERVED_AT(turns, served);
 
