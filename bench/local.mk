@@ -44,7 +44,7 @@ bench_release = bench/release/libdomlock.so.0
 $(bench_release): tests/compat/build-release.sh tests/compat/local.mk
 	+$(AM_V_GEN)commit=$(lastword $(releases)); \
 	if git -C $(srcdir) cat-file -e $$commit 2>/dev/null; then \
-		$(srcdir)/tests/compat/build-release.sh --library $$commit $(@D) \
+		$(srcdir)/tests/compat/build-release.sh --peer $$commit $(@D) \
 			CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)'; \
 	fi
 

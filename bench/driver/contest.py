@@ -71,6 +71,11 @@ class Progress:
 Part = Callable[[Rig, Pace, Progress], Outcomes]
 
 
+def release_variables(rig: Rig) -> dict[str, str]:
+    """With these, the release's own programs find its library, and not today's."""
+    return {"LD_LIBRARY_PATH": str(rig.release.parent), "DOMLOCK_LIBRARY": str(rig.release)}
+
+
 @dataclass(frozen=True)
 class Contestant:
     """A probe. In `options`, the words URLS and DOMLOCKCTL stand for those files."""
@@ -84,10 +89,11 @@ class Contestant:
     on_release: bool = False  # it runs on the latest release's library, and not on today's
 
     def variables(self, rig: Rig) -> dict[str, str]:
-        return {"LD_PRELOAD": str(rig.release)} if self.on_release else {}
+        return {"LD_PRELOAD": str(rig.release), **release_variables(rig)} if self.on_release else {}
 
     def command(self, rig: Rig, pace: Pace, directory: Path) -> list[object]:
-        files = {"URLS": rig.urls, "DOMLOCKCTL": rig.domlockctl}
+        domlockctl = rig.release.with_name("domlockctl") if self.on_release else rig.domlockctl
+        files = {"URLS": rig.urls, "DOMLOCKCTL": domlockctl}
         options = [files.get(word, word) for word in shlex.split(self.options)]
         if "flock" in options:
             need("flock", "util-linux")

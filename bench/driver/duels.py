@@ -11,10 +11,10 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from .contest import Outcomes, Pace, Progress, noting_trouble
+from .contest import Outcomes, Pace, Progress, noting_trouble, release_variables
 from .programs import output_of
 from .results import Outcome, Skipped
-from .rig import SOURCE, Rig
+from .rig import JAVA, SOURCE, Rig
 
 ROUND_SECONDS = 0.3
 BINDING_ROUNDS = 7
@@ -43,12 +43,21 @@ def binding(
     return {name: Outcome(rounds=[{"ns": ns} for ns in times]) for name, times in sides.items()}
 
 
+def released(rig: Rig, pace: Pace, program: Sequence[object]) -> Outcome:
+    """The release's own such program, on its own binding and library."""
+    return binding(rig, pace, program, release_variables(rig))["domlock"]
+
+
 def java(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
     outcomes: Outcomes = {}
     progress.show("both sides")
     with noting_trouble(outcomes, "domlock", "java-semaphores"):
         jar = rig.built("bindings/java/domlock.jar", "default-jdk-headless")
         outcomes = binding(rig, pace, [*rig.java_with(jar, "BindingBench.java"), "BindingBench"])
+        with noting_trouble(outcomes, "domlock-release"):
+            tree = rig.release.with_name("tree")
+            outcomes["domlock-release"] = released(rig, pace, [
+                *JAVA, "-cp", tree / "bindings/java/domlock.jar", tree / "bench/BindingBench.java"])
     return outcomes
 
 
@@ -59,6 +68,10 @@ def python(rig: Rig, pace: Pace, progress: Progress) -> Outcomes:
         need_module("redis", "redis-py", "python3-redis")
         outcomes = binding(rig, pace, [
             sys.executable, "-B", SOURCE / "bench" / "bindings.py", "--redis-socket", rig.redis])
+        with noting_trouble(outcomes, "domlock-release"):
+            outcomes["domlock-release"] = released(rig, pace, [
+                sys.executable, "-B", rig.release.with_name("tree") / "bench/bindings.py",
+                "--redis-socket", rig.redis])
     return outcomes
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What is measured, how often and for how long. The whole must stay under nine minutes."""
+"""What is measured, how often and for how long."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ PEERS = {
     "redis": "Redis",
     "curator": "ZooKeeper, Curator",
 }
-FIELD = "domlock posix mutex flock sysv redis"
 GREEDY = "--processes 4 --limit 4"  # a permit each, so that only the pacing holds them back
 KEEPER_PERIOD = 0.9  # seconds; a round this long has one of a keeper's periodic checks in it
 
@@ -40,10 +39,16 @@ def each(
     return [Contestant(peer, scenario, peer, rounds, seconds, options) for peer in peers.split()]
 
 
+def and_release(today: Contestant) -> list[Contestant]:
+    return [today, replace(today, name=f"{today.name}-release", on_release=True)]
+
+
 def kills(rounds: int, options: str = "") -> Part:
     """The seconds are when to give up. Slow peers get few rounds."""
+    today = ours("domlock", "kill", rounds, 2, options)
     return contest(
-        *each("domlock sysv mutex flock", "kill", rounds, 2, options),
+        *([today] if options else and_release(today)),
+        *each("sysv mutex flock", "kill", rounds, 2, options),
         *each("posix", "kill", 1, 2, options),
         *each("redis", "kill", 2, 2, options),
         *each("curator", "kill", 1, 10, options),
@@ -67,8 +72,7 @@ def beside_release(name: str, peer: str, options: str = "") -> list[Contestant]:
     """The release goes between the two that are compared with it."""
     today = brief_pairs(name, peer, options)
     return [
-        today,
-        replace(today, name=f"{name}-release", on_release=True),
+        *and_release(today),
         replace(today, name=f"{name}-mixed", options=f"{today.options} {FOR_OTHER_KEYS}"),
     ]
 
@@ -81,44 +85,55 @@ PARTS: dict[str, Part] = {
         ours("shard", "shard", 3, 0.15, "--urls URLS"),
     ),
     "keys": contest(
-        ours("100k", "pairs", 5, 0.2, "--keys 100000 --room 100000 --held"),
-        ours("1m", "pairs", 5, 0.3, "--keys 1000000 --room 1000000 --held"),
+        ours("100k", "pairs", 15, 0.1, "--keys 100000 --room 100000 --held"),
+        *and_release(ours("1m", "pairs", 15, 0.1, "--keys 1000000 --room 1000000 --held")),
         ours("1m-idle", "pairs", 3, 0.3, "--keys 1000000 --room 1000000"),
     ),
-    "churn": contest(ours("domlock", "churn", 3, 1, "--keys 100000")),
+    "churn": contest(*and_release(ours("domlock", "churn", 3, 1, "--keys 100000"))),
     "rules": heats(6, contest(
         ours("10", "pairs", 8, 0.02, "--pinned --keys 10000 --rules 10"),
         ours("10k", "pairs", 8, 0.02, "--pinned --keys 10000 --rules 10000"),
     )),
+    "scattered": heats(6, contest(
+        *and_release(ours("names", "pairs", 8, 0.02, "--pinned --keys 100000")),
+        *and_release(ours("urls", "pairs", 8, 0.02, "--pinned --urls URLS")),
+        *and_release(ours("rules", "pairs", 8, 0.02, "--pinned --keys 10000 --rules 10000")),
+    )),
     "stragglers": contest(
-        ours("one", "pairs", 7, 0.1, "--stragglers 1"),
-        ours("10k", "pairs", 7, 0.1, "--stragglers 10000"),
-        ours("100k", "pairs", 7, 0.1, "--stragglers 100000"),
+        *and_release(ours("one", "pairs", 25, 0.03, "--stragglers 1")),
+        ours("10k", "pairs", 25, 0.03, "--stragglers 10000"),
+        ours("100k", "pairs", 25, 0.03, "--stragglers 100000"),
     ),
     "two": contest(
-        ours("one", "crowd", 7, 0.2),
-        ours("two", "crowd", 7, 0.2, "--processes 2 --keys 2"),
+        ours("apart", "crowd", 45, 0.06, "--processes 2 --keys 2 --apart"),
+        ours("one", "crowd", 45, 0.06),
+        *and_release(ours("two", "crowd", 45, 0.06, "--processes 2 --keys 2")),
     ),
     "open": contest(
-        ours("default", "open", 5, 0.1),
+        *and_release(ours("default", "open", 25, 0.03)),
         ours("1m", "open", 5, 0.1, "--room 1000000"),
     ),
     "run": contest(
-        ours("domlock", "command", 7, 0.15, "-- DOMLOCKCTL run example.com -- true"),
-        ours("flock", "command", 7, 0.15, "-- flock file true"),
+        ours("flock", "command", 25, 0.05, "-- flock file true"),
+        *and_release(ours("domlock", "command", 25, 0.05, "-- DOMLOCKCTL run example.com -- true")),
     ),
-    "status": contest(ours("domlock", "status", 5, 0.2, "--keys 100000 -- DOMLOCKCTL status")),
+    "status": contest(
+        *and_release(ours("domlock", "status", 15, 0.1, "--keys 100000 -- DOMLOCKCTL status"))),
     "waiters": contest(
-        ours("one-key", "waiters", 3, 1, "--processes 10"),
-        ours("1000-keys", "waiters", 3, 1, "--processes 10 --keys 1000"),
+        *and_release(ours("one-key", "waiters", 7, 1.8, "--processes 10")),
+        *and_release(ours("1000-keys", "waiters", 7, 1.8, "--processes 10 --keys 1000")),
     ),
     "idle": contest(ours("domlock", "idle", 1, 5)),
     "crawl": contest(ours("domlock", "crawl", 3, 1.5, "--processes 4 --keys 100")),
-    "timers": contest(*sized("{0}", "timers", 3, KEEPER_PERIOD, "--keys {0}", 160, 16000, 160000)),
-    "releases": contest(
-        *sized("{0}", "releases", 3, KEEPER_PERIOD, "--keys {0}", 160, 16000, 160000)),
+    **{
+        scenario: contest(
+            *and_release(ours("160", scenario, 7, KEEPER_PERIOD, "--keys 160")),
+            *sized("{0}", scenario, 3, KEEPER_PERIOD, "--keys {0}", 16000, 160000),
+        ) for scenario in ("timers", "releases")
+    },
     "timeouts": contest(
-        *sized("equal-{0}", "submit", 5, 0.1, "--requests {0}", 15000, 150000),
+        *and_release(ours("equal-15000", "submit", 15, 0.1, "--requests 15000")),
+        ours("equal-150000", "submit", 5, 0.1, "--requests 150000"),
         *sized("unequal-{0}", "submit", 5, 0.1, "--requests {0} --unequal", 15000, 150000),
     ),
     "distinct": contest(
@@ -128,7 +143,8 @@ PARTS: dict[str, Part] = {
         *sized("limit-8-{0}", "backlog", 2, KEEPER_PERIOD, "--keys {0} --limit 8", 16000, 160000),
     ),
     "line": contest(
-        *sized("{0}", "line", 3, KEEPER_PERIOD, "--processes {0}", 64, 1000, 2000),
+        *and_release(ours("64", "line", 7, KEEPER_PERIOD, "--processes 64")),
+        *sized("{0}", "line", 3, KEEPER_PERIOD, "--processes {0}", 1000, 2000),
         *sized("baton-{0}", "baton", 2, 0.3, "--processes {0}", 64, 1000, 2000),
     ),
     "full": contest(*sized("{0}", "full", 3, 0.2, "--leases {0}", 16384, 163840)),
@@ -180,22 +196,27 @@ PARTS: dict[str, Part] = {
     limits.PART: limits.measure,
     fleet.PART: fleet.measure,
     "python-quota": duels.python_quota,
-    "java": duels.java,
-    "python": duels.python,
+    "java": heats(3, duels.java),
+    "python": heats(2, duels.python),
     "adapters": duels.adapters,
-    "eight": contest(*each(FIELD, "crowd", 5, 0.25, "--processes 8")),
+    "eight": contest(
+        *and_release(ours("domlock", "crowd", 9, 1, "--processes 8")),
+        *each("sysv", "crowd", 9, 1, "--processes 8"),
+        *each("posix mutex flock redis", "crowd", 5, 0.25, "--processes 8"),
+    ),
     "hog": contest(
-        *each("domlock", "hog", 5, 1),
+        *and_release(ours("domlock", "hog", 7, 1)),
         *each("sysv", "hog", 3, 1),
         *each("posix mutex flock redis semaphores curator", "hog", 1, 1),
     ),
     "pair": contest(
-        *each("domlock prepared floor sysv", "pairs", 9, 0.1),
+        *each("domlock prepared floor sysv", "pairs", 45, 0.03),
         *each("posix mutex flock redis semaphores curator", "pairs", 5, 0.1),
     ),
-    "kill": kills(41),
+    "kill": kills(101),
     "kill-large": kills(3, "--ballast 2048"),
     "zookeeper": duels.zookeeper,
     # Last, since ZooKeeper goes on deleting the nodes of so many names for a while.
-    "names": contest(*each(f"{FIELD} semaphores curator", "pairs", 5, 0.15, "--keys 100000")),
+    "names": contest(*each("domlock posix mutex flock sysv redis semaphores curator",
+                           "pairs", 5, 0.15, "--keys 100000")),
 }

@@ -33,9 +33,11 @@ OTHER_FIGURES: dict[str, Figure | Paired] = {
     "Opening a table, and then the first acquire + release":
         Figure("open", "default", "first_pair_ns"),
     "Memory per key in a table for 1,000,000": Figure("open", "1m", "bytes_per_key"),
-    "Eight processes: the least served one's part of a fair share":
-        Figure("eight", "domlock", "least_share"),
-    "The same for SysV": Figure("eight", "sysv", "least_share"),
+    "Two processes on tables of their own against one, which is all that the CPUs allow":
+        Paired(Figure("two", "apart", "per_second"), Figure("two", "one", "per_second")),
+    "Eight processes on SysV: the least served one's part of a fair share":
+        Figure("eight", "sysv", "least_share"),
+    "The same for the release": Figure("eight", "domlock-release", "least_share"),
     "The same for the robust mutex": Figure("eight", "mutex", "least_share"),
     **{
         f"{count:,} in line: {work}": Figure("line", f"{prefix}{count}", metric)
@@ -153,6 +155,8 @@ def targets(run: Run, unrun_too: bool, which: Iterable[Target] = TARGETS) -> Sec
         verdict = target.judge(run)
         figures = [each.with_spread() if each else "" for each in (verdict.ours, verdict.theirs)]
         ratio = "" if verdict.ratio is None else digits(verdict.ratio)
+        if verdict.interval:
+            ratio += " ({}–{})".format(*map(digits, verdict.interval))
         if unrun_too or verdict.word != "not run":
             section.rows.append([target.work, target.goal, *figures, ratio, verdict.word])
     return section

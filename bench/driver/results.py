@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Dict, List, TypedDict
 
 FORMAT = 1
@@ -119,6 +121,12 @@ class Figure:
         return "gave up" if outcome.get("rounds") else next(iter(outcome), "not run")
 
 
+def outside_interval(count: int) -> int | None:
+    """How many of so many samples lie below their median's 95% interval, by the sign test."""
+    tails = accumulate(math.comb(count, below) / 2**count for below in range(count))
+    return max((below for below, tail in enumerate(tails) if tail <= 0.025), default=None)
+
+
 @dataclass(frozen=True)
 class Paired:
     """The median ratio of two contestants' rounds, turn by turn. Neither may give a round up.
@@ -130,15 +138,15 @@ class Paired:
     over: Figure
     under: Figure
 
-    def ratio(self, run: Run) -> float:
-        turns = zip(self.over.values(run), self.under.values(run))
-        return statistics.median(over / under for over, under in turns)
-
     def summary(self, run: Run) -> Summary | None:
-        if not (self.over.values(run) and self.under.values(run)):
+        """Its least and most are the ends of a 95% confidence interval, if there are the turns."""
+        turns = zip(self.over.values(run), self.under.values(run))
+        ratios = sorted(over / under for over, under in turns)
+        if not ratios:
             return None
-        ratio = self.ratio(run)
-        return Summary("ratio", ratio, ratio, ratio, cut=False)
+        median, outside = statistics.median(ratios), outside_interval(len(ratios))
+        ends = (median, median) if outside is None else (ratios[outside], ratios[-1 - outside])
+        return Summary("ratio", median, *ends, cut=False)
 
 
 def troubles(run: Run, kind: str) -> dict[str, list[str]]:

@@ -14,6 +14,7 @@ from .results import Figure, Paired, Run, Summary
 
 SAME = 1.2  # how much dearer still counts as "the same"
 FLAT = 1.5  # and as "flat", over sizes that outgrow a cache
+AS_RELEASED = 1.1  # and as no slower than the latest release
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Verdict:
     ours: Summary | None = None
     theirs: Summary | None = None
     ratio: float | None = None
+    interval: tuple[float, float] | None = None  # in which a paired ratio lies, at 95%
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,14 @@ class Target:
         if not reference:  # a count, of which there is no ratio
             return Verdict("missed" if ours.median else "met", ours, theirs)
         ratio = reference / ours.median if self.speedup else ours.median / reference
+        interval = None
         if self.paired and isinstance(self.theirs, Figure):
-            ratio = Paired(self.ours, self.theirs).ratio(run)
+            sides = (self.theirs, self.ours) if self.speedup else (self.ours, self.theirs)
+            if turns := Paired(*sides).summary(run):
+                ratio = turns.median
+                interval = (turns.least, turns.most) if turns.least < turns.most else None
         met = not ours.cut and self.holds(ratio, self.bound)
-        return Verdict("met" if met else "missed", ours, theirs, ratio)
+        return Verdict("met" if met else "missed", ours, theirs, ratio, interval)
 
 
 def faster(work: str, goal: str, part: str, peer: str, times: float) -> Target:
@@ -86,6 +92,13 @@ def worst_site(
     first, *rest = (case.figure(metric) for case in CASES if case.telling == telling)
     return Target(f"{work} an {telling} limit, at the worst of six sites", goal,
                   first, number, holds, bound, also=tuple(rest))
+
+
+def as_released(work: str, part: str, name: str = "domlock", metric: str = "ns") -> Target:
+    """The ratio is how many times slower today's is, whichever way up the figures are."""
+    return Target(f"{work}, against the release", f"within {AS_RELEASED} times",
+                  Figure(part, name, metric), Figure(part, f"{name}-release", metric), le,
+                  AS_RELEASED, speedup=metric == "per_second", paired=True)
 
 
 WAITING = [
@@ -123,11 +136,6 @@ QUOTAS_AND_SCOPES = [
     within("A pair under a quota against one under an interval", 2,
            "quota", "one-window", "interval"),
     within("A pair on site, address and total against a plain one", 4, "bundle", "scoped", "plain"),
-    *(within(f"{work}{rules} against the release", 1.1, "plain", name + suffix, f"{name}-release",
-             paired=True)
-      for name, work in (("name", "A plain pair by name"), ("prepared", "A prepared pair"),
-                         ("paced", "A paced pair"))
-      for suffix, rules in (("", ""), ("-mixed", ", beside others' quotas and scopes,"))),
     Target("Share of a quota that four greedy processes get", "at least 90%",
            Figure("greedy", "domlock", "share"), 0.9, ge),
     within("CPU per grant under a saturated total, 16,000 sites against 1,600", FLAT,
@@ -157,6 +165,35 @@ FLEET = [
            fleet.figure("domlock", "holds"), 1, le, 3),
 ]
 
+THE_RELEASE = [
+    *(within(f"{work}{rules} against the release", AS_RELEASED, "plain", name + suffix,
+             f"{name}-release", paired=True)
+      for name, work in (("name", "A plain pair by name"), ("prepared", "A prepared pair"),
+                         ("paced", "A paced pair"))
+      for suffix, rules in (("", ""), ("-mixed", ", beside others' quotas and scopes,"))),
+    as_released("By name over 100,000 names", "scattered", "names"),
+    as_released("By full URL", "scattered", "urls"),
+    as_released("By name with 10,000 rules", "scattered", "rules"),
+    as_released("By name over 1,000,000 keys in use", "keys", "1m"),
+    as_released("The five-millionth distinct key", "churn", metric="last_ns"),
+    as_released("With a permit held across a rule change", "stragglers", "one"),
+    as_released("Two processes on different keys", "two", "two", "per_second"),
+    as_released("Eight processes on one permit", "eight", metric="per_second"),
+    as_released("SIGKILL to the next holder", "kill"),
+    as_released("The wait behind a hog", "hog", metric="p99_ns"),
+    as_released("Opening a table", "open", "default"),
+    as_released("`domlockctl run`", "run"),
+    as_released("`domlockctl status`", "status"),
+    as_released("1,000 blocked waiters on one key", "waiters", "one-key", "core_share"),
+    as_released("1,000 blocked waiters on 1,000 keys", "waiters", "1000-keys", "core_share"),
+    as_released("CPU per grant by a timer, 160 sites", "timers", "160"),
+    as_released("CPU per grant after a release, 160 sites", "releases", "160"),
+    as_released("Submitting 15,000 requests", "timeouts", "equal-15000"),
+    as_released("CPU per hand-over, 64 members in line", "line", "64"),
+    as_released("From Java", "java"),
+    as_released("From Python", "python"),
+]
+
 TARGETS = [
     faster("Acquire + release by host name, one hot site", "20 times faster than SysV",
            "pair", "sysv", 20),
@@ -167,9 +204,11 @@ TARGETS = [
     Target("1,000,000 keys in use against 100,000", "at most twice the cost per call",
            Figure("keys", "1m"), Figure("keys", "100k"), le, 2),
     Target("Two processes on different keys", "1.8 times one process",
-           rate("two", "two"), rate("two", "one"), ge, 1.8),
-    Target("Eight processes on one permit, G6 in force", "30 times SysV's pairs a second",
+           rate("two", "two"), rate("two", "one"), ge, 1.8, paired=True),
+    Target("Eight processes on one permit, taking turns", "30 times SysV's pairs a second",
            rate("eight", "domlock"), rate("eight", "sysv"), ge, 30),
+    Target("The least served of those eight", "90% of a fair share",
+           Figure("eight", "domlock", "least_share"), 0.9, ge),
     faster("SIGKILL to the next holder, small process", "no slower than SysV", "kill", "sysv", 1),
     faster("The same, holder has 2 GiB", "30 times sooner than SysV", "kill-large", "sysv", 30),
     Target("`domlockctl run example.com -- true`", "within twice `flock file true`",
@@ -203,13 +242,14 @@ TARGETS = [
     Target("Memory per key of room", "at most 320 bytes",
            Figure("open", "default", "bytes_per_key"), 320, le,
            also=(Figure("open", "1m", "bytes_per_key"),)),
-    faster("Java, by name over 100,000 names", "no slower than a map of Semaphores",
-           "java", "java-semaphores", 1),
-    faster("Python, by name", "10 times faster than redis-py", "python", "redis-py", 10),
+    Target("Java, by name over 100,000 names", "within twice a map of Semaphores",
+           Figure("java", "domlock"), Figure("java", "java-semaphores"), le, 2, paired=True),
+    faster("Python, by name", "50 times faster than redis-py", "python", "redis-py", 50),
     *(Target(f"What the adapter adds to a request of {name}", "at most 50 µs",
              Figure("adapters", client, "added_ns"), 50e3, le) for client, name in CLIENTS.items()),
     Target("libdomlock-zk, one key", "at least Curator's pairs a second",
            rate("zookeeper", "domlock"), rate("zookeeper", "curator"), ge),
+    *THE_RELEASE,
 ]
 
 

@@ -98,6 +98,7 @@ static void require_library(const char *path)
 
 	if (!dladdr(domlock_version(), &found) || strcmp(found.dli_fname, path) != 0)
 		errx(EXIT_FAILURE, "%s is not the library in use; it must be in $LD_PRELOAD", path);
+	unsetenv("LD_PRELOAD"); /* or each command that is timed would load it too */
 }
 
 /* The alarm ends a step that hangs, and with it every child. */

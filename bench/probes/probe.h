@@ -43,6 +43,7 @@ struct settings {
 	bool exclusive; /* one permit a key */
 	bool unequal;   /* each request has a timeout of its own */
 	bool busy;      /* a process spins on every CPU */
+	bool apart;     /* each process has a table of its own */
 	bool pinned;    /* to the first CPU that it may use */
 };
 

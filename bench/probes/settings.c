@@ -70,7 +70,7 @@ static noreturn void usage(void)
 	      "             [--stragglers N] [--once-held N] [--requests N] [--unequal]\n"
 	      "             [--limit N] [--leases N] [--interval S] [--busy] [--patience S]\n"
 	      "             [--rule RULE]... [--address IP] [--others N] [--quota N --window S]\n"
-	      "             [--lesson interval|quota|delay] [--port N]\n"
+	      "             [--lesson interval|quota|delay] [--port N] [--apart]\n"
 	      "             [--library FILE] [--pinned] [--redis SOCKET] [-- COMMAND...]\n"
 	      "scenarios:",
 	      stderr);
@@ -177,6 +177,9 @@ static void read_option(int option)
 	case 'B':
 		settings.busy = true;
 		break;
+	case 'T':
+		settings.apart = true;
+		break;
 	case 'c':
 		settings.pinned = true;
 		break;
@@ -231,6 +234,7 @@ const struct scenario *settings_read(int argc, char **argv)
 		{"once-held", required_argument, NULL, 'o'},
 		{"unequal", no_argument, NULL, 'U'},
 		{"busy", no_argument, NULL, 'B'},
+		{"apart", no_argument, NULL, 'T'},
 		{"pinned", no_argument, NULL, 'c'},
 		{"rule", required_argument, NULL, 'A'},
 		{"address", required_argument, NULL, 'a'},

@@ -4,8 +4,11 @@
 #include "process.h"
 
 #include <err.h>
+#include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sysexits.h>
 
 enum { CROWD_BATCH = 16 };
@@ -44,10 +47,22 @@ enum phase { WAITING, RUNNING, OVER };
 
 static _Atomic enum phase *phase;
 
+static void move_apart(size_t index)
+{
+	char *directory;
+
+	require(asprintf(&directory, "%s/%zu", settings.directory, index) > 0, "asprintf");
+	require(mkdir(directory, 0700) == 0 || errno == EEXIST, directory);
+	settings.directory = directory;
+	settings.peer->create();
+}
+
 static void crowd_member(size_t index)
 {
 	int64_t pairs = 0;
 
+	if (settings.apart)
+		move_apart(index);
 	if (settings.processes <= cpu_count())
 		pin_to_cpu(index);
 	peer_enter(index);

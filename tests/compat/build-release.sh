@@ -6,8 +6,8 @@
 #   DIRECTORY/released  its domlockctl and libdomlock
 #   DIRECTORY/upgraded  its whole tree, with today's libraries in place of its own
 #
-# Or: build-release.sh --library COMMIT DIRECTORY [CONFIGURE-OPTION...]
-# Builds only its library, and leaves only that, as DIRECTORY/libdomlock.so.0.
+# Or, for the benchmark: build-release.sh --peer COMMIT DIRECTORY [CONFIGURE-OPTION...]
+# Leaves its whole tree as DIRECTORY/tree, and its domlockctl and libdomlock in DIRECTORY.
 set -eu
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -42,13 +42,13 @@ build() {
 	fi
 }
 
-if [ "$1" = --library ]; then
+if [ "$1" = --peer ]; then
 	unpack "$2" "$3"
 	shift 3
-	build libdomlock.la "$@"
-	cp .libs/libdomlock.so.0 ..
+	build all --disable-zookeeper "$@"
 	cd ..
-	rm -r upgraded source.tar build.log
+	mv upgraded tree
+	cp tree/tools/.libs/domlockctl tree/.libs/libdomlock.so.0 .
 	exit
 fi
 
