@@ -18,6 +18,8 @@ core_sources = \
 	src/api/handle.h \
 	src/api/hold.c \
 	src/api/inspect.c \
+	src/api/last_host.c \
+	src/api/last_host.h \
 	src/api/list_keys.c \
 	src/api/remove.c \
 	src/api/report.c \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A handle's life: joining a table and leaving it. */
 #include "api/create.h"
-#include "api/handle.h"
+#include "api/last_host.h"
 #include "permit/permit.h"
 #include "permit/rules_copy.h"
 #include "permit/sweep.h"
@@ -100,12 +100,11 @@ static int join(domlock *dl, const char *label)
 
 static int handle_open(domlock *dl, const char *name, const struct domlock_options *options)
 {
-	static _Atomic uint64_t opened;
 	struct table *table = &dl->limiter.table;
 	const struct shm_constants *constants = &table->constants;
 	int error = file_init(&table->file, name);
 
-	dl->serial = atomic_fetch_add(&opened, 1) + 1;
+	dl->serial = last_host_new_serial();
 	dl->priority = options->priority ? options->priority : DOMLOCK_PRIORITY_NORMAL;
 	wait_state_init(&dl->waits, &dl->limiter);
 	pthread_mutex_init(&dl->rules_writer, NULL);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Every way of asking for a permit: try first, and only then stand in line. */
 #include "api/batch.h"
+#include "api/last_host.h"
 #include "permit/bundle.h"
 #include "sys/digest.h"
 #include "wait/calls.h"
@@ -151,16 +152,6 @@ NOINLINE static int go_on_after(int status, domlock *dl, const struct key *key,
 	return status;
 }
 
-static int find_key(domlock *dl, const struct domlock_target *target, struct scratch *scratch,
-                    const struct key **out)
-{
-	static _Thread_local struct last_host last_host;
-
-	if (!target || target->kind != DOMLOCK_SITE || !target->data)
-		return target_key(dl, target, scratch, out);
-	return last_host_key(&last_host, dl, target, out);
-}
-
 HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target, int64_t timeout_ns,
                                domlock_permit *out)
 {
@@ -175,7 +166,7 @@ HOT int domlock_acquire_target(domlock *dl, const struct domlock_target *target,
 		return status;
 	*out = 0;
 	if ((status = check_may_ask(dl, timeout_ns, &terms.coarse_now)) ||
-	    (status = find_key(dl, target, &scratch, &key)))
+	    (status = last_host_key(dl, target, &scratch, &key)))
 		return status;
 
 	policy.is_known = false;

@@ -10,7 +10,7 @@
 
 struct domlock {
 	bool *is_ours;   /* in a page that the kernel zeroes for a forked child */
-	uint64_t serial; /* from 1; no two handles of a process ever have the same */
+	uint64_t serial; /* see last_host.h */
 	struct sites *sites;
 	enum domlock_priority priority; /* of the requests that name none */
 	struct limiter limiter;
@@ -90,22 +90,7 @@ static inline int target_key(domlock *dl, const struct domlock_target *target,
 	return target_resolve(dl, target, scratch);
 }
 
-/*
- * Parsing a host, hashing its key and matching the rules are two fifths of a pair. So a thread
- * keeps the site's key that it worked out last. If its next target is that very host, spelt as
- * the parser left it, the key serves again as though it had been prepared.
- */
-struct last_host {
-	uint64_t serial; /* of the handle that it is good for, or 0 */
-	_Atomic uint64_t memo;
-	struct scratch scratch;
-};
-
-/* target_key() for a site whose data is not NULL. *out lasts until `last` is used again. */
-int last_host_key(struct last_host *last, domlock *dl, const struct domlock_target *target,
-                  const struct key **out);
-
-/* target_key() for a site that will be reached at `address`, unless that is NULL. */
+/* The same for a site that will be reached at `address`, unless that is NULL. */
 int target_key_at(domlock *dl, const struct domlock_target *target, const char *address,
                   struct scratch *scratch, const struct key **out);
 

@@ -99,9 +99,15 @@ NOINLINE static int resolve_other(const struct table *table, const struct domloc
 	return error;
 }
 
-static int resolve_site(domlock *dl, const struct domlock_target *target, struct scratch *scratch)
+HOT int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch)
 {
 	struct site *site = &scratch->site;
+
+	if (!target || !target->data)
+		return error_set(-EINVAL, "the target is NULL");
+	if (target->kind != DOMLOCK_SITE)
+		return resolve_other(&dl->limiter.table, target, scratch);
+
 	int error = sites_key(dl->sites, target->data, target->length, site);
 
 	if (error)
@@ -109,33 +115,6 @@ static int resolve_site(domlock *dl, const struct domlock_target *target, struct
 	key_make(&dl->limiter.table, DOMLOCK_SITE, site->key, site->length, &scratch->key);
 	scratch->key.subdomain_length = (uint32_t)(site->key - site->host);
 	return 0;
-}
-
-HOT int target_resolve(domlock *dl, const struct domlock_target *target, struct scratch *scratch)
-{
-	if (!target || !target->data)
-		return error_set(-EINVAL, "the target is NULL");
-	return target->kind == DOMLOCK_SITE ? resolve_site(dl, target, scratch)
-	                                    : resolve_other(&dl->limiter.table, target, scratch);
-}
-
-HOT int last_host_key(struct last_host *last, domlock *dl, const struct domlock_target *target,
-                      const struct key **out)
-{
-	struct key *key = &last->scratch.key;
-
-	*out = key;
-	if (target->length == key->subdomain_length + key->length && last->serial == dl->serial &&
-	    memcmp(target->data, last->scratch.site.host, target->length) == 0) {
-		key->memo = &last->memo;
-		return 0;
-	}
-
-	int error = resolve_site(dl, target, &last->scratch);
-
-	last->serial = error ? 0 : dl->serial;
-	atomic_store_explicit(&last->memo, 0, memory_order_relaxed);
-	return error;
 }
 
 int target_key_at(domlock *dl, const struct domlock_target *target, const char *address,

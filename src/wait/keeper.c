@@ -132,7 +132,6 @@ static void plan_sleep(struct keeper *keeper, struct round *round)
 
 	int64_t until = earlier(wait_state_next_time(waits), keeper->verify_at);
 
-	until = earlier(until, queues->rings_left_until);
 	if (keeper->has_queues && !keeper->is_dozing)
 		until = earlier(until, patrol_time(keeper));
 	if (until <= round->now ||
@@ -151,7 +150,8 @@ static void keeper_round(struct keeper *keeper, struct round *round)
 	struct server *server = &waits->server;
 	struct agenda *agenda = &server->queues.agenda;
 	uint64_t generation = rules_generation(waits->table);
-	bool are_all_rung = queues_take_rings(&server->queues, round->now);
+	bool are_all_rung = queues_take_rings(&server->queues, round->now,
+	                                      timeline_start(&server->requests.deadlines));
 	bool has_noticed_death = awaited_notice_deaths(&server->awaited, waits->table);
 
 	round->now = table_now(waits->table);

@@ -19,6 +19,7 @@ enum { RUN_GRANTS_LEAST = 16 };
 void queues_init(struct queues *queues, struct limiter *limiter)
 {
 	queues->limiter = limiter;
+	queues->rings_left_until = NEVER;
 	agenda_init(&queues->agenda);
 	for (int i = 0; i < LINE_BUCKETS; i++)
 		CDS_INIT_LIST_HEAD(&queues->buckets[i]);
@@ -264,7 +265,9 @@ static int64_t hold_back_until(struct queue *queue, int64_t now)
 {
 	const struct own_place *place = &queue->place;
 
-	if (!place->entry || !(atomic_load(&place_of(&place->record)->notes) & PLACE_RUNG) ||
+	/* A dozer that a ring does not wake is taken to be stopped. */
+	if (!place->entry || queue->may_doze ||
+	    !(atomic_load(&place_of(&place->record)->notes) & PLACE_RUNG) ||
 	    atomic_load(&place->entry->last_limit) != 1)
 		return NEVER;
 
@@ -280,15 +283,18 @@ static int64_t hold_back_until(struct queue *queue, int64_t now)
 	                                      : NEVER;
 }
 
-bool queues_take_rings(struct queues *queues, int64_t now)
+bool queues_take_rings(struct queues *queues, int64_t now, int64_t first_deadline)
 {
 	const struct table *table = &queues->limiter->table;
 	uint64_t lines = atomic_exchange(&table->me->rung, 0);
 	struct queue *queue;
 
-	/* With several queues, one mark left set would keep back the others' rings too. */
+	/*
+	 * With several queues, one mark left set would keep back the others' rings too. And a
+	 * request must not time out with a ring untaken, since its permit may be free.
+	 */
 	queues->rings_left_until = NEVER;
-	if (queues->agenda.count == 1)
+	if (queues->agenda.count == 1 && first_deadline > now + LINE_GRACE)
 		queues->rings_left_until = hold_back_until(
 			cds_list_first_entry(&queues->agenda.all, struct queue, task.link), now);
 	if (queues->rings_left_until == NEVER)

@@ -81,7 +81,7 @@ int queues_stand(struct queues *queues, struct queue *queue);
  * Makes due the queues that were rung. True if all lines were, which this leaves to the caller.
  * Call it again by queues->rings_left_until.
  */
-bool queues_take_rings(struct queues *queues, int64_t now);
+bool queues_take_rings(struct queues *queues, int64_t now, int64_t first_deadline);
 
 /* Shows that the member is running, if it has queues. */
 void queues_show_heartbeat(struct queues *queues, int64_t now);

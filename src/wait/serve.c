@@ -339,5 +339,7 @@ void serve_show_want(struct server *server)
 
 int64_t serve_next_time(const struct server *server)
 {
-	return server->is_refiling ? 0 : next_step_time(server);
+	return server->is_refiling
+	               ? 0
+	               : earlier(next_step_time(server), server->queues.rings_left_until);
 }
