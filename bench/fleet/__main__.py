@@ -49,7 +49,8 @@ def command(job: Job, program: str) -> list[object]:
     python: list[object] = [sys.executable, "-B", "-m"]
     plain = [*python, f"fleet.{MODULES[program]}"]
     if job.has_domlock and program == "wget":
-        return [*python, "domlock.proxy", "--robots", program, "--label", program, "--", *plain]
+        return [*python, "domlock.proxy", "--robots", program, "--label", program,
+                "--priority", "low", "--", *plain]
     return plain
 
 

@@ -24,7 +24,7 @@ Fetch = Callable[[str, str], Awaitable[None]]  # of a site and a URL
 
 
 def with_domlock() -> Fetch:
-    transport = domlock.httpx.AsyncTransport(robots=NAME)
+    transport = domlock.httpx.AsyncTransport(robots=NAME, priority="low")
     client = httpx.AsyncClient(transport=transport, headers={"User-Agent": NAME})
 
     async def fetch(site: str, url: str) -> None:

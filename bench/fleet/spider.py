@@ -34,6 +34,7 @@ SETTINGS = {
 WITH_DOMLOCK = {
     "DOWNLOADER_MIDDLEWARES": {"domlock.scrapy.DomlockMiddleware": 950},
     "DOMLOCK_PAUSE": 0,
+    "DOMLOCK_PRIORITY": "low",
 }
 WITHOUT_DOMLOCK = {
     "DOWNLOADER_MIDDLEWARES": {f"{__name__}.Limiting": 950},
