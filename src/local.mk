@@ -178,6 +178,8 @@ noinst_LTLIBRARIES += src/libcore.la
 src_libcore_la_SOURCES = $(core_sources)
 src_libcore_la_CPPFLAGS = $(core_cppflags) $(SUFFIX_LIST_CPPFLAGS)
 src_libcore_la_CFLAGS = $(core_cflags)
+# All code is position-independent, so one compilation serves the static library too.
+src_libcore_la_LIBTOOLFLAGS = --tag=disable-static
 src_libcore_la_LIBADD = $(CORE_LIBS)
 
 # nodelete: keepers and fork handlers may outlive a dlclose().

@@ -4,6 +4,7 @@ tool_libs = tools/libtools.la libdomlock.la $(JANSSON_LIBS) $(UNISTRING_LIBS)
 
 # What domlockctl shares with its helpers in libexec.
 noinst_LTLIBRARIES += tools/libtools.la
+tools_libtools_la_LIBTOOLFLAGS = --tag=disable-static
 tools_libtools_la_SOURCES = \
 	tools/common/command.c tools/common/command.h \
 	tools/common/demand.c tools/common/demand.h \

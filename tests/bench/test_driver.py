@@ -60,7 +60,8 @@ def measure(bench, bare_tree):
 
 
 def results(run, words):
-    return [target["result"] for target in run["targets"] if words in target["work"]]
+    return [target["result"] for target in run["targets"]
+            if words in target["work"] and target["result"] != "not run"]
 
 
 @pytest.fixture
@@ -247,6 +248,24 @@ def test_a_change_of_speed_within_a_turn_does_not_decide_a_paired_ratio(quick, p
         "the error of the ratios to it | 1.01 times |",
     ):
         assert expected in page
+
+
+def test_a_paired_ratio_has_an_interval_and_says_how_much_slower_than_the_release(
+        quick, publish, tmp_path):
+    def rounds(metric, values):
+        return {"rounds": [{metric: value} for value in values]}
+
+    ended = publish({**json.loads(quick[1]), "quick": False, "parts": {
+        "scattered": {"urls": rounds("ns", range(101, 118)),
+                      "urls-release": rounds("ns", [100] * 17)},
+        "eight": {"domlock": rounds("per_second", [400]),
+                  "domlock-release": rounds("per_second", [500])},
+    }})
+    assert ended.returncode == 0, ended.stderr
+    page = (tmp_path / "performance.md").read_text()
+    # By the sign test, the 5th and the 13th of 17 hold the median with 95.1% confidence.
+    assert "| 109 ns (101–117) | 100 ns | 1.09 (1.05–1.13) | met |" in page
+    assert "| 400/s | 500/s | 1.25 | missed |" in page
 
 
 def test_a_paired_part_keeps_the_turns_of_all_its_processes(bench, tmp_path):

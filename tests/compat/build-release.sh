@@ -6,7 +6,7 @@
 #   DIRECTORY/released  its domlockctl and libdomlock
 #   DIRECTORY/upgraded  its whole tree, with today's libraries in place of its own
 #
-# Or, for the benchmark: build-release.sh --peer COMMIT DIRECTORY [CONFIGURE-OPTION...]
+# Or: build-release.sh --peer COMMIT DIRECTORY [CONFIGURE-OPTION...]
 # Leaves its whole tree as DIRECTORY/tree, and its domlockctl and libdomlock in DIRECTORY.
 set -eu
 

@@ -28,7 +28,7 @@ compat/%/stamp: tests/compat/build-release.sh tests/compat/suites
 	+$(AM_V_GEN)$(srcdir)/tests/compat/build-release.sh $* $(@D) && touch $@
 
 compat/%/library/libdomlock.so.0: tests/compat/build-release.sh
-	+$(AM_V_GEN)$(srcdir)/tests/compat/build-release.sh --library $* $(@D)
+	+$(AM_V_GEN)$(srcdir)/tests/compat/build-release.sh --peer $* $(@D)
 
 # As many kills for each release as `make soak` has. Each library makes the table for half of them.
 soak-compat: $(chaos_programs) $(releases:%=compat/%/library/libdomlock.so.0)
