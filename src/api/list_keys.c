@@ -214,7 +214,12 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 {
 	struct domlock_key_info *info = &report->info;
 	int64_t now = report->now;
-	struct key_state state = {.now = now};
+	struct key_state state; /* zeroing all of it would be a twentieth of a listing */
+
+	state.may_write = false;
+	state.holders = NULL;
+	state.now = now;
+
 	int result = key_state_read(table, ref, settings, &state);
 
 	if (result)
@@ -232,7 +237,8 @@ static int report_state(struct table *table, const struct entry_ref *ref,
 	info->pause_left_ns = later(state.paused_until - now, 0);
 	info->rest_left_ns = later(state.rest_until - now, 0);
 	info->grants = atomic_load(&ref->entry->grants);
-	if ((result = report_holders(ref, report)) || (result = report_places(ref, report)))
+	if ((result = report_holders(ref, report)) ||
+	    (line_may_have_places(ref) && (result = report_places(ref, report))))
 		return result;
 
 	int64_t granted = word_time(state.granted_value);
@@ -335,13 +341,17 @@ static int present(struct key_report *report, domlock_key_visitor *visit, void *
 		info->pause_left_ns = later(info->pause_left_ns, sites_pause_ns);
 		info->reason = info->reason == DOMLOCK_BLOCKED ? DOMLOCK_BLOCKED : DOMLOCK_PAUSED;
 	}
-	qsort(report->holder_order, info->holder_count, sizeof(void *), oldest_holder_first);
-	qsort(report->place_order, info->place_count, sizeof(void *), in_order_of_line);
+	/* Nearly every key has nothing to sort, and the calls would be a tenth of a listing. */
+	if (info->holder_count > 1)
+		qsort(report->holder_order, info->holder_count, sizeof(void *),
+		      oldest_holder_first);
+	if (info->place_count > 1)
+		qsort(report->place_order, info->place_count, sizeof(void *), in_order_of_line);
 	return visit(info, context);
 }
 
-int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t flags,
-                      domlock_key_visitor *visit, void *context)
+HOT int domlock_list_keys(domlock *dl, const struct domlock_target *target, uint64_t flags,
+                          domlock_key_visitor *visit, void *context)
 {
 	int result;
 

@@ -251,9 +251,9 @@ static void *keeper_main(void *argument)
 	int error = launch->error = robust_arm(keeper->robust);
 
 	prctl(PR_SET_NAME, "domlock");
+	sem_post(&launch->is_armed);
 	/* The usual 50 us would be added to every interval. */
 	prctl(PR_SET_TIMERSLACK, 1UL);
-	sem_post(&launch->is_armed);
 	if (!error)
 		keep(keeper);
 	return NULL;
