@@ -40,6 +40,8 @@ include bindings/bundle/local.mk
 include bindings/java/local.mk
 include tests/java/local.mk
 include bench/local.mk
+# Tests start in this order. These are many and short, so no CPU is idle at the end.
+include tests/cli/local.mk
 include docs/local.mk
 include abi/local.mk
 include .ci/local.mk

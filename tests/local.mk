@@ -6,6 +6,7 @@ PY_LOG_DRIVER = $(tap_driver)
 PY_LOG_COMPILER = $(PYTHON) -B $(srcdir)/tests/support/pytest_tap.py
 AM_TESTS_ENVIRONMENT = \
 	export DOMLOCK_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
 	CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
 EXTRA_DIST += tests/conftest.py tests/support/polling.py tests/support/pytest_tap.py
@@ -21,7 +22,6 @@ tests_libsupport_la_CPPFLAGS = $(test_cppflags)
 
 include tests/text/local.mk
 include tests/core/local.mk
-include tests/cli/local.mk
 include tests/examples/local.mk
 include tests/proof/local.mk
 include tests/fuzz/local.mk

@@ -1,7 +1,8 @@
 java_sources = $(wildcard $(srcdir)/bindings/java/domlock/*.java)
 java_out = bindings/java/out
 domlock_jar = bindings/java/domlock.jar
-run_javac = $(JDK)/bin/javac --release 17 -encoding UTF-8 -g -Xlint:all -Werror
+run_javac = $(JDK)/bin/javac -J-XX:TieredStopAtLevel=1 --release 17 -encoding UTF-8 -g \
+	-Xlint:all -Werror
 
 # Each jar is packed from a folder of its own, so that several can be made at once.
 jar_stage = $(java_out)/$(@F:.jar=)

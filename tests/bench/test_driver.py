@@ -258,8 +258,7 @@ def test_a_paired_ratio_has_an_interval_and_says_how_much_slower_than_the_releas
     ended = publish({**json.loads(quick[1]), "quick": False, "parts": {
         "scattered": {"urls": rounds("ns", range(101, 118)),
                       "urls-release": rounds("ns", [100] * 17)},
-        "eight": {"domlock": rounds("per_second", [400]),
-                  "domlock-release": rounds("per_second", [500])},
+        "two": {"two": rounds("per_second", [400]), "two-release": rounds("per_second", [500])},
     }})
     assert ended.returncode == 0, ended.stderr
     page = (tmp_path / "performance.md").read_text()
