@@ -12,6 +12,8 @@ NAMES_BY_REASON = {
         "held_keys_note: atomic_compare_exchange_strong held->by_lease",
         "held_keys_note: mark_raise held->mark",
         "keeper_stop: atomic_store keeper->is_closing",
+        "last_host_key: atomic_store_explicit last->memo",
+        "last_host_new_serial: atomic_fetch_add issued",
         "match: atomic_store key->memo",
         "member_join: atomic_store table->has_joined",
         "member_leave: atomic_store table->has_joined",
