@@ -73,6 +73,9 @@ static int judge_lessons(const struct table *table, const struct entry_ref *ref,
 /* If the entry changes meanwhile, any verdict will do: the recycler's swap fails. */
 static int judge_key(struct limiter *limiter, const struct entry_ref *ref, int64_t *out_used_at)
 {
+	if (entry_is_blank(ref))
+		return VERDICT_IDLE;
+
 	struct table *table = &limiter->table;
 	struct key_state state = {.may_write = true};
 	struct line_iter line = line_begin(table, ref);
