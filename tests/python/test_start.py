@@ -64,7 +64,9 @@ def shell(source, build, table, tmp_path):
 
 
 def words(text):
-    return [re.sub(r"[\d.]+ MiB", "N MiB", line).split() for line in text.strip().splitlines()]
+    """Leaves out a key's rest, which status shows only within a second of the last request."""
+    return [re.sub(r"[\d.]+ MiB", "N MiB", line).split() for line in text.strip().splitlines()
+            if not re.fullmatch(r"rest +\S+ left", line)]
 
 
 def test_each_step_prints_what_the_page_shows(shell, source, table, tmp_path):
