@@ -12,6 +12,8 @@ from site_server import Reply, SiteServer, peak
 
 PADDING = {f"X-Padding-{number}": 1000 * "x" for number in range(70)}
 
+ROUNDING = 2**20 / 1e9  # seconds by which the table may round a learnt time down
+
 
 @pytest.fixture
 def server():
@@ -45,7 +47,7 @@ def test_announced_quota_holds_another_crawler_until_the_reset(server, crawl, fi
     for label in "first", "second":
         finish(crawl(server, pages(1), label=label))
     last_allowed, following = server.requests()
-    assert following.start >= last_allowed.end + 1
+    assert following.start >= last_allowed.end + 1 - ROUNDING
 
 
 def test_dead_site_is_probed_by_one_request_until_it_answers(server, crawl, finish, domlockctl):
@@ -72,6 +74,6 @@ def test_dead_site_is_probed_by_one_request_until_it_answers(server, crawl, fini
     assert finish(second, 1)[0].count("200 ") == 5
 
     _, _, third_failure, failed_probe, good_probe, *rest = server.requests()
-    assert failed_probe.start >= third_failure.end + 1
-    assert good_probe.start >= failed_probe.end + 2
+    assert failed_probe.start >= third_failure.end + 1 - ROUNDING
+    assert good_probe.start >= failed_probe.end + 2 - ROUNDING
     assert rest[0].start >= good_probe.end and peak(rest) == 4
