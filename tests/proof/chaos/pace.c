@@ -47,16 +47,6 @@ static const char *name_of(int home)
 	return home == THE_GROUP ? "the group" : key_name(home);
 }
 
-static int64_t least(int64_t first, int64_t second)
-{
-	return first < second ? first : second;
-}
-
-static int64_t most(int64_t first, int64_t second)
-{
-	return first > second ? first : second;
-}
-
 static struct pacing shortest_since(int home, uint64_t first_epoch)
 {
 	struct pacing shortest = plan_pacing(home, first_epoch);
@@ -65,8 +55,8 @@ static struct pacing shortest_since(int home, uint64_t first_epoch)
 	     epoch++) {
 		struct pacing pacing = plan_pacing(home, epoch);
 
-		shortest.gap_ns = least(shortest.gap_ns, pacing.gap_ns);
-		shortest.interval_ns = least(shortest.interval_ns, pacing.interval_ns);
+		shortest.gap_ns = earlier(shortest.gap_ns, pacing.gap_ns);
+		shortest.interval_ns = earlier(shortest.interval_ns, pacing.interval_ns);
 		shortest.has_gap_factor &= pacing.has_gap_factor;
 	}
 	return shortest;
@@ -102,13 +92,13 @@ static bool read_stay(const struct post *post, const struct stay *stay, int home
 	out->start = stay->start;
 	out->end = stay->end;
 	out->held_ns = stay->held_ns;
-	out->sure_until = least(stay->sure_until, alive_until);
+	out->sure_until = earlier(stay->sure_until, alive_until);
 	return stay->tag == tag;
 }
 
 static void judge_interval(int home, const struct sighting *other, const struct paced_grant *own)
 {
-	int64_t apart_ns = most(own->end - other->start, other->end - own->start);
+	int64_t apart_ns = later(own->end - other->start, other->end - own->start);
 
 	if (apart_ns >= 2 * PACING_MOST)
 		return;
@@ -128,13 +118,13 @@ static void add_to_crowd(struct crowd *crowd, int home, const struct sighting *s
 {
 	int64_t free_ns = moment - stay->sure_until, rest_ns = 0;
 
-	if (stay->end > moment || free_ns >= 2 * most(PACING_MOST, stay->held_ns))
+	if (stay->end > moment || free_ns >= 2 * later(PACING_MOST, stay->held_ns))
 		return;
 	if (free_ns >= 0) {
 		struct pacing pacing = shortest_since(home, stay->epoch);
 
-		rest_ns = most(pacing.gap_ns,
-		               pacing.has_gap_factor ? stay->held_ns / HOLDS_PER_REST : 0);
+		rest_ns = later(pacing.gap_ns,
+		                pacing.has_gap_factor ? stay->held_ns / HOLDS_PER_REST : 0);
 	}
 	crowd->count += free_ns < rest_ns;
 	crowd->count_if_doubled += free_ns < 2 * rest_ns;
@@ -208,6 +198,6 @@ void pace_note_death(struct post *post)
 	for (int i = 0; i < THREADS * STAYS; i++) {
 		struct stay *stay = &post->stays[i / STAYS].ring[i % STAYS];
 
-		stay->sure_until = least(stay->sure_until, post->doomed_at);
+		stay->sure_until = earlier(stay->sure_until, post->doomed_at);
 	}
 }
