@@ -149,7 +149,7 @@ def about(run: Run) -> Section:
     return Section("The run", items=items)
 
 
-def targets(run: Run, unrun_too: bool, which: Iterable[Target] = TARGETS) -> Section:
+def targets(run: Run, unrun_too: bool, which: Iterable[Target]) -> Section:
     section = Section("Targets", ["Work", "Target", "domlock", "Against", "Ratio", "Result"])
     for target in which:
         verdict = target.judge(run)
@@ -218,11 +218,11 @@ def gaps(run: Run) -> Section:
     ])
 
 
-def sections(run: Run, unrun_too: bool) -> list[Section]:
+def sections(run: Run, verdicts: Section) -> list[Section]:
     every = [
         about(run), matrix(run, "Cost beside the peers", COSTS),
         matrix(run, "Waits beside the peers", WAITS), site_limits(run), others(run), wins(run),
-        gaps(run), targets(run, unrun_too),
+        gaps(run), verdicts,
     ]
     return [section for section in every if section.rows or section.items]
 
@@ -245,7 +245,7 @@ def target_lines(row: list[str]) -> str:
 
 
 def as_text(run: Run) -> str:
-    facts, *rest = sections(run, unrun_too=False)
+    facts, *rest = sections(run, targets(run, False, TARGETS))
     lines = []
     for section in (facts, *fleet_tables(run), *rest):
         lines += ["", section.title, "=" * len(section.title)]
@@ -258,7 +258,9 @@ def as_text(run: Run) -> str:
 
 
 def as_markdown(run: Run) -> str:
-    facts, *rest, verdicts = sections(run, unrun_too=True)
+    """The fleet's targets are left to its own page, which can be published alone."""
+    own = (target for target in TARGETS if target not in FLEET)
+    facts, *rest, verdicts = sections(run, targets(run, True, own))
     return markdown([verdicts, *rest, facts])
 
 
